@@ -1,0 +1,61 @@
+"""Counts and times in words, the same on pages and in the terminal."""
+
+from datetime import datetime, timedelta
+
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
+
+
+def count(number: int, noun: str) -> str:
+    if number != 1:
+        if noun.endswith("y") and noun[-2] not in "aeiou":
+            noun = noun[:-1] + "ies"
+        else:
+            noun += "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}"
+
+
+def duration(length: timedelta) -> str:
+    seconds = round(length.total_seconds())
+    if seconds == 86_400:
+        return "24 hours"
+    parts = []
+    for unit, size in _UNITS:
+        whole, seconds = divmod(seconds, size)
+        if whole:
+            parts.append(count(whole, unit))
+    return " ".join(parts) or "under a second"
+
+
+def ago(moment: datetime, now: datetime) -> str:
+    seconds = (now - moment).total_seconds()
+    if seconds < -60:
+        return f"on {day(moment)}"
+    for unit, size in _UNITS[:-1]:
+        if seconds >= size:
+            return f"{count(int(seconds // size), unit)} ago"
+    return "just now"
+
+
+def upcoming(moment: datetime, now: datetime) -> str:
+    """As in "next at 09:00"."""
+    if moment <= now:
+        return "right away"
+    local = _local(moment)
+    days = (local.date() - _local(now).date()).days
+    return f"at {local:%H:%M}" + {0: "", 1: " tomorrow"}.get(days, f" on {day(moment)}")
+
+
+def day(moment: datetime) -> str:
+    local = _local(moment)
+    return f"{local.day} {local:%b %Y}"
+
+
+def minute(moment: datetime) -> str:
+    return f"{day(moment)}, {_local(moment):%H:%M}"
+
+
+def _local(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone()
+    except (OverflowError, OSError, ValueError):  # Stores can hold years that the platform cannot convert.
+        return moment

@@ -1,0 +1,149 @@
+"""The user's settings.toml, laid over the shipped defaults."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from filelock import FileLock
+
+from webapp import files
+from webapp.errors import InvalidSettings, SettingsError
+from webapp.settings.fields import FIELDS, Settings, Value
+
+VERSION = 1
+# Text copied from a web page brings no-break spaces, which TOML refuses outside quotes.
+_PASTED_SPACE = re.compile(r"^\xa0|\xa0$|\xa0(?==)|(?<==)\xa0", re.MULTILINE)
+
+
+@cache
+def defaults() -> Settings:
+    shipped = tomllib.loads((files.bundled("config") / "defaults.toml").read_text("utf-8"))
+    return Settings(**{field.attribute: shipped[name] for name, field in FIELDS.items()})
+
+
+def _with(settings: Settings, values: Mapping[str, Any]) -> Settings:
+    return replace(settings, **{FIELDS[name].attribute: value for name, value in values.items()})
+
+
+def _field_name(key: str) -> str | None:
+    """`max_age_days` and `MaxAgeDays` both mean `maxAgeDays`."""
+    squeezed = re.sub(r"[\W_]", "", key).lower()
+    return next((name for name in FIELDS if name.lower() == squeezed), None)
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    """Read anew on every use, so that an edit applies without a restart."""
+
+    path: Path
+
+    def load(self) -> Settings:
+        return self._parse(self._text())
+
+    def unknown_keys(self) -> list[str]:
+        return [key for key in self._table(self._text()) if key != "version" and not _field_name(key)]
+
+    def preview(self, typed: Mapping[str, str]) -> Settings:
+        """The settings as they would be after `save`."""
+        current = self.load()
+        return _with(current, _accept(typed, current))
+
+    def save(self, typed: Mapping[str, str]) -> Settings:
+        """Saves all of the values or none, keeping comments and unknown keys. Blank means the default."""
+        try:
+            files.make_private_dir(self.path.parent)
+            with FileLock(self.path.with_suffix(".lock"), timeout=10, mode=0o600):
+                text = self._text()
+                changes = _accept(typed, self._parse(text))
+                files.write_atomically(self.path, _edited(text, changes))
+        except OSError as error:
+            raise SettingsError(f"{self.path} could not be saved: {error.strerror or error}.") from error
+        return self.load()
+
+    def _text(self) -> str:
+        try:
+            return _PASTED_SPACE.sub(" ", files.decode(self.path.read_bytes()))
+        except FileNotFoundError:
+            return ""
+        except OSError as error:
+            raise SettingsError(f"{self.path} could not be read: {error.strerror}.") from error
+        except UnicodeDecodeError as error:
+            text = error.object.decode(error.encoding, "replace")
+            line = text.partition("\ufffd")[0].count("\n") + 1
+            raise self._damaged(text, line, "The file is not UTF-8; save it as UTF-8.") from error
+
+    def _table(self, text: str) -> dict[str, Any]:
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            cause, _, place = str(error).rpartition(" (at ")
+            found = re.search(r"line (\d+)", place)
+            line = int(found[1]) if found else text.rstrip().count("\n") + 1
+            on_windows_path = "\\" in text.split("\n")[line - 1]
+            advice = " Put a path with backslashes in 'single quotes'." if on_windows_path else ""
+            raise self._damaged(text, line, f"{cause}.{advice}") from error
+
+    def _parse(self, text: str) -> Settings:
+        table = self._table(text)
+        if str(table.get("version", VERSION)) != str(VERSION):
+            cause = f"This release reads settings of version {VERSION}. Upgrade Mnemon GC."
+            raise self._damaged(text, _line_of("version", text), cause)
+        values = {}
+        for key, value in table.items():
+            if name := _field_name(key):
+                try:
+                    values[name] = FIELDS[name].parse(_as_typed(value))
+                except ValueError as error:
+                    raise self._damaged(text, _line_of(key, text), str(error)) from error
+        return _with(defaults(), values)
+
+    def _damaged(self, text: str, line: int, cause: str) -> SettingsError:
+        shown = text.split("\n")[line - 1].strip()[:120]
+        return SettingsError(
+            f"{self.path}, line {line} ({shown}): {cause} The file was left as it is; mend or remove it."
+        )
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError("It must be a number or a text in quotes.")
+    # The exponent keeps a TOML float such as 1.125 from being read as a grouped 1125.
+    return f"{value}e0" if isinstance(value, float) and "e" not in str(value) else str(value)
+
+
+def _line_of(key: str, text: str) -> int:
+    found = re.search(rf"""^[ \t\["']*{re.escape(key)}\b""", text, re.MULTILINE)
+    return text.count("\n", 0, found.start()) + 1 if found else 1
+
+
+def _accept(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
+    """The typed values that differ from the current ones."""
+    changes: dict[str, Value] = {}
+    messages = {}
+    standing = current.by_name()
+    for key, text in typed.items():
+        name = _field_name(key)
+        if name is None:
+            messages[key] = f"There is no such setting. Choose from {', '.join(FIELDS)}."
+        elif text != str(standing[name]):
+            try:
+                changes[name] = FIELDS[name].accept(text) if text.strip() else defaults().by_name()[name]
+            except ValueError as error:
+                messages[name] = str(error)
+    if messages:
+        raise InvalidSettings(messages)
+    return changes
+
+
+def _edited(text: str, changes: Mapping[str, Value]) -> str:
+    document = tomlkit.parse(text)
+    document["version"] = VERSION
+    keys = {_field_name(key): key for key in document}
+    for name, value in changes.items():
+        document[keys.get(name, name)] = value
+    return tomlkit.dumps(document)

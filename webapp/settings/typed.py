@@ -1,0 +1,85 @@
+"""Numbers, durations and paths as people type them. Each parser raises ValueError with advice."""
+
+import math
+import re
+import unicodedata
+
+from webapp.files import user_path
+
+DAY_MS = 86_400_000
+_UNIT_MS = {
+    spelling: size
+    for size, spellings in {
+        1: "ms msec millisecond milliseconds",
+        1_000: "s sec secs second seconds",
+        60_000: "m min mins minute minutes",
+        3_600_000: "h hr hrs hour hours",
+        DAY_MS: "d day days",
+        7 * DAY_MS: "w week weeks",
+    }.items()
+    for spelling in spellings.split()
+}
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,._' ])\d{3}(?:\1\d{3})*")
+_DECIMAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?")
+_AMOUNT = re.compile(r"(\d[\d,._' ]*?|[.,]\d+) *([a-z]+) *")
+_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "`": "`"}
+
+
+def unquote(typed: str) -> str:
+    # Windows' "Copy as path" adds quotes, and its dialogs add invisible direction marks.
+    text = typed.strip().strip("\u200b\u200e\u202a\u202c\ufeff").strip()
+    if len(text) >= 2 and _QUOTES.get(text[0]) == text[-1]:
+        return text[1:-1].strip()
+    return text
+
+
+def _plain(typed: str) -> str:
+    return unicodedata.normalize("NFKC", unquote(typed)).lower().replace("’", "'").replace("−", "-")
+
+
+def decimal(typed: str) -> float:
+    text = _plain(typed)
+    if not _DECIMAL.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
+        raise ValueError(f"“{typed.strip()}” is not a number.")
+    return value
+
+
+def whole(typed: str) -> int:
+    text = _plain(typed)
+    if _GROUPED.fullmatch(text):
+        return int(re.sub(r"\D", "", text))
+    value = decimal(typed)
+    if not value.is_integer():
+        raise ValueError(f"“{typed.strip()}” is not a whole number.")
+    return int(value)
+
+
+def milliseconds(typed: str, bare_unit_ms: int = 1) -> int:
+    """A length of time such as `6h` or `1h 30m`. A bare number counts in `bare_unit_ms`."""
+    text = _plain(typed)
+    amounts = _AMOUNT.findall(text)
+    if not amounts or _DECIMAL.fullmatch(text):
+        return whole(typed) * bare_unit_ms
+    if _AMOUNT.sub("", text) or any(unit not in _UNIT_MS for _, unit in amounts):
+        raise ValueError(f"“{typed.strip()}” is not a length of time. The units are ms, s, m, h, d and w.")
+    return round(sum(_amount(number, unit) * _UNIT_MS[unit] for number, unit in amounts))
+
+
+def _amount(number: str, unit: str) -> float:
+    # "60,000 ms" is sixty thousand, but "1.500 h" is an hour and a half.
+    return whole(number) if _UNIT_MS[unit] <= 1_000 and _GROUPED.fullmatch(number) else decimal(number)
+
+
+def path(typed: str) -> str:
+    text = unquote(typed)
+    if any(unicodedata.category(char) == "Cc" for char in text):
+        raise ValueError(
+            "The path holds a control character. In the file, put a Windows path in 'single quotes'."
+        )
+    # Dragging a folder into a terminal escapes its spaces.
+    return text.replace("\\ ", " ") if text.startswith(("/", "~/")) else text
+
+
+def anchored(text: str) -> str:
+    """A path that means the same from any working folder. `~` and variables stay as typed."""
+    return text if not text or text.startswith(("~", "$", "%")) else str(user_path(text))

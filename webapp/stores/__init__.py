@@ -1,0 +1,16 @@
+"""The kinds of store that we can govern."""
+
+from webapp.settings import Settings
+from webapp.stores import mnemon
+from webapp.stores.base import Discovery, Kind
+
+KINDS: dict[str, Kind] = {"mnemon": mnemon.KIND}
+
+
+def discover(settings: Settings) -> Discovery:
+    found = [kind.discover(settings) for kind in KINDS.values()]
+    return Discovery(
+        stores=[store for each in found for store in each.stores],
+        errors=[error for each in found for error in each.errors],
+        places=[place for each in found for place in each.places],
+    )

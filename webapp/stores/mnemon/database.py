@@ -1,0 +1,102 @@
+"""Opening a Mnemon database, and telling which generation it is."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from webapp.errors import StoreError
+from webapp.model import Store
+
+_BUSY_SECONDS = 3.0
+_NEWEST_USER_VERSION = 1
+_ADVICE = {
+    "SQLITE_BUSY": "is locked by another program. Try again in a moment",
+    "SQLITE_NOTADB": "is not a SQLite database",
+    "SQLITE_CORRUPT": "is damaged",
+    "SQLITE_READONLY": "is read-only, or its folder is",
+    "SQLITE_CANTOPEN": "cannot be opened. Check its permissions",
+    "SQLITE_FULL": "is on a full disk",
+}
+_WRITTEN = {
+    "insights": {"id", "content", "created_at", "updated_at", "deleted_at"},
+    "edges": {"source_id", "target_id", "edge_type", "weight", "metadata", "created_at"},
+    "oplog": {"operation", "insight_id", "detail", "created_at"},
+}
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: dict[str, set[str]]
+    user_version: int
+    has_supersedes: bool
+    has_search_index: bool
+
+    @property
+    def unknown(self) -> str:
+        """What sets the schema apart from those that we know how to write, if anything."""
+        if self.user_version > _NEWEST_USER_VERSION:
+            return f"its user_version is {self.user_version}"
+        if self.has_search_index:
+            return "it has a virtual table"
+        for table, needed in _WRITTEN.items():
+            if missing := needed - self.columns[table]:
+                return f"{table} lacks {', '.join(sorted(missing))}"
+        return ""
+
+
+def read_schema(db: sqlite3.Connection, store: Store) -> Schema:
+    columns = {
+        table: {row["name"] for row in db.execute(f"PRAGMA table_info({table})")} for table in _WRITTEN
+    }
+    if not {"id", "content", "deleted_at"} <= columns["insights"]:
+        raise StoreError(f"{store.key}: {store.path} is not a Mnemon store: it has no table of insights.")
+    tables = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall())
+    return Schema(
+        columns=columns,
+        user_version=db.execute("PRAGMA user_version").fetchone()[0],
+        has_supersedes="'supersedes'" in tables.get("edges", ""),
+        has_search_index=any(sql.upper().startswith("CREATE VIRTUAL") for sql in tables.values()),
+    )
+
+
+@contextmanager
+def explained(store: Store) -> Iterator[None]:
+    """Turns SQLite's errors into ones that name the store and the cause."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        advice = _ADVICE.get(code, "could not be used")
+        raise StoreError(f"{store.key}: {store.path} {advice} ({error}).") from error
+    except OSError as error:
+        raise StoreError(f"{store.key}: {store.path} could not be used: {error.strerror}.") from error
+
+
+@contextmanager
+def connect(store: Store, mode: Literal["ro", "rw"]) -> Iterator[sqlite3.Connection]:
+    """Neither mode creates a database."""
+    with explained(store):
+        if not store.path.is_file():
+            raise StoreError(f"{store.key}: there is no database at {store.path}.")
+        uri = f"{store.path.as_uri()}?mode={mode}"
+        if _is_sealed(store):
+            if mode == "rw":
+                raise StoreError(f"{store.key}: {store.path} {_ADVICE['SQLITE_READONLY']}.")
+            uri += "&immutable=1"
+        with closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)) as db:
+            db.row_factory = sqlite3.Row
+            db.text_factory = lambda raw: raw.decode("utf-8", "replace")
+            yield db
+
+
+def _is_sealed(store: Store) -> bool:
+    """Read-only, with no WAL, so the file is the whole store.
+
+    Opened the usual way it would fail in a read-only folder, or leave read-only sidecars that stop the agent.
+    """
+    sidecars = (store.path.with_name(store.path.name + suffix) for suffix in ("-wal", "-journal"))
+    is_writable = all(os.access(path, os.W_OK) for path in (store.path, store.path.parent))
+    return not is_writable and not any(path.exists() for path in sidecars)

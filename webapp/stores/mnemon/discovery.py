@@ -1,0 +1,104 @@
+"""Finds the stores in a data dir, without opening or creating any."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from webapp import files
+from webapp.model import Store
+from webapp.settings import Settings
+from webapp.stores.base import Discovery
+
+DATABASE = "mnemon.db"
+_STORE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
+
+
+def discover(settings: Settings) -> Discovery:
+    chosen = settings.chosen_data_dir
+    root = Path(os.path.realpath(chosen or Path.home() / ".mnemon"))
+    stores: list[Store] = []
+    errors = []
+    try:
+        if root.is_dir():
+            root = _data_dir_meant_by(root)
+            stores += _stores_in(root, prefix="")
+            workspaces = _folders(root / "workspaces")
+        else:
+            workspaces = []
+            if root.exists():
+                errors.append(f"The data dir {root} is a file. Name the folder that Mnemon keeps data in.")
+            elif chosen:
+                errors.append(f"The data dir {root} does not exist.")
+    except OSError as error:
+        return Discovery(stores, [_unreadable(root, error)], [str(root)])
+    short_names = [workspace.name[:8] for workspace in workspaces]
+    for workspace, short in zip(workspaces, short_names, strict=True):
+        prefix = short if short_names.count(short) == 1 else workspace.name
+        try:
+            stores += _stores_in(workspace.resolve(), prefix=f"{prefix}/")
+        except OSError as error:
+            errors.append(_unreadable(workspace, error))
+    return Discovery(_once_each(stores), errors, [str(root)])
+
+
+def _once_each(stores: list[Store]) -> list[Store]:
+    """Under a second, symlinked name, a store would escape the protections made under its first."""
+    chosen: dict[str, Store] = {}
+    for store in stores:
+        real = os.path.realpath(store.path)
+        if real not in chosen or real == str(store.path):
+            chosen[real] = store
+    return list(chosen.values())
+
+
+def _unreadable(folder: Path, error: OSError) -> str:
+    return f"The data dir {folder} cannot be read: {error.strerror}."
+
+
+def _data_dir_meant_by(folder: Path) -> Path:
+    """People also name the project that holds a `.mnemon`, or a folder inside the data dir."""
+    if (folder / ".mnemon").is_dir() and not _has_stores(folder):
+        return (folder / ".mnemon").resolve()
+    if folder.name == "data" and _has_stores(folder.parent) and not _has_stores(folder):
+        return folder.parent
+    return folder
+
+
+def _has_stores(folder: Path) -> bool:
+    return (folder / DATABASE).exists() or any(folder.glob(f"data/*/{DATABASE}"))
+
+
+def _folders(parent: Path) -> list[Path]:
+    return sorted(child for child in parent.iterdir() if child.is_dir()) if parent.is_dir() else []
+
+
+def _stores_in(data_dir: Path, prefix: str) -> Iterator[Store]:
+    paths = {f.name: f / DATABASE for f in _folders(data_dir / "data") if _STORE_NAME.fullmatch(f.name)}
+    if (flat := data_dir / DATABASE).exists():
+        if data_dir.parent.name == "data" and not paths:
+            # One store's own folder: keep the identity that it has when seen from its data dir.
+            paths, data_dir = {data_dir.name: flat}, data_dir.parent.parent
+        else:
+            # Mnemon leaves a flat store behind when `default` exists. No real name has a dot.
+            stranded = "default" in paths and paths["default"].exists()
+            paths["default.flat" if stranded else "default"] = flat
+    labels = _display_names(data_dir)
+    for name in sorted(paths, key=lambda name: (name != "default", name)):
+        yield Store("mnemon", prefix + name, labels.get(name) or prefix + name, paths[name], data_dir, name)
+
+
+def _display_names(data_dir: Path) -> dict[str, str]:
+    """DSH's names for its Memory Spaces. They are only labels, so a damaged file hides no store."""
+    try:
+        listed = json.loads(files.decode((data_dir / "data" / ".dsh-memory-bodies.json").read_bytes()))
+        return {
+            str(body.get("id")).strip(): body["name"].strip().encode("utf-8", "replace").decode()
+            for body in listed["bodies"]
+            if isinstance(body, dict)
+            and isinstance(body.get("name"), str)
+            and body.get("providerId") in (None, "", "mnemon-native")
+        }
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return {}

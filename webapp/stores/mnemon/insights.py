@@ -1,0 +1,80 @@
+"""Rows of the `insights` table as memories, by Mnemon's own laws of importance and immunity."""
+
+import math
+import re
+import sqlite3
+from datetime import UTC, datetime
+
+from webapp.model import Decay, Memory
+from webapp.stores.mnemon.database import Schema
+
+_BASE_STRENGTH = {5: 1.0, 4: 0.8, 3: 0.5, 2: 0.3}
+_HALF_LIFE_DAYS = 30
+_OPTIONAL = ("created_at", "last_accessed_at", "importance", "access_count", "category", "source", "tags")
+_GO_ZONE = re.compile(r" ([+-]\d{4}) \w+.*$")
+
+
+def select_live(schema: Schema) -> str:
+    """Goes by column name: order differs between new and upgraded stores, and old ones lack some."""
+    optional = ", ".join(name if name in schema.columns["insights"] else "NULL" for name in _OPTIONAL)
+    return (
+        f"SELECT CAST(id AS TEXT), COALESCE(CAST(content AS TEXT), ''), {optional} FROM insights"
+        " WHERE deleted_at IS NULL AND id IS NOT NULL"
+    )
+
+
+def to_memory(row: sqlite3.Row, edge_count: int) -> Memory:
+    memory_id, text, created, accessed, importance, recalls, category, source, tags = row
+    importance, recalls = _integer(importance), max(_integer(recalls), 0)
+    created_at = parse_time(created)
+    last_used_at = parse_time(accessed) or created_at
+    peak = _BASE_STRENGTH.get(importance, 0.15) * max(1, math.log1p(recalls)) * (1 + 0.1 * min(edge_count, 5))
+    return Memory(
+        id=memory_id,
+        text=text,
+        created_at=created_at,
+        last_used_at=last_used_at,
+        decay=Decay(peak, last_used_at, _HALF_LIFE_DAYS) if last_used_at else None,
+        immunity=_immunity(importance, recalls),
+        details=(
+            ("Category", category),
+            ("Importance", importance),
+            ("Recalls", recalls),
+            ("Edges", edge_count),
+            ("Source", source),
+            ("Tags", str(tags or "").strip("[]").replace('"', "").replace(",", ", ")),
+        ),
+    )
+
+
+def _immunity(importance: int, recalls: int) -> str:
+    if importance >= 4:
+        return f"its importance is {importance}"
+    return f"it was recalled {recalls} times" if recalls >= 3 else ""
+
+
+def _integer(value: object) -> int:
+    return int(value) if isinstance(value, int | float) and math.isfinite(value) else 0
+
+
+def parse_time(value: object) -> datetime | None:
+    """ISO 8601 in any spelling, Go's default format, or a Unix time. No zone means UTC."""
+    if value is None:
+        return None
+    text = str(value).strip()
+    try:
+        if text[:9].isdigit():
+            seconds = float(text)
+            return datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
+        if not text.endswith("Z"):
+            text = _GO_ZONE.sub(r"\1", text).upper().removesuffix(" UTC")
+        moment = datetime.fromisoformat(text)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+    return moment if moment.year > 1 else None  # Go writes an unset time as year 1.
+
+
+def format_time(moment: datetime) -> str:
+    """The one spelling that every Mnemon reads. Some others make `recall` fail for the whole store."""
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,44 @@
+"""Vectors and verdicts from earlier inspections, keyed by digests of the model and the texts."""
+
+from collections.abc import Mapping
+
+from webapp.errors import StateError
+from webapp.state.database import Database
+
+
+class StoreCache:
+    def __init__(self, file: Database, store: str) -> None:
+        self._file, self._store = file, store
+        self._values: dict[str, bytes] | None = None
+        self._used: set[str] = set()
+
+    def get(self, key: str) -> bytes | None:
+        self._used.add(key)
+        return self._loaded().get(key)
+
+    def put(self, values: Mapping[str, bytes]) -> None:
+        if values:
+            self._loaded().update(values)
+            with self._file.writing() as db:
+                rows = [(self._store, key, value) for key, value in values.items()]
+                db.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)", rows)
+
+    def drop_unused(self) -> None:
+        """After a whole inspection: forgets what belonged to memories that are gone."""
+        if unused := set(self._values or ()) - self._used:
+            with self._file.writing() as db:
+                db.executemany(
+                    "DELETE FROM cache WHERE store = ? AND key = ?", [(self._store, k) for k in unused]
+                )
+
+    def _loaded(self) -> dict[str, bytes]:
+        if self._values is None:
+            try:
+                with self._file.reading() as db:
+                    self._values = dict(
+                        db.execute("SELECT key, value FROM cache WHERE store = ?", (self._store,)).fetchall()
+                    )
+            except StateError:
+                self._file.path.unlink(missing_ok=True)  # It holds nothing that cannot be worked out again.
+                self._values = {}
+        return self._values

@@ -1,0 +1,58 @@
+"""Each store's findings as of its last inspection, without their texts."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from webapp.model import Finding, StoreView, Verdict, digest
+from webapp.state.database import Database
+
+
+@dataclass(frozen=True)
+class Findings:
+    file: Database
+
+    def current(self, store: str, view: StoreView) -> dict[str, Finding]:
+        """By old id. A finding lapses once either memory is gone or changed."""
+        with self.file.reading() as db:
+            rows = db.execute("SELECT * FROM findings WHERE store = ? ORDER BY rowid", (store,)).fetchall()
+        found = {}
+        for row in rows:
+            old, new = view.memory(row["old"]), view.memory(row["new"])
+            if old and new and digest(old.text, new.text) == row["texts"]:
+                old_spans, new_spans = (tuple(map(tuple, spans)) for spans in json.loads(row["spans"]))
+                verdict = Verdict(row["verdict"])
+                found[old.id] = Finding(
+                    old, new, verdict, row["score"], row["reason"], old_spans, new_spans, row["loses"]
+                )
+        return found
+
+    def replace(self, store: str, findings: Sequence[Finding]) -> None:
+        rows = [
+            (
+                store,
+                f.old.id,
+                f.new.id,
+                f.texts,
+                f.verdict,
+                f.score,
+                f.reason,
+                f.loses,
+                json.dumps([f.old_spans, f.new_spans]),
+            )
+            for f in findings
+        ]
+        with self.file.writing() as db:
+            db.execute("DELETE FROM findings WHERE store = ?", (store,))
+            db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def erase(self, store: str, memory_ids: Sequence[str]) -> None:
+        """Removes every finding that quotes these memories, from past reports too."""
+        names = {"store": store, "ids": json.dumps(memory_ids)}
+        listed = "(SELECT value FROM json_each(:ids))"
+        with self.file.writing() as db:
+            for table in ("findings", "report_findings"):
+                db.execute(
+                    f"DELETE FROM {table} WHERE store = :store AND (old IN {listed} OR new IN {listed})",
+                    names,
+                )

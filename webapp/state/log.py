@@ -1,0 +1,60 @@
+"""The log of every action. It holds ids and no memory text, so erasing a batch leaves it whole."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from webapp.state.database import Database, stamp
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    via: str
+    action: str
+    store: str = ""
+    store_key: str = ""
+    memory_id: str = ""
+    other_id: str = ""
+    note: str = ""
+
+
+def append(db: sqlite3.Connection, event: Event) -> None:
+    db.execute(
+        "INSERT INTO log VALUES (NULL, :at, :via, :action, :store, :store_key, :memory_id, :other_id, :note)",
+        asdict(event) | {"at": stamp(event.at)},
+    )
+
+
+@dataclass(frozen=True)
+class Log:
+    file: Database
+
+    def add(self, event: Event) -> None:
+        with self.file.writing() as db:
+            append(db, event)
+
+    def count(self) -> int:
+        with self.file.reading() as db:
+            return int(db.execute("SELECT COUNT(*) FROM log").fetchone()[0])
+
+    def latest(self, limit: int, offset: int = 0, stores: Sequence[str] | None = None) -> list[Event]:
+        order = "ORDER BY id DESC LIMIT ? OFFSET ?"
+        if stores is None:
+            return self._select(f"1 {order}", limit, offset)
+        return self._select(
+            f"store IN (SELECT value FROM json_each(?)) {order}", json.dumps(stores), limit, offset
+        )
+
+    def about(self, store: str, memory_id: str) -> list[Event]:
+        return self._select(
+            "store = ? AND ? IN (memory_id, other_id) ORDER BY id DESC LIMIT 100", store, memory_id
+        )
+
+    def _select(self, clause: str, *values: object) -> list[Event]:
+        columns = "at, via, action, store, store_key, memory_id, other_id, note"
+        with self.file.reading() as db:
+            rows = db.execute(f"SELECT {columns} FROM log WHERE {clause}", values)
+            return [Event(datetime.fromisoformat(at), *rest) for at, *rest in rows]

@@ -1,0 +1,83 @@
+"""The tables of our files. Throughout, `store` is a store's uid."""
+
+from pathlib import Path
+
+from webapp.state.database import Database
+
+_JOURNAL = (
+    """
+    CREATE TABLE protections (store TEXT, memory_id TEXT, PRIMARY KEY (store, memory_id));
+    CREATE TABLE dismissals (store TEXT, texts TEXT, PRIMARY KEY (store, texts));
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        batch TEXT NOT NULL, at TEXT NOT NULL, via TEXT NOT NULL, state TEXT NOT NULL,
+        store TEXT NOT NULL, store_key TEXT NOT NULL, data_dir TEXT NOT NULL,
+        memory_id TEXT NOT NULL, text TEXT NOT NULL, record TEXT NOT NULL,
+        successor_id TEXT NOT NULL, successor_text TEXT NOT NULL,
+        dismissals TEXT NOT NULL, forwarded TEXT NOT NULL, restored_as TEXT
+    );
+    CREATE INDEX entries_by_batch ON entries (batch);
+    CREATE INDEX entries_by_state ON entries (state, store);
+    CREATE INDEX entries_by_memory ON entries (store, memory_id);
+    CREATE TABLE edges (
+        id INTEGER PRIMARY KEY,
+        entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,
+        store TEXT NOT NULL, source TEXT, target TEXT, data TEXT NOT NULL,
+        marks TEXT, unmarked TEXT, returning_with INTEGER
+    );
+    CREATE INDEX edges_by_entry ON edges (entry);
+    CREATE INDEX edges_by_source ON edges (store, source);
+    CREATE INDEX edges_by_target ON edges (store, target);
+    CREATE INDEX edges_by_mark ON edges (store, marks);
+    CREATE INDEX edges_returning ON edges (returning_with);
+    CREATE TABLE log (
+        id INTEGER PRIMARY KEY, at TEXT NOT NULL, via TEXT NOT NULL, action TEXT NOT NULL,
+        store TEXT NOT NULL, store_key TEXT NOT NULL, memory_id TEXT NOT NULL, other_id TEXT NOT NULL,
+        note TEXT NOT NULL
+    );
+    CREATE INDEX log_by_memory ON log (store, memory_id)
+    """,
+)
+
+_REPORTS = (
+    """
+    CREATE TABLE reports (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        started_at TEXT NOT NULL, finished_at TEXT, via TEXT NOT NULL, scope TEXT NOT NULL,
+        status TEXT NOT NULL, detector TEXT NOT NULL DEFAULT '', note TEXT NOT NULL DEFAULT '',
+        errors TEXT NOT NULL DEFAULT '[]', lacking TEXT NOT NULL DEFAULT '[]'
+    );
+    CREATE TABLE report_stores (
+        report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE,
+        store TEXT NOT NULL, summary TEXT NOT NULL, PRIMARY KEY (report, store)
+    );
+    CREATE TABLE report_findings (
+        report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE,
+        store TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
+        old_text TEXT NOT NULL, new_text TEXT NOT NULL, verdict TEXT NOT NULL, score REAL NOT NULL,
+        reason TEXT NOT NULL, loses TEXT NOT NULL, is_new INTEGER NOT NULL
+    );
+    CREATE INDEX report_findings_by_report ON report_findings (report, store);
+    CREATE TABLE findings (
+        store TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, texts TEXT NOT NULL,
+        verdict TEXT NOT NULL, score REAL NOT NULL, reason TEXT NOT NULL, loses TEXT NOT NULL,
+        spans TEXT NOT NULL, PRIMARY KEY (store, old)
+    )
+    """,
+)
+
+
+_CACHE = ("CREATE TABLE cache (store TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (store, key))",)
+
+
+def journal_file(folder: Path) -> Database:
+    advice = "It may hold the only copy of purged memories: move it aside to go on, and do not delete it."
+    return Database(folder / "journal.db", _JOURNAL, advice)
+
+
+def reports_file(folder: Path) -> Database:
+    return Database(folder / "reports.db", _REPORTS, "It holds only reports: remove it and inspect again.")
+
+
+def cache_file(folder: Path) -> Database:
+    return Database(folder / "cache.db", _CACHE, "It is only a cache: remove it.", durable=False)

@@ -1,0 +1,100 @@
+from datetime import timedelta
+
+import pytest
+
+from tests.support.stores import HARD_CASES, START
+from webapp.detect import Detector, Job
+from webapp.model import Memory
+from webapp.text.catalog import ENGLISH, TRAINED
+
+FILLER = [
+    "The office plants are watered by the cleaner.",
+    "Design reviews happen in the small meeting room.",
+    "The printer on the second floor jams on thick paper.",
+    "Visitors sign in at the front desk and get a badge.",
+    "Parcels are kept in the cupboard beside the kitchen.",
+]
+
+
+@pytest.fixture(scope="module")
+def find(real_shelf):
+    detector = Detector("model", real_shelf)
+
+    def run(*texts, days_apart=1):
+        memories = [
+            Memory(str(n), text, START + timedelta(days=n * days_apart)) for n, text in enumerate(texts)
+        ]
+        return detector.find(Job(memories))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in HARD_CASES if case["kind"] == "reported"], ids=lambda case: case["new"]
+)
+def test_every_reported_case_is_right(find, case):
+    claims = [finding for finding in find(case["old"], case["new"]) if finding.verdict != "conflict"]
+    assert [finding.verdict in ("superseded", "partial") for finding in claims] == [True] * case["superseded"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "old_words", "new_words"),
+    [
+        ("User rents a flat in Lisbon.", "User has moved to Porto.", "Lisbon", "Porto"),
+        ("Sessions are kept in Redis.", "Sessions now live in a signed cookie.", "Redis", "cookie"),
+        ("用户在杭州做前端开发。", "用户已经搬到成都，转行做产品经理了。", "杭州", "成都"),
+        ("Отчёты отправляем по почте.", "Отчёты теперь приходят только в Telegram.", "почте", "Telegram"),
+        ("The backup runs at 02:00.", "Бэкап теперь запускается в 04:30.", "02:00", "04:30"),
+    ],
+)
+def test_a_reworded_change_is_found_and_explained_in_its_own_words(find, old, new, old_words, new_words):
+    (finding,) = find(old, *FILLER, new)
+    assert (finding.old.text, finding.new.text) == (old, new)
+    assert finding.verdict in ("superseded", "partial")
+    assert old_words in finding.reason
+    assert new_words in finding.reason
+    assert any(old_words in old[start:end] for start, end in finding.old_spans)
+
+
+def test_a_change_deep_in_a_long_memory_is_partial_and_says_what_is_lost(find):
+    rest = " ".join(FILLER * 6)
+    (finding,) = find(f"{rest} The alarm code is 4471.", "The alarm code was changed to 8206.")
+    assert (finding.verdict, finding.loses) == ("partial", rest)
+    assert "4471 → 8206" in finding.reason
+
+
+def test_a_restatement_that_drops_a_value_is_no_duplicate(find):
+    old = "Backups run every night at 02:00."
+    assert [finding.verdict for finding in find(old, "Every night at 02:00, the backups run.")] == [
+        "duplicate"
+    ]
+    assert "duplicate" not in [finding.verdict for finding in find(old, "Backups run every night.")]
+
+
+def test_a_chain_points_at_each_next_version(find):
+    findings = find(*(f"The API runs on Node {version}." for version in (16, 18, 20, 22)))
+    assert [(finding.old.id, finding.new.id) for finding in findings] == [("0", "1"), ("1", "2"), ("2", "3")]
+
+
+def test_equal_times_give_a_conflict(find):
+    assert [
+        f.verdict for f in find("The API runs on Node 18.", "The API runs on Node 20.", days_apart=0)
+    ] == ["conflict"]
+
+
+def test_odd_texts_are_no_trouble(find):
+    assert find("🚫", "...", "x" * 5000, "[SEP] [CLS] \x00", "\n\n", "The port is 80.") == []
+
+
+def test_what_ships_is_small_and_holds_no_pickle():
+    assert sum(path.stat().st_size for path in TRAINED.iterdir()) < 20e6
+    assert {path.suffix for path in TRAINED.iterdir()} == {".json", ".npz", ".onnx"}
+    assert ENGLISH.megabytes <= 500
+
+
+def test_the_loss_is_the_sentences_that_still_hold(find):
+    (finding,) = find(
+        "Ida is learning the cello. Her lessons cost £30 an hour.", "Ida's cello lessons cost £36 an hour."
+    )
+    assert (finding.verdict, finding.loses) == ("partial", "Ida is learning the cello.")
+    assert "£30 → £36" in finding.reason

@@ -1,0 +1,99 @@
+"""Texts in, findings out: shortlist -> screen -> judge -> explain."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from webapp.detect import basic, learned
+from webapp.detect.basic.judge import would_lose
+from webapp.detect.job import Job, OnStep
+from webapp.detect.learned.models import Models
+from webapp.detect.timeline import Judged, Place, Timeline
+from webapp.errors import ModelError
+from webapp.model import Finding
+from webapp.text.catalog import ENGLISH, MULTILINGUAL, Family
+from webapp.text.shelf import Shelf
+from webapp.text.tokens import is_latin
+
+__all__ = ["Detector", "Job", "OnStep", "would_lose"]
+
+
+class Detector:
+    """One inspection's detector, which holds the models that it has loaded.
+
+    `basic` uses no model. `model` fetches what it needs or fails. `auto` uses the basic detector for the
+    languages whose models are missing or damaged, and records that in `lacking`.
+    """
+
+    def __init__(
+        self, choice: str, shelf: Shelf, on_fetch: Callable[[str, float], None] = lambda *_: None
+    ) -> None:
+        self._choice, self._shelf, self._on_fetch = choice, shelf, on_fetch
+        self._models = {family: Models(family, shelf) for family in (ENGLISH, MULTILINGUAL)}
+        self._used_a_model = False
+        self.lacking: dict[Family, str] = {}
+
+    @property
+    def name(self) -> str:
+        return "basic" if self._choice == "basic" or (self.lacking and not self._used_a_model) else "model"
+
+    @property
+    def note(self) -> str:
+        if not self.lacking:
+            return ""
+        extent = " for those memories" if self._used_a_model else ""
+        return f"{' '.join(self.lacking.values())} The basic detector ran{extent}, and finds much less."
+
+    def find(self, job: Job) -> list[Finding]:
+        """At most one finding for each old memory. Following them never leads in a circle."""
+        timeline = Timeline(job)
+        if self._choice == "basic":
+            return timeline.findings(basic.judge_all(timeline, job.on_step))
+        judged: Judged = {}
+        passes = list(_passes(timeline))
+        for done, (family, places, wanted) in enumerate(passes):
+
+            def on_step(stage: str, fraction: float, done: int = done) -> None:
+                job.on_step(stage, (done + fraction) / len(passes))
+
+            earlier = judged
+            for so_far in self._judge(family, timeline, replace(job, on_step=on_step), places, wanted):
+                judged = earlier | so_far
+                job.on_findings(timeline.findings(judged))
+        return timeline.findings(judged)
+
+    def _judge(
+        self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: learned.Wanted
+    ) -> Iterator[Judged]:
+        if family not in self.lacking:
+            try:
+                yield from self._with_models(family, timeline, job, places, wanted)
+                self._used_a_model = True
+                return
+            except ModelError as error:
+                if self._choice == "model":
+                    if not self._shelf.is_ours:
+                        raise
+                    self._shelf.fetch(family, self._on_fetch)
+                    yield from self._with_models(family, timeline, job, places, wanted)
+                    return
+                self.lacking[family] = str(error)
+        among = set(places)
+        found = basic.judge_all(timeline, job.on_step)
+        yield {
+            pair: judgement for pair, judgement in found.items() if among.issuperset(pair) and wanted(*pair)
+        }
+
+    def _with_models(
+        self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: learned.Wanted
+    ) -> Iterator[Judged]:
+        self._shelf.require(family)
+        return learned.judge_all(timeline, self._models[family], job, places, wanted)
+
+
+def _passes(timeline: Timeline) -> Iterator[tuple[Family, Sequence[Place], learned.Wanted]]:
+    """A pair in Latin script goes to the English models, and every other to the multilingual ones."""
+    latin = [is_latin(memory.text) for memory in timeline.memories]
+    if sum(latin) > 1:
+        yield ENGLISH, [place for place, is_so in enumerate(latin) if is_so], lambda old, new: True
+    if len(latin) > 1 and not all(latin):
+        yield MULTILINGUAL, range(len(latin)), lambda old, new: not (latin[old] and latin[new])

@@ -1,0 +1,120 @@
+"""Two statements side by side: what they share, what differs, and whether they are about the same thing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from webapp.detect.basic import lexicon
+from webapp.detect.basic.lexicon import Role
+from webapp.detect.basic.statement import Kind, Statement, Term
+
+_NO_TOPIC = lexicon.UNITS | lexicon.VAGUE_VERBS
+_OPPOSED = frozenset().union(*(one | other for one, other in lexicon.OPPOSITES))
+_SPEAKERS = ("i", "we", "i've", "we've")
+
+
+def topical(terms: Sequence[Term]) -> list[Term]:
+    return [term for term in terms if not term.kind.is_value and term.stem not in _NO_TOPIC]
+
+
+def share(terms: Sequence[Term], stems: set[str]) -> float:
+    """How much of the terms is among the stems."""
+    return sum(term.stem in stems for term in terms) / len(terms) if terms else 0.0
+
+
+@dataclass(frozen=True)
+class Alignment:
+    old: Statement
+    new: Statement
+
+    @cached_property
+    def gone(self) -> list[Term]:
+        current = {term.stem for term in self.new.current}
+        return [term for term in self.old.current if term.stem not in current]
+
+    @cached_property
+    def came(self) -> list[Term]:
+        current = {term.stem for term in self.old.current}
+        return [term for term in self.new.current if term.stem not in current]
+
+    @cached_property
+    def shared(self) -> list[Term]:
+        """The old statement's terms that name what both are about."""
+        return [term for term in topical(self.old.current) if term not in self.gone]
+
+    @cached_property
+    def differences(self) -> list[tuple[list[Term], list[Term]]]:
+        """The stretches that differ, in order, as (old, new)."""
+        old, new = self.old.current, self.new.current
+        matcher = SequenceMatcher(None, [t.stem for t in old], [t.stem for t in new], autojunk=False)
+        return [(old[a:b], new[c:d]) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"]
+
+    @cached_property
+    def has_other_subject(self) -> bool:
+        """Another person, environment, numbered thing or leading name."""
+        differing = {term.stem for term in self.gone + self.came}
+        if differing & lexicon.RELATIONS or {term.stem for term in self.came} & lexicon.SCOPES:
+            return True
+        if (
+            _identifiers(self.old)
+            and _identifiers(self.new)
+            and _identifiers(self.old) != _identifiers(self.new)
+        ):
+            return True
+        old_lead, new_lead = _lead(self.old, self.new.stems), _lead(self.new, self.old.stems)
+        if self.replaces_list_member or (self.new.word_at(0) in _SPEAKERS and self.new.announces_change):
+            return False
+        if any(term.token.word.endswith("'s") for term in new_lead):
+            return True
+        return bool(new_lead) and (
+            bool(old_lead) or not self.new.announces_change or new_lead[0].kind is Kind.NAME
+        )
+
+    @cached_property
+    def replaces_list_member(self) -> bool:
+        retired = {term.stem for term in self.new.retired}
+        return any(term.stem in retired for term in self.old.listed)
+
+    def has_rival_words(self, besides: Sequence[Term]) -> bool:
+        """Different words in one slot, as in "public API" and "admin API", other than the change itself."""
+        old_slots = {
+            slot for term in topical(self.gone) if term not in besides for slot in _slots(self.old, term)
+        }
+        new_slots = {
+            slot for term in topical(self.came) if term not in besides for slot in _slots(self.new, term)
+        }
+        return bool(old_slots & new_slots)
+
+
+def _lead(statement: Statement, others: set[str]) -> list[Term]:
+    """The opening terms that the other statement lacks, up to the first word of change."""
+    cue = statement.first(Role.CHANGE, Role.END)
+    lead = []
+    for term in statement.terms:
+        if term.stem in others or (cue is not None and term.index > cue):
+            break
+        if term.stem not in _NO_TOPIC | _OPPOSED:
+            lead.append(term)
+    return lead
+
+
+def _slots(statement: Statement, term: Term) -> list[tuple[str, str]]:
+    before, after = statement.word_before(term), statement.word_at(term.index + 1)
+    slots = [("before", t.stem) for t in statement.terms if t.index == term.index + 1 + (after == "的")]
+    slots += [("after", t.stem) for t in statement.terms if t.index == term.index - 1]
+    if before == "the":
+        before = statement.word_at(term.index - 2)
+    if before in ("for", "in", "of", "on", "для", "в"):
+        slots.append(("under", before))
+    return slots
+
+
+def _identifiers(statement: Statement) -> set[str]:
+    numbered = {term.index + 1 for term in statement.terms if term.stem in lexicon.NUMBERED}
+    return {
+        term.stem
+        for term in statement.terms
+        if (term.kind is Kind.NUMBER and term.index in numbered and term.stem.isdigit())
+        or term.stem[0] == "#"
+    }

@@ -1,0 +1,47 @@
+"""What a detector is given, and what its judge returns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from webapp.model import Finding, Memory, Span, Verdict
+
+OnStep = Callable[[str, float], None]
+"""Told the stage and how much of the job, from 0 to 1, is done."""
+
+
+class Cache(Protocol):
+    """What was worked out for one store in earlier inspections."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, values: Mapping[str, bytes]) -> None:
+        """Saved at once, so that an interrupted inspection resumes."""
+
+
+class _Unsaved(dict[str, bytes]):
+    def put(self, values: Mapping[str, bytes]) -> None:
+        self.update(values)
+
+
+@dataclass(frozen=True)
+class Job:
+    memories: Sequence[Memory]
+    """One store's, in the order in which they were stored."""
+    is_dismissed: Callable[[Memory, Memory], bool] = lambda old, new: False
+    on_step: OnStep = lambda stage, fraction: None
+    on_findings: Callable[[list[Finding]], None] = lambda findings: None
+    """Told what has been found so far, now and then during a long job."""
+    cache: Cache = field(default_factory=_Unsaved)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    score: float
+    reason: str
+    old_spans: tuple[Span, ...] = ()
+    new_spans: tuple[Span, ...] = ()
+    loses: str = ""
+    says_direction: bool = False
+    """The words themselves say which is the newer, as "moved from X to Y" does."""

@@ -1,0 +1,124 @@
+"""A store's distinct texts in order of age, and the choice of one finding for each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from webapp.detect.explain import quote
+from webapp.detect.job import Job, Judgement
+from webapp.model import Finding, Memory, Verdict
+
+_UNDATED = datetime.min.replace(tzinfo=UTC)
+_CONFLICT_SCORE = 0.5
+# The same words on another day tell of another happening.
+_TIED_TO_ITS_DAY = re.compile(
+    r"\b(today|yesterday|tonight|this morning|сегодня|вчера)\b|今天|昨天|今晚", re.I
+)
+
+Place = int
+"""A position in `Timeline.memories`."""
+Judged = dict[tuple[Place, Place], Judgement]
+
+
+def is_tied_to_its_day(text: str) -> bool:
+    return bool(_TIED_TO_ITS_DAY.search(text))
+
+
+def _wording(memory: Memory) -> str:
+    """Equal for copies. Case inside a text counts, as it does in paths and keys."""
+    text = " ".join(memory.text.split()).rstrip(".。")
+    day = f"{memory.created_at:%F}" if memory.created_at and is_tied_to_its_day(text) else ""
+    return text[:1].lower() + text[1:] + day
+
+
+class Timeline:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        by_age = sorted((m for m in job.memories if m.text.strip()), key=lambda m: m.created_at or _UNDATED)
+        wordings = [_wording(memory) for memory in by_age]
+        newest = dict(zip(wordings, by_age, strict=True))
+        self.memories = [m for m, wording in zip(by_age, wordings, strict=True) if newest[wording] is m]
+        """The newest of each set of copies. Only these need comparing."""
+        self._copies = [
+            (m, newest[wording])
+            for m, wording in zip(by_age, wordings, strict=True)
+            if newest[wording] is not m
+        ]
+
+    def is_ordered(self, one: Place, other: Place) -> bool:
+        first, second = self.memories[one].created_at, self.memories[other].created_at
+        return first is not None and second is not None and first != second
+
+    def findings(self, judged: Mapping[tuple[Place, Place], Judgement]) -> list[Finding]:
+        """`judged` is by (old, new). A pair that dates do not order may be there both ways."""
+        candidates: dict[Place, dict[Place, Judgement]] = defaultdict(dict)
+        for (old, new), judgement in sorted(judged.items()):
+            if directed := self._directed(old, new, judgement, judged.get((new, old))):
+                candidates[old][new] = directed
+        chosen: dict[Place, Place] = {}
+        found = []
+        for old in sorted(candidates, reverse=True):
+            successor = self._next_version(old, candidates, chosen)
+            if successor is not None:
+                chosen[old] = successor
+                j = candidates[old][successor]
+                pair = self.memories[old], self.memories[successor]
+                found.append(
+                    Finding(*pair, j.verdict, round(j.score, 3), j.reason, j.old_spans, j.new_spans, j.loses)
+                )
+        return [*self._copy_findings(), *reversed(found)]
+
+    def _copy_findings(self) -> Iterator[Finding]:
+        for copy, survivor in self._copies:
+            if not self._job.is_dismissed(copy, survivor):
+                yield Finding(
+                    copy, survivor, Verdict.DUPLICATE, 1.0, f"Stored again, word for word: {quote(copy.text)}"
+                )
+
+    def _directed(
+        self, old: Place, new: Place, judgement: Judgement, reverse: Judgement | None
+    ) -> Judgement | None:
+        if self.is_ordered(old, new):
+            return judgement
+        settled_in_reverse = reverse is not None and reverse.says_direction
+        if judgement.says_direction and not settled_in_reverse:
+            return judgement
+        if (settled_in_reverse and not judgement.says_direction) or (reverse and old > new):
+            return None
+        if judgement.verdict is Verdict.DUPLICATE:
+            return judgement
+        return replace(
+            judgement,
+            verdict=Verdict.CONFLICT,
+            score=min(judgement.score, _CONFLICT_SCORE),
+            reason=f"{judgement.reason} (their dates do not say which is newer)",
+            loses="",
+        )
+
+    def _next_version(
+        self, old: Place, candidates: Mapping[Place, Mapping[Place, Judgement]], chosen: Mapping[Place, Place]
+    ) -> Place | None:
+        """The surest candidate, or the earlier one that leads to it."""
+        ours = candidates[old]
+        dismissed = {new for new in ours if self._job.is_dismissed(self.memories[old], self.memories[new])}
+        # Offering a later version of a memory that the person chose to keep beside it would be nagging.
+        barred = dismissed | {later for new in dismissed for later in _onward(new, chosen)}
+        allowed = [new for new in ours if new not in barred and not self._closes_circle(old, new, chosen)]
+        if not allowed:
+            return None
+        claims = [new for new in allowed if ours[new].verdict is not Verdict.CONFLICT]
+        best = max(claims or allowed, key=lambda new: (round(ours[new].score, 2), -new))
+        return min((new for new in claims if new < best and best in candidates.get(new, ())), default=best)
+
+    def _closes_circle(self, old: Place, new: Place, chosen: Mapping[Place, Place]) -> bool:
+        # With every memory dated, only a tie can lead back, which saves walking long chains.
+        all_dated = self.memories[0].created_at is not None
+        return not (all_dated and self.is_ordered(old, new)) and old in _onward(new, chosen)
+
+
+def _onward(place: Place, chosen: Mapping[Place, Place]) -> Iterator[Place]:
+    while place in chosen:
+        place = chosen[place]
+        yield place

@@ -1,0 +1,125 @@
+"""A published model with our adapter merged in, run by onnxruntime."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache, reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from webapp.text.catalog import BaseModel
+from webapp.text.shelf import Shelf
+
+Floats = NDArray[np.float32]
+
+MAX_TOKENS = 128
+"""The graphs rely on it: up to this distance, DeBERTa's relative positions are exact rather than bucketed."""
+_TOKENS_IN_A_BATCH = 640
+# Seven bits: without VNNI, x86 adds byte products in 16 bits, and full-range weights would overflow.
+_LARGEST_WEIGHT = 63
+# A Hadamard matrix. It is orthogonal, so turning both sides of a product by it changes nothing but rounding.
+SPREADER = (reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 5) / 32**0.5).astype(np.float32)
+
+
+def is_spread(weight: str) -> bool:
+    """A feed-forward block's second layer, whose inputs have outliers that eight bits cannot hold."""
+    return weight.endswith(".output.dense.weight") and "attention" not in weight
+
+
+def _mapped(path: Path) -> dict[str, NDArray[Any]]:
+    """A safetensors file as views of the disk. Of the embedding table, only the rows in use are ever read."""
+    raw = np.memmap(path, np.uint8, "r")
+    start = 8 + int.from_bytes(raw[:8].tobytes(), "little")
+    types = {"F16": "<f2", "F32": "<f4"}
+    return {
+        name.removeprefix("deberta."): np.ndarray(
+            about["shape"], types[about["dtype"]], raw, start + about["data_offsets"][0]
+        )
+        for name, about in json.loads(raw[8:start].tobytes()).items()
+        if about.get("dtype") in types
+    }
+
+
+class Network:
+    """Loads nothing until it is used."""
+
+    def __init__(self, model: BaseModel, shelf: Shelf, trained: Path) -> None:
+        self._model, self._shelf, self._trained = model, shelf, trained
+        self._sessions: dict[str, Any] = {}
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer, Truncation
+
+        tokenizer = Tokenizer.from_file(str(self._shelf.verified(self._model, self._model.tokenizer)))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+        return tokenizer.compile()
+
+    @cached_property
+    def _weights(self) -> dict[str, NDArray[Any]]:
+        with np.load(self._trained / f"{self._model.role}.npz", allow_pickle=False) as ours:
+            return _mapped(self._shelf.verified(self._model, self._model.weights)) | dict(ours)
+
+    def batches(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], Floats, Floats]]:
+        """Inputs of like length together, as (their positions, word vectors, mask)."""
+        ids = [encoding.ids for encoding in self._tokenizer.encode_batch(list(inputs))]
+        waiting = sorted(range(len(ids)), key=lambda position: len(ids[position]))
+        while waiting:
+            length = len(ids[waiting[-1]])
+            batch = [waiting.pop()]
+            while (
+                waiting and len(batch) * length < _TOKENS_IN_A_BATCH and len(ids[waiting[-1]]) > 0.75 * length
+            ):
+                batch.append(waiting.pop())
+            mask = np.arange(length) < np.array([len(ids[position]) for position in batch])[:, None]
+            padded = np.zeros(mask.shape, np.int64)
+            padded[mask] = [token for position in batch for token in ids[position]]
+            words = self._weights["embeddings.word_embeddings.weight"][padded]
+            yield batch, words.astype(np.float32), mask.astype(np.float32)
+
+    def run(self, graph: str, x: Floats, mask: Floats) -> list[Floats]:
+        if graph not in self._sessions:
+            self._sessions[graph] = self._session(graph)
+        return list(self._sessions[graph].run(None, {"x": x, "mask": mask}))
+
+    def _session(self, graph: str) -> Any:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        names = json.loads((self._trained / f"{graph}.json").read_bytes())
+        quantised = lru_cache(maxsize=1)(self._quantised)
+        arrays = []
+        for name in names:
+            weight, _, form = name.partition(":")
+            if form in ("int8", "scale"):
+                arrays.append(quantised(weight)[form == "scale"])
+            else:
+                merged = self._merged(weight)
+                arrays.append(np.ascontiguousarray(merged.T if form == "T" else merged))
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        # Several sessions take turns, and an idle one's spinning threads would starve the one at work.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_external_initializers(
+            names, [onnxruntime.OrtValue.ortvalue_from_numpy(a) for a in arrays]
+        )
+        model = (self._trained / f"{graph}.onnx").read_bytes()
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+    def _merged(self, name: str) -> Floats:
+        weight = self._weights[name].astype(np.float32)
+        layer = name.removesuffix(".weight")
+        if f"{layer}.up" in self._weights:
+            up, down = (self._weights[f"{layer}.{part}"].astype(np.float32) for part in ("up", "down"))
+            weight += up @ down
+        return weight
+
+    def _quantised(self, name: str) -> tuple[NDArray[np.int8], Floats]:
+        weight = self._merged(name)
+        if is_spread(name):
+            weight = (weight.reshape(-1, len(SPREADER)) @ SPREADER).reshape(weight.shape)
+        scale = np.abs(weight).max(axis=1) / _LARGEST_WEIGHT
+        weight /= scale[:, None]
+        return np.ascontiguousarray(np.rint(weight, out=weight).astype(np.int8).T), scale

@@ -1,0 +1,100 @@
+"""The folder of base models: what is there, whether it is whole, and fetching what is not."""
+
+import hashlib
+import io
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from webapp import files
+from webapp.errors import ModelError
+from webapp.text.catalog import BaseModel, Family, File
+
+OnFetch = Callable[[str, float], None]
+"""Told what is being fetched, and how much of it has come."""
+
+
+@dataclass(frozen=True)
+class Shelf:
+    folder: Path
+    is_ours: bool = True
+    """A folder that the user named is filled only when they ask for it."""
+
+    @classmethod
+    def at(cls, model_dir: str) -> "Shelf":
+        return cls(files.user_path(model_dir), is_ours=False) if model_dir else cls(files.model_cache())
+
+    def path(self, model: BaseModel, file: File) -> Path:
+        return self.folder / model.repository.partition("/")[2] / file.name
+
+    def has(self, family: Family) -> bool:
+        """Whether the files are there. Checksums wait until one is loaded."""
+        return all(self.path(model, file).is_file() for model in family.models for file in model.files)
+
+    def require(self, family: Family) -> None:
+        if not self.has(family):
+            where = "not downloaded yet" if self.is_ours else f"not in {self.folder}"
+            raise ModelError(f"The {family.name} models ({family.megabytes:,} MB) are {where}.")
+
+    def verified(self, model: BaseModel, file: File) -> Path:
+        path = self.path(model, file)
+        try:
+            with path.open("rb") as opened:
+                is_whole = hashlib.file_digest(opened, "sha256").hexdigest() == file.sha256
+        except OSError as error:
+            raise ModelError(f"{path} cannot be read: {error.strerror}.") from error
+        if not is_whole:
+            raise ModelError(f"{path} is damaged: its checksum is wrong.")
+        return path
+
+    def fetch(self, family: Family, on_fetch: OnFetch) -> None:
+        """Downloads the files that are missing or damaged. This is the product's only use of the network."""
+        label = f"Fetching the {family.name} models ({family.megabytes:,} MB) from huggingface.co"
+        done = 0
+        for model in family.models:
+            for file in model.files:
+                with suppress(ModelError):
+                    self.verified(model, file)
+                    done += file.size
+                    continue
+
+                def on_bytes(count: float, before: int = done) -> None:
+                    on_fetch(label, min((before + count) / 1e6 / family.megabytes, 1))
+
+                on_bytes(0)
+                self._download(model, file, on_bytes)
+                self.verified(model, file)
+                done += file.size
+
+    def _download(self, model: BaseModel, file: File, on_bytes: Callable[[float], None]) -> None:
+        from huggingface_hub import hf_hub_download  # Slow to import, and rarely needed.
+        from tqdm import tqdm
+
+        class Relay(tqdm):  # type: ignore[misc]
+            def __init__(self, *arguments: Any, **options: Any) -> None:
+                options.pop("name", None)
+                super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+
+            def display(self, *_: Any, **__: Any) -> None:
+                on_bytes(self.n)
+
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        path = self.path(model, file)
+        try:
+            hf_hub_download(
+                model.repository,
+                file.name,
+                revision=model.revision,
+                local_dir=path.parent,
+                force_download=path.exists(),
+                token=False,
+                tqdm_class=Relay,
+            )
+        except Exception as error:  # The hub's client raises those of its HTTP library too.
+            cause = str(error).strip().partition("\n")[0][:200]
+            raise ModelError(
+                f"{model.repository} could not be fetched into {self.folder}: {cause}"
+            ) from error

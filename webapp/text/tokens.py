@@ -1,0 +1,113 @@
+"""Tokens and sentences for English, Chinese and Russian, with their places in the text."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import snowballstemmer
+
+from webapp.model import Span
+
+_HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+_WORD = rf"[^\W{_HAN}]"
+_TOKEN = re.compile(
+    rf"""(?P<han>[{_HAN}]+)
+    | [a-z]+://[^\s{_HAN}，。；）]*[^\s{_HAN}，。；）.,;:!?)'"]
+    | (?:(?<!\w)(?:[~.]?/|[$€£¥#.]|--?))? {_WORD}+
+      (?:(?:[-./\\@'’]|(?<=\d)[:,](?=\d)|(?<=\d)[ \u00a0](?=\d{{3}}\b)){_WORD}+)*
+      (?:%|\+\+|\#)?
+    | \S""",
+    re.VERBOSE,
+)
+_SENTENCE_END = re.compile(
+    r"""[。！？]+|\n|(?<![\s.][^\W\d])(?<!\b[A-Z][rst])(?<!\betc)(?<!\bMrs)(?<!\bvs)[.!?]+["”)]?(?=\s+[^\sa-zа-я])"""
+)
+_CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
+_STEMMERS = {language: snowballstemmer.stemmer(language) for language in ("english", "russian")}
+_stemming = threading.Lock()  # A stemmer keeps its working state on itself.
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    word: str
+    """Folded for case and width."""
+    stem: str
+    start: int
+    end: int
+
+
+def is_han(text: str) -> bool:
+    return "\u3400" <= text[:1] <= "\u9fff"
+
+
+@lru_cache(maxsize=50_000)
+def is_proper_noun(han_word: str) -> bool:
+    """A place or an organisation, by the dictionary. Chinese has no capitals to tell by."""
+    import rjieba
+
+    return rjieba.tag(han_word, False)[0][1] in ("ns", "nt")
+
+
+def is_cyrillic(text: str) -> bool:
+    return bool(_CYRILLIC.match(text))
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().replace("ё", "е").replace("’", "'")
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    word = word.removesuffix("'s") or word
+    if not word.isalpha() or is_han(word):
+        return word
+    with _stemming:
+        return str(_STEMMERS["russian" if is_cyrillic(word) else "english"].stemWord(word))
+
+
+def tokens(text: str, span: Span | None = None) -> list[Token]:
+    """Words, values such as `03:30` and `/var/log`, and single punctuation marks."""
+    found = []
+    for start, end in _places(text, span or (0, len(text))):
+        word = fold(text[start:end])
+        found.append(Token(text[start:end], word, stem(word), start, end))
+    return found
+
+
+def _places(text: str, span: Span) -> Iterator[Span]:
+    for match in _TOKEN.finditer(text, *span):
+        if match["han"]:
+            import rjieba  # Its dictionary takes a quarter of a second to load.
+
+            start = match.start()
+            for word in rjieba.cut(match["han"], False):
+                yield start, start + len(word)
+                start += len(word)
+        else:
+            yield match.span()
+
+
+def sentences(text: str) -> list[Span]:
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    spans = []
+    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
+        piece = text[start:end]
+        if any(char.isalnum() for char in piece):
+            spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
+    return spans
+
+
+def is_latin(text: str) -> bool:
+    """Whether it is written in Latin script, a foreign name or two aside."""
+    if text.isascii():
+        return True
+    letters = [char for char in text if char.isalpha()]
+    # A Chinese character says about as much as three letters.
+    foreign = sum(
+        3 if is_han(char) else char > "\u036f" and not "\u1e00" <= char <= "\u1eff" for char in letters
+    )
+    return foreign <= 0.2 * len(letters)

@@ -1,0 +1,27 @@
+import pytest
+
+from tests.support.stores import HARD_CASES
+from training import corpus
+
+STORES = [corpus.read(path) for path in sorted(corpus.FOLDER.glob("*.jsonl"))]
+
+
+def test_every_label_points_at_an_older_memory():
+    assert STORES
+    assert [(store.name, pair) for store in STORES for pair in store.labels if pair[0] >= pair[1]] == []
+
+
+@pytest.mark.parametrize(("split", "names"), [("tuning", corpus.TUNING), ("validation", corpus.VALIDATION)])
+def test_the_stores_kept_back_exist_and_are_not_trained_on(split, names):
+    assert {store.name for store in corpus.load(split)} == set(names)
+    assert not set(names) & {store.name for store in corpus.load("training")}
+
+
+def test_no_hard_case_is_trained_on():
+    trained = {(store.texts[old], store.texts[new]) for store in STORES for old, new in store.labels}
+    trained |= {
+        (old, new)
+        for language in ("en", "zh", "ru")
+        for old, new, _ in corpus.drills(language, with_later=True)
+    }
+    assert not trained & {(case["old"], case["new"]) for case in HARD_CASES}

@@ -1,0 +1,110 @@
+"""The labelled stores, and which of them may be used for what."""
+
+import json
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+FOLDER = Path(__file__).parent / "stores"
+DRILLS = "drills"
+LABELS = ("superseded", "partial", "duplicate", "conflict")
+
+# Sets thresholds and calibration. No network is trained on these.
+TUNING = (
+    "en-dense-flatmates",
+    "en-musician",
+    "en-platform-engineer",
+    "en-property-manager",
+    "ru-shop-owner",
+    "zh-teacher",
+)
+# Only ever measured.
+VALIDATION = (
+    "en-conference-organiser",
+    "en-dense-siblings",
+    "en-mobile-developer",
+    "en-nurse",
+    "ru-data-analyst",
+    "ru-photographer",
+    "zh-backend-developer",
+    "zh-young-parent",
+)
+
+
+@dataclass(frozen=True)
+class LabelledStore:
+    name: str
+    texts: list[str]
+    labels: dict[tuple[int, int], str]
+    """By the positions of (old, new)."""
+
+    @property
+    def language(self) -> str:
+        return self.name[:2]
+
+    @cached_property
+    def _chains(self) -> list[int]:
+        chain = list(range(len(self.texts)))
+        for old, new in self.labels:
+            merged, kept = chain[new], chain[old]
+            chain = [kept if member == merged else member for member in chain]
+        return chain
+
+    def related(self, old: int, new: int) -> bool:
+        """In one chain. Unless labelled, such a pair is neither right nor wrong."""
+        return self._chains[old] == self._chains[new]
+
+
+def _rows(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
+
+
+def read(path: Path) -> LabelledStore:
+    rows = _rows(path)
+    place = {row["id"]: position for position, row in enumerate(rows)}
+    labels = {
+        (place[old], place[row["id"]]): label
+        for row in rows
+        for label in LABELS
+        for old in row.get(label, ())
+    }
+    return LabelledStore(path.stem, [row["text"] for row in rows], labels)
+
+
+def split_of(name: str) -> str:
+    return "tuning" if name in TUNING else "validation" if name in VALIDATION else "training"
+
+
+def load(split: str) -> list[LabelledStore]:
+    return [read(path) for path in sorted(FOLDER.glob("*.jsonl")) if split_of(path.stem) == split]
+
+
+def drills(language: str, with_later: bool = False) -> list[tuple[str, str, str]]:
+    """As (old, new, label). The `later` files answer mistakes that the English judge made in round 3."""
+    paths = sorted((FOLDER.parent / "drills").glob(f"{language}-*.jsonl"))
+    return [
+        (row["old"], new, label)
+        for path in paths
+        if with_later or "-later-" not in path.name
+        for row in _rows(path)
+        for label in (*LABELS, "compatible")
+        for new in row.get(label, ())
+    ]
+
+
+def drills_as_stores(language: str, chance: random.Random) -> list[LabelledStore]:
+    """Sixteen drills to a store, each with one successor and one look-alike."""
+    groups: dict[str, dict[bool, list[str]]] = {}
+    for old, new, label in drills(language):
+        groups.setdefault(old, {True: [], False: []})[label != "compatible"].append(new)
+    olds = chance.sample(sorted(groups), len(groups))
+    stores = []
+    for start in range(0, len(olds), 16):
+        texts = [
+            t for old in olds[start : start + 16] for t in (old, *map(chance.choice, groups[old].values()))
+        ]
+        stores.append(
+            LabelledStore(DRILLS, texts, {(at, at + 1): "superseded" for at in range(0, len(texts), 3)})
+        )
+    return stores

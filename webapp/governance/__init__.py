@@ -1,0 +1,1 @@
+"""Every action on memories, and the only home of the safety rules (numbered as in docs/safety.md)."""

@@ -1,0 +1,94 @@
+"""Saving settings, and saying beforehand what a value would do."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from webapp import phrases, stores
+from webapp.errors import InvalidSettings, StoreError
+from webapp.governance import schedule
+from webapp.governance.standing import survey
+from webapp.governance.workspace import Workspace
+from webapp.settings import Settings
+from webapp.state.log import Event
+from webapp.stores.mnemon.cli import MnemonCli
+from webapp.text.catalog import FAMILIES
+from webapp.text.shelf import Shelf
+
+
+def save(workspace: Workspace, typed: Mapping[str, str]) -> Settings:
+    before = workspace.settings_file.load()
+    proposed = workspace.settings_file.preview(typed)
+    if proposed.cli_path != before.cli_path:
+        _cli_consequence(proposed)
+    saved = workspace.settings_file.save(typed)
+    if changed := [name for name, value in saved.by_name().items() if value != before.by_name()[name]]:
+        workspace.log.add(Event(workspace.now(), workspace.via, "settings", note=", ".join(changed)))
+    return saved
+
+
+def consequence(workspace: Workspace, name: str, typed: str) -> str:
+    """What one setting would mean with this value. Raises InvalidSettings if it cannot be saved."""
+    settings = workspace.settings_file.preview({name: typed})
+    if name == "intervalMs":
+        due = schedule.next_due(workspace, settings.interval)
+        every = phrases.duration(settings.interval)
+        every = every.removeprefix("1 ") if every.count(" ") == 1 else every
+        return f"Every {every}, next {phrases.upcoming(due, workspace.now())}."
+    if name == "cliPath":
+        return _cli_consequence(settings)
+    if name in ("detector", "modelDir"):
+        return _models_consequence(settings, name)
+    if name == "dataDir":
+        return _data_dir_consequence(workspace, settings)
+    standings = [replace(standing, settings=settings) for standing in survey(workspace).standings]
+    if name == "threshold":
+        return f"{_memories_are(sum(s.faded_count for s in standings))} below this."
+    if name == "maxAgeDays":
+        idle = sum(s.idle_count for s in standings)
+        return f"{_memories_are(idle)} unused for more than {phrases.count(settings.max_age_days, 'day')}."
+    total = sum(len(s.open_findings) for s in standings)
+    left_off = total - sum(len(s.listed_findings) for s in standings)
+    return f"{phrases.count(total, 'open finding')}, {f'{left_off:,}' if left_off else 'none'} left off."
+
+
+def _memories_are(number: int) -> str:
+    return f"{phrases.count(number, 'memory')} {'is' if number == 1 else 'are'}"
+
+
+def _cli_consequence(settings: Settings) -> str:
+    if settings.cli is None:
+        return "Not set: Mnemon GC writes by SQL, and only to schemas that it knows."
+    try:
+        return f"Found Mnemon version {MnemonCli(settings.cli).version}."
+    except StoreError as error:
+        raise InvalidSettings({"cliPath": str(error)}) from error
+
+
+def _models_consequence(settings: Settings, name: str) -> str:
+    shelf = Shelf.at(settings.model_dir)
+    present = " and ".join(family.name for family in FAMILIES if shelf.has(family))
+    if name == "modelDir":
+        return (
+            f"The {present} models are in {shelf.folder}." if present else f"No models in {shelf.folder} yet."
+        )
+    if settings.detector == "basic":
+        return "Nothing is downloaded, and no model is run."
+    missing = [f"{family.name} ({family.megabytes:,} MB)" for family in FAMILIES if not shelf.has(family)]
+    if missing and shelf.is_ours:
+        return f"Fetched from huggingface.co when a store needs them: {', '.join(missing)}."
+    return (
+        f"Missing from the model folder: {', '.join(missing)}."
+        if missing
+        else "Runs offline: all models are here."
+    )
+
+
+def _data_dir_consequence(workspace: Workspace, settings: Settings) -> str:
+    found = stores.discover(settings)
+    said = (
+        " ".join(found.errors)
+        or f"{phrases.count(len(found.stores), 'store')} found in {', '.join(found.places)}."
+    )
+    if workspace.data_dir and not workspace.is_demo:
+        said += f" This server was started with --data-dir {workspace.data_dir}, which wins."
+    return said

@@ -1,0 +1,139 @@
+"""Mark, unmark, dismiss and protect. None of them deletes anything."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from webapp.errors import Refused
+from webapp.governance import rules
+from webapp.governance.outcome import Outcome
+from webapp.governance.reconcile import exclusively
+from webapp.governance.standing import Standing, Survey, Target
+from webapp.governance.workspace import Workspace
+from webapp.governance.writing import Writers
+from webapp.model import Finding, Mark, Memory, Store, digest, dismissal
+
+
+@dataclass(frozen=True)
+class Pair:
+    standing: Standing
+    old: Memory
+    new: Memory
+    reason: str = ""
+
+    @classmethod
+    def of(cls, standing: Standing, finding: Finding) -> "Pair":
+        return cls(standing, finding.old, finding.new)
+
+    @property
+    def texts(self) -> str:
+        return digest(self.old.text, self.new.text)
+
+    @property
+    def finding(self) -> Finding | None:
+        finding = self.standing.findings.get(self.old.id)
+        return finding if finding and finding.new.id == self.new.id else None
+
+    def swapped(self) -> "Pair":
+        return Pair(self.standing, self.new, self.old, "You swapped the direction of a finding.")
+
+
+def find_pair(survey: Survey, old_id: str, new_id: str | None, reason: str = "") -> Pair:
+    """With no `new_id`, the pair is the memory's mark or finding."""
+    old = survey.find(old_id)
+    if new_id is not None:
+        return Pair(old.standing, old.memory, survey.find(new_id, old.store).memory, reason)
+    if mark := old.standing.marks.get(old.memory.id):
+        return Pair(old.standing, old.memory, old.standing.snapshot.memories[mark.new])
+    if finding := old.standing.findings.get(old.memory.id):
+        return Pair.of(old.standing, finding)
+    raise Refused("It has no finding or mark. Name the other memory too.")
+
+
+def suggested(survey: Survey) -> list[Pair]:
+    return [Pair.of(s, f) for s in survey.standings for f in s.open_findings.values() if f.verdict.suggested]
+
+
+def mark(workspace: Workspace, pairs: Iterable[Pair]) -> Outcome:
+    outcome = Outcome()
+    with Writers(workspace) as writers:
+        for pair in pairs:
+            finding, store = pair.finding, pair.standing.store
+            made = Mark(
+                old=pair.old.id,
+                new=pair.new.id,
+                by=f"you ({workspace.via})",
+                reason=pair.reason.strip() or (finding.reason if finding else ""),
+                at=workspace.now(),
+                texts=pair.texts,
+                loses=finding.loses if finding else "",
+            )
+            with outcome.attempt(made.old), writers.change(store) as writer:
+                writer.mark(made, partial(rules.check_mark, mark=made))
+                for earlier in writer.marks_on(made.old):
+                    if earlier.texts and earlier.new != made.new:  # Ours, and now corrected. Others' stay.
+                        writer.unmark(earlier.old, earlier.new)
+                workspace.log.add(workspace.event("mark", store, made.old, made.new))
+                outcome.done.append(made.old)
+    return outcome
+
+
+def _unmark(workspace: Workspace, writers: Writers, store: Store, old_id: str, new_id: str | None) -> None:
+    with writers.change(store) as writer:
+        if not writer.marks_on(old_id):
+            raise Refused("It is not marked.")
+        workspace.journal.drop_marks_on(store.uid, old_id)
+        writer.unmark(old_id, new_id)
+        workspace.log.add(workspace.event("unmark", store, old_id))
+
+
+def unmark(workspace: Workspace, targets: Iterable[Target]) -> Outcome:
+    outcome = Outcome()
+    with Writers(workspace) as writers:
+        for target in targets:
+            with outcome.attempt(target.memory.id):
+                _unmark(workspace, writers, target.store, target.memory.id, None)
+                outcome.done.append(target.memory.id)
+    return outcome
+
+
+def undo_marks(workspace: Workspace, pairs: Iterable[Pair]) -> Outcome:
+    """Takes back these marks, and leaves any others on the same memories."""
+    outcome = Outcome()
+    with Writers(workspace) as writers:
+        for pair in pairs:
+            with outcome.attempt(pair.old.id):
+                _unmark(workspace, writers, pair.standing.store, pair.old.id, pair.new.id)
+                outcome.done.append(pair.old.id)
+    return outcome
+
+
+def dismiss(workspace: Workspace, pairs: Iterable[Pair], undo: bool = False) -> Outcome:
+    """Keeps both, which also takes back any mark between the two."""
+    outcome = Outcome()
+    with Writers(workspace) as writers:
+        for pair in pairs:
+            store = pair.standing.store
+            with outcome.attempt(pair.old.id):
+                for old, new in () if undo else ((pair.old, pair.new), (pair.new, pair.old)):
+                    if any(made.new == new.id for made in pair.standing.snapshot.marks_on(old.id)):
+                        _unmark(workspace, writers, store, old.id, new.id)
+                event = workspace.event("undismiss" if undo else "dismiss", store, pair.old.id, pair.new.id)
+                workspace.decisions.set_dismissed(dismissal(pair.old.text, pair.new.text), not undo, event)
+                outcome.done.append(pair.old.id)
+    return outcome
+
+
+def protect(workspace: Workspace, targets: Iterable[Target], protected: bool = True) -> Outcome:
+    outcome = Outcome()
+    for target in targets:
+        memory = target.memory
+        with outcome.attempt(memory.id), exclusively(workspace):
+            rules.live(workspace.read(target.store), memory.id)  # A purge may have won the race.
+            if not protected and memory.id not in target.standing.protected:
+                by_store = f" Its store makes it immune: {memory.immunity}." if memory.immunity else ""
+                raise Refused(f"You have not protected it.{by_store}")
+            event = workspace.event("protect" if protected else "unprotect", target.store, memory.id)
+            workspace.decisions.set_protected(protected, event)
+            outcome.done.append(memory.id)
+    return outcome

@@ -1,0 +1,174 @@
+"""A purge: plan it, show the plan, and carry out exactly what was confirmed."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from graphlib import TopologicalSorter
+
+from webapp.errors import Refused, StoreError
+from webapp.governance import rules
+from webapp.governance.outcome import Outcome
+from webapp.governance.standing import Standing, Survey, Target, standing_of
+from webapp.governance.workspace import Workspace
+from webapp.governance.writing import Writers
+from webapp.model import Mark, Refusal, Store, StoreView, digest, dismissal
+from webapp.state.journal import Removal
+from webapp.stores.base import Stale, Writer
+
+_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """One line of a confirmation, as a front end hands it back."""
+
+    store: str
+    id: str
+    seal: str
+
+
+@dataclass
+class Plan:
+    items: list[tuple[Store, rules.Purgeable]] = field(default_factory=list)
+    refused: list[tuple[Target, str]] = field(default_factory=list)
+
+    @property
+    def confirmed(self) -> list[Confirmed]:
+        return [Confirmed(store.uid, item.memory.id, item.seal) for store, item in self.items]
+
+    @property
+    def refusals(self) -> list[Refusal]:
+        return [Refusal(target.memory.id, reason) for target, reason in self.refused]
+
+
+def plan(survey: Survey, named: Sequence[Target] | None = None) -> Plan:
+    """What a purge of the named memories, or else of all marked ones, would do. Changes nothing."""
+    result = Plan()
+    for standing in survey.standings:
+        wanted = (
+            standing.marks if named is None else [t.memory.id for t in named if t.store == standing.store]
+        )
+        purge_rules = standing.purge_rules
+        admitted = {}
+        for memory_id in dict.fromkeys(wanted):
+            try:
+                admitted[memory_id] = purge_rules.admit(memory_id, named=named is not None)
+            except Refused as refusal:
+                result.refused.append((Target(standing, standing.snapshot.memories[memory_id]), str(refusal)))
+        # Oldest version first, so that no mark has to be forwarded within the batch.
+        order: TopologicalSorter[str] = TopologicalSorter()
+        for mark in admitted.values():
+            order.add(mark.new, mark.old)
+        result.items += [
+            (standing.store, purge_rules.assess(i, admitted)) for i in order.static_order() if i in admitted
+        ]
+    return result
+
+
+def purge(
+    workspace: Workspace, confirmed: Sequence[Confirmed], on_step: Callable[[], None] = lambda: None
+) -> Outcome:
+    outcome = Outcome()
+    batch = f"{workspace.now():%Y%m%d}-{secrets.token_hex(4)}"
+    members = defaultdict(set)
+    for line in confirmed:
+        members[line.store].add(line.id)
+    standings: dict[str, Standing] = {}
+    with Writers(workspace) as writers:
+        for line in confirmed:
+            with outcome.attempt(line.id):
+                if line.store not in standings:
+                    standings[line.store] = standing_of(
+                        workspace, workspace.store(line.store), workspace.settings()
+                    )
+                standing = standings[line.store]
+                with writers.change(standing.store) as writer:
+                    _Purge(workspace, writer, standing, batch, members[line.store], line).run()
+                outcome.done.append(line.id)
+            on_step()
+    outcome.batch = batch if workspace.journal.batch(batch) else None
+    return outcome
+
+
+@dataclass(frozen=True)
+class _Purge:
+    """The purge of one memory."""
+
+    workspace: Workspace
+    writer: Writer
+    standing: Standing
+    batch: str
+    members: set[str]
+    line: Confirmed
+
+    def run(self) -> None:
+        workspace, journal = self.workspace, self.workspace.journal
+        protected = workspace.decisions.protected(self.line.store)
+
+        def check(view: StoreView) -> None:
+            self._assess(view, protected)
+
+        for _ in range(_ATTEMPTS):
+            item = self._assess(self.writer, protected)
+            capture = self.writer.capture(self.line.id)
+            if capture is None:
+                continue
+            forwarded = self._forwarded(item)
+            kept_pairs = (item.successor, rules.live(self.writer, item.mark.new))
+            removal = Removal(
+                store=self.standing.store,
+                capture=capture,
+                successor=item.successor,
+                dismissals=[dismissal(item.memory.text, later.text) for later in kept_pairs],
+                forwarded=[(mark.old, mark.new) for mark in forwarded],
+            )
+            entry = journal.begin_purge(self.batch, workspace.now(), workspace.via, removal)
+            try:
+                self.writer.purge(capture, forwarded, check)
+            except (Stale, Refused) as stop:
+                journal.cancel_purge(entry)
+                self._withdraw(forwarded)
+                if isinstance(stop, Refused):
+                    raise
+                continue
+            except StoreError:
+                # The CLI can fail after its first step. Then the memory is gone, and belongs in Trash.
+                if self.writer.memory(self.line.id):
+                    self._withdraw(forwarded)
+                    raise
+            journal.finish_purge(entry)
+            return
+        raise Refused("The agent kept changing it while we were purging. Try again.")
+
+    def _assess(self, view: StoreView, protected: frozenset[str]) -> rules.Purgeable:
+        item = rules.PurgeRules(view, protected, self.standing.findings).assess(self.line.id, self.members)
+        if item.seal != self.line.seal:
+            raise Refused("It, its mark or its successor has changed since the confirmation was shown.")
+        return item
+
+    def _forwarded(self, item: rules.Purgeable) -> list[Mark]:
+        """Purging B of A -> B -> C leaves A marked, now by C (rule 5)."""
+        writer = self.writer
+        successor = rules.live(writer, item.mark.new)
+        purge_rules = rules.PurgeRules(writer, (), self.standing.findings)
+        return [
+            replace(
+                mark,
+                new=successor.id,
+                reason="Its first successor was superseded in turn, and purged.",
+                texts=digest(rules.live(writer, mark.old).text, successor.text),
+                loses=purge_rules.loses(mark) or item.loses,
+            )
+            for mark in {
+                mark.old: mark for mark in writer.marks_by(item.memory.id) if rules.holds(writer, mark)
+            }.values()
+            if mark.old != successor.id
+            and all(other.new != successor.id for other in writer.marks_on(mark.old))
+        ]
+
+    def _withdraw(self, forwarded: Sequence[Mark]) -> None:
+        """The CLI makes these in steps of their own, so they can outlive a purge that failed."""
+        for mark in forwarded:
+            if any(made.new == mark.new for made in self.writer.marks_on(mark.old)):
+                self.writer.unmark(mark.old, mark.new)

@@ -1,0 +1,113 @@
+"""The review queue: open findings as cards, and the marked list."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from webapp.errors import Refused
+from webapp.governance.decide import Pair
+from webapp.governance.standing import Standing, Survey, Target
+from webapp.model import Finding, Mark, Memory, Verdict, digest
+
+
+def finding_key(standing: Standing, finding: Finding) -> str:
+    """Names a finding as it was shown, so that a click on a stale page matches nothing."""
+    return digest(standing.store.uid, finding.old.id, finding.new.id, finding.texts)
+
+
+@dataclass(frozen=True)
+class Card:
+    """One finding, or a chain or set of copies that ends in one memory."""
+
+    standing: Standing
+    findings: Sequence[Finding]
+    """The one nearest the survivor comes last."""
+
+    @cached_property
+    def key(self) -> str:
+        return digest(*(finding_key(self.standing, finding) for finding in self.findings))
+
+    @property
+    def is_copies(self) -> bool:
+        return len({text for f in self.findings for text in (f.old.text, f.new.text)}) == 1
+
+    @property
+    def score(self) -> float:
+        return min(finding.score for finding in self.findings)
+
+
+def cards(survey: Survey) -> list[Card]:
+    """Conflicts last; otherwise faded memories first, stale facts before copies, then the surest."""
+    found = [
+        Card(standing, group) for standing in survey.standings for group in _groups(standing.listed_findings)
+    ]
+
+    def place(card: Card) -> tuple[bool, bool, bool, float]:
+        verdict, is_faded = card.findings[-1].verdict, card.standing.is_faded(card.findings[-1].old)
+        return verdict is Verdict.CONFLICT, not is_faded, verdict is Verdict.DUPLICATE, -card.score
+
+    return sorted(found, key=place)
+
+
+def _groups(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
+    """Partial findings and conflicts stay alone: each needs its own look."""
+    leading_to = defaultdict(list)
+    for finding in findings:
+        if finding.verdict.suggested:
+            leading_to[finding.new.id].append(finding)
+        else:
+            yield [finding]
+    superseded = {finding.old.id for group in leading_to.values() for finding in group}
+    for survivor, nearest in leading_to.items():
+        if survivor not in superseded:
+            group = list(nearest)
+            for finding in group:  # Grows as it is walked.
+                group += leading_to.get(finding.old.id, [])
+            yield group[::-1]
+
+
+def pairs_for(survey: Survey, keys: Collection[str]) -> list[Pair]:
+    """The findings behind keys of cards or of single findings."""
+    if not keys:
+        raise Refused("Nothing is selected.")
+    known: dict[str, list[Pair]] = {}
+    for card in cards(survey):
+        known[card.key] = [Pair.of(card.standing, finding) for finding in card.findings]
+        known |= {finding_key(card.standing, f): [Pair.of(card.standing, f)] for f in card.findings}
+    if not known.keys() >= set(keys):
+        raise Refused("A finding has changed or was already decided, so nothing was done. Look again.")
+    return [pair for key in dict.fromkeys(keys) for pair in known[key]]
+
+
+@dataclass(frozen=True)
+class Marked:
+    target: Target
+    mark: Mark
+    successor: Memory
+    loses: str
+    refusal: str
+    """Why a purge would refuse it even when named."""
+
+
+def marked(survey: Survey) -> list[Marked]:
+    """Newest mark first."""
+    found = []
+    for standing in survey.standings:
+        memories, purge_rules = standing.snapshot.memories, standing.purge_rules
+        for mark in standing.marks.values():
+            try:
+                purge_rules.admit(mark.old, named=True)
+                refusal = ""
+            except Refused as refused:
+                refusal = str(refused)
+            found.append(
+                Marked(
+                    Target(standing, memories[mark.old]),
+                    mark,
+                    memories[mark.new],
+                    purge_rules.loses(mark),
+                    refusal,
+                )
+            )
+    return sorted(found, key=lambda row: -row.mark.at.timestamp() if row.mark.at else 0)

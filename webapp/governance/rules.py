@@ -1,0 +1,111 @@
+"""Rules 3 to 5, as pure functions. A plan runs them on a snapshot; a write runs them again on the store."""
+
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from webapp.detect import would_lose
+from webapp.errors import Refused
+from webapp.model import Finding, Mark, Memory, StoreView, digest
+
+_UNDATED = datetime.min.replace(tzinfo=UTC)
+
+
+def holds(view: StoreView, mark: Mark) -> bool:
+    """A mark lapses when either memory is gone or has changed."""
+    old, new = view.memory(mark.old), view.memory(mark.new)
+    return bool(old and new and old.id != new.id and mark.texts in ("", digest(old.text, new.text)))
+
+
+def mark_on(view: StoreView, memory_id: str) -> Mark | None:
+    """The latest mark that holds."""
+    holding = [mark for mark in view.marks_on(memory_id) if holds(view, mark)]
+    return max(holding, key=lambda mark: (mark.at or _UNDATED, mark.new), default=None)
+
+
+def successors(view: StoreView, memory_id: str) -> Iterator[str]:
+    """The ids met by following marks. On a cycle, the memory itself comes last."""
+    seen = set()
+    while (mark := mark_on(view, memory_id)) and mark.new not in seen:
+        memory_id = mark.new
+        seen.add(memory_id)
+        yield memory_id
+
+
+def live(view: StoreView, memory_id: str) -> Memory:
+    memory = view.memory(memory_id)
+    if memory is None:
+        raise Refused("It is no longer in the store.")
+    return memory
+
+
+def immunity(memory: Memory, protected: Container[str]) -> str:
+    return "you protected it" if memory.id in protected else memory.immunity
+
+
+def check_mark(view: StoreView, mark: Mark) -> None:
+    if mark.old == mark.new:
+        raise Refused("A memory cannot supersede itself.")
+    if not holds(view, mark):
+        raise Refused("One of the two memories has changed or is gone.")
+    if mark.old in successors(view, mark.new):
+        raise Refused(
+            f"Its successor {mark.new[:8]} is itself marked as superseded by it. Unmark that one first."
+        )
+
+
+@dataclass(frozen=True)
+class Purgeable:
+    memory: Memory
+    mark: Mark
+    successor: Memory
+    """The live memory outside the batch that its marks lead to."""
+    loses: str
+
+    @property
+    def seal(self) -> str:
+        """Stands for everything that a confirmation shows about it (rule 6)."""
+        shown = (self.memory.id, self.memory.text, self.successor.id, self.successor.text)
+        return digest(*shown, self.mark.by, self.loses)
+
+
+@dataclass(frozen=True)
+class PurgeRules:
+    view: StoreView
+    protected: Container[str]
+    findings: Mapping[str, Finding]
+
+    def loses(self, mark: Mark) -> str:
+        """A mark that was made by hand or by another tool does not know that it is partial."""
+        finding = self.findings.get(mark.old)
+        if mark.loses or (finding and finding.new.id == mark.new):
+            return mark.loses or self.findings[mark.old].loses
+        return would_lose(live(self.view, mark.old).text, live(self.view, mark.new).text)
+
+    def admit(self, memory_id: str, named: bool) -> Mark:
+        """The mark under which a memory may join a batch."""
+        memory = live(self.view, memory_id)
+        mark = mark_on(self.view, memory_id)
+        if mark is None and self.view.marks_on(memory_id):
+            raise Refused("Its mark has lapsed: its successor was deleted, or one of the texts has changed.")
+        if mark is None:
+            raise Refused("It is not marked.")
+        if why := immunity(memory, self.protected):
+            raise Refused(f"It is immune: {why}.")
+        if memory_id in successors(self.view, memory_id):
+            raise Refused(
+                "Its marks lead back to itself (a cycle or a two-way mark), so no successor would remain. "
+                "Unmark the memory that is current."
+            )
+        if not named and (loses := self.loses(mark)):
+            raise Refused(
+                f"Only part of it is superseded, so it is purged only on its own. You would lose: {loses}"
+            )
+        return mark
+
+    def assess(self, memory_id: str, batch: Container[str]) -> Purgeable:
+        mark = self.admit(memory_id, named=True)
+        outside = next((later for later in successors(self.view, memory_id) if later not in batch), None)
+        if outside is None:
+            raise Refused("No live successor would remain.")
+        return Purgeable(live(self.view, memory_id), mark, live(self.view, outside), self.loses(mark))

@@ -1,0 +1,107 @@
+"""What is in Trash, and erasing it from our own files."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from webapp.errors import Refused
+from webapp.governance.reconcile import exclusively
+from webapp.governance.standing import Standing, Survey
+from webapp.governance.workspace import Workspace
+from webapp.model import digest
+from webapp.state.journal import Entry, State
+from webapp.state.log import Event
+
+
+@dataclass(frozen=True)
+class Batch:
+    id: str
+    entries: Sequence[Entry]
+
+    @property
+    def in_trash(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.in_trash]
+
+    @property
+    def to_restore(self) -> list[Entry]:
+        """With nothing left in Trash it is all of them, so that each is refused with its reason."""
+        return self.in_trash or list(self.entries)
+
+
+def batch(workspace: Workspace, typed: str) -> Batch:
+    """A batch by its id, or by a prefix that fits only one."""
+    prefix = typed.strip()
+    fitting = [known for known in workspace.journal.batch_ids() if prefix and known.startswith(prefix)]
+    if len(fitting) != 1:
+        raise Refused(
+            f"“{typed}” fits {len(fitting)} batches." if fitting else f"There is no batch “{typed}”."
+        )
+    return Batch(fitting[0], workspace.journal.batch(fitting[0]))
+
+
+def batches(workspace: Workspace, ids: Sequence[str]) -> list[Batch]:
+    return [Batch(batch_id, workspace.journal.batch(batch_id)) for batch_id in ids]
+
+
+def find(workspace: Workspace, typed: str) -> Entry:
+    """The latest purge of a memory, by its id or a prefix that fits only one."""
+    prefix, discovery = typed.strip().lower(), workspace.discover()
+    fitting = {
+        (entry.store, entry.memory_id): entry
+        for store in discovery.stores
+        for entry in workspace.journal.removed_from(store.uid)
+        if prefix and entry.memory_id.lower().startswith(prefix)
+    }
+    found = [entry for entry in fitting.values() if entry.memory_id.lower() == prefix] or list(
+        fitting.values()
+    )
+    if not found:
+        raise Refused(" ".join([f"No memory in Trash has the id “{typed}”.", *discovery.errors]))
+    if len(found) > 1:
+        raise Refused(f"“{typed}” fits {len(found)} memories in Trash. Give more of the id, or --store.")
+    return found[0]
+
+
+def orphans(workspace: Workspace, standing: Standing) -> list[Entry]:
+    """Purged memories whose successor has since vanished or changed, not by a purge of ours (rule 7)."""
+    removed = workspace.journal.removed_from(standing.store.uid)
+    purged_later = {entry.memory_id: entry for entry in removed}
+    has_successor: dict[int, bool] = {}
+    for entry in reversed(removed):
+        successor = standing.snapshot.memory(entry.successor_id)
+        onward = purged_later.get(entry.successor_id)
+        if successor and digest(successor.text) == entry.successor_text:
+            has_successor[entry.id] = True
+        else:
+            has_successor[entry.id] = bool(onward and has_successor.get(onward.id))
+    return [entry for entry in removed if entry.state is State.PURGED and not has_successor[entry.id]]
+
+
+def with_texts(workspace: Workspace, survey: Survey, events: Sequence[Event]) -> list[tuple[Event, str]]:
+    """Each event with its memory's text, where the store or the journal still has it."""
+    snapshots = {standing.store.uid: standing.snapshot for standing in survey.standings}
+
+    def text(event: Event) -> str:
+        if event.store in snapshots and (memory := snapshots[event.store].memory(event.memory_id)):
+            return memory.text
+        return next(
+            (entry.text for entry in reversed(workspace.journal.about(event.store, event.memory_id))), ""
+        )
+
+    return [(event, text(event)) for event in events]
+
+
+def erase(workspace: Workspace, batch_id: str) -> int:
+    """Removes a batch's text from the journal and the reports, for good. Returns how many memories."""
+    with exclusively(workspace):
+        entries = batch(workspace, batch_id).in_trash
+        if not entries:
+            raise Refused("Nothing of this batch is left in Trash.")
+        by_store = defaultdict(list)
+        for entry in entries:
+            by_store[entry.store].append(entry.memory_id)
+        # The journal goes last: if we stop halfway, the batch is still there to erase again.
+        for store, memory_ids in by_store.items():
+            workspace.findings.erase(store, memory_ids)
+        workspace.journal.erase(entries, workspace.now(), workspace.via)
+    return len(entries)

@@ -1,0 +1,117 @@
+"""What every action needs: the settings, the stores, our state and the clock."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from webapp import files, stores
+from webapp.errors import Problem, StateError
+from webapp.model import Store
+from webapp.settings import Settings, SettingsFile
+from webapp.state import schemas
+from webapp.state.decisions import Decisions
+from webapp.state.findings import Findings
+from webapp.state.journal import Journal
+from webapp.state.log import Event, Log
+from webapp.state.reports import Reports
+from webapp.stores.base import Discovery, Snapshot
+
+
+class Busy(Problem):
+    """Another process or thread holds the lock."""
+
+
+@dataclass
+class Workspace:
+    """Reads stores and cannot write to them: that takes `governance.writing`."""
+
+    via: str
+    """The front end, for the log and for marks."""
+    state_dir: Path = field(default_factory=files.state_dir)
+    settings_file: SettingsFile = field(default_factory=lambda: SettingsFile(files.settings_path()))
+    data_dir: Path | None = None
+    """Overrides the dataDir setting."""
+    store_key: str | None = None
+    """Narrows everything to one store."""
+    is_demo: bool = False
+    now: Callable[[], datetime] = lambda: datetime.now(UTC)
+
+    def __post_init__(self) -> None:
+        journal, reports = schemas.journal_file(self.state_dir), schemas.reports_file(self.state_dir)
+        self.journal, self.decisions, self.log = Journal(journal), Decisions(journal), Log(journal)
+        self.reports, self.findings = Reports(reports), Findings(reports)
+        self.cache_file = schemas.cache_file(self.state_dir)
+        self._snapshots: dict[str, tuple[Hashable, Snapshot]] = {}
+        self._reading = threading.Lock()
+
+    def settings(self) -> Settings:
+        settings = self.settings_file.load()
+        if self.data_dir:
+            settings = replace(settings, data_dir=str(self.data_dir))
+        return replace(settings, cli_path="") if self.is_demo else settings
+
+    def discover(self) -> Discovery:
+        found = stores.discover(self.settings())
+        if self.store_key is None:
+            return found
+        named = [
+            store
+            for store in found.stores
+            if self.store_key in (store.key, store.key.removeprefix("mnemon:"))
+        ]
+        named = named or [store for store in found.stores if store.label == self.store_key]
+        if len(named) != 1:
+            known = ", ".join(store.key for store in found.stores) or "none"
+            raise Problem(
+                " ".join([*found.errors, f"There is no store “{self.store_key}”. Stores found: {known}."])
+            )
+        return Discovery(named, (), found.places)
+
+    def scope(self) -> str:
+        """Tells apart the schedules and reports of different data dirs."""
+        return "\n".join([*self.discover().places, self.store_key or ""]).strip()
+
+    def store(self, uid: str, data_dir: str | None = None) -> Store:
+        """A store by its uid. With `data_dir`, one that the settings no longer point at is found too."""
+        found = list(self.discover().stores)
+        if data_dir and not (self.data_dir or self.store_key) and all(store.uid != uid for store in found):
+            found = list(stores.discover(replace(self.settings(), data_dir=data_dir)).stores)
+        for store in found:
+            if store.uid == uid:
+                return store
+        key, _, place = uid.partition("@")
+        raise Problem(f"The store {key} of {place} is not among the stores found.")
+
+    def read(self, store: Store) -> Snapshot:
+        """Opens the store only if it has changed, since even a reader can briefly lock the agent out."""
+        reader = stores.KINDS[store.kind].reader(store)
+        with self._reading:
+            fingerprint = reader.fingerprint()
+            known = self._snapshots.get(store.uid)
+            if fingerprint is None or known is None or known[0] != fingerprint:
+                known = self._snapshots[store.uid] = (fingerprint, reader.read())
+            return known[1]
+
+    def event(self, action: str, store: Store, memory_id: str, other_id: str = "") -> Event:
+        return Event(self.now(), self.via, action, store.uid, store.key, memory_id, other_id)
+
+    @contextmanager
+    def lock(self, name: str, wait_seconds: float) -> Iterator[None]:
+        """Held across processes and threads, and released by the system if we die."""
+        lock = FileLock(self.state_dir / f"{name}.lock", mode=0o600)
+        try:
+            files.make_private_dir(self.state_dir)
+            lock.acquire(timeout=wait_seconds)
+        except Timeout:
+            raise Busy(f"Another {name} is still under way. Try again in a moment.") from None
+        except OSError as error:
+            raise StateError(f"{self.state_dir} cannot be used: {error.strerror}.") from error
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,66 @@
+// The little that htmx leaves to do: dialogs, selection, and field states.
+"use strict";
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+document.addEventListener("htmx:afterSettle", (event) => {
+  const target = event.detail.target;
+  if (target.id === "page") showSelection();
+  if (target.id === "dialog") target.querySelector("dialog")?.showModal();
+  if (target.id === "notice") document.querySelector("dialog[open]")?.close();
+  if (target.matches(".says")) {
+    target.previousElementSibling.setAttribute("aria-invalid", Boolean(target.querySelector(".error")));
+  }
+});
+
+document.addEventListener("htmx:sendError", () => {
+  const notice = document.createElement("p");
+  notice.className = "notice failed offline";
+  notice.textContent = "The dashboard is not answering. Start it again with: mnemon-gc serve";
+  document.getElementById("notice").replaceChildren(notice);
+});
+
+document.addEventListener("htmx:afterRequest", (event) => {
+  if (!event.detail.successful) return;
+  document.querySelector(".offline")?.remove();
+  if (event.detail.elt.matches("[data-keeps-address]")) {
+    history.replaceState(null, "", event.detail.pathInfo.finalRequestPath);
+  }
+});
+
+// A refresh must follow the address, which a search changes.
+document.addEventListener("htmx:configRequest", (event) => {
+  if (event.detail.elt.id === "page") event.detail.path = location.pathname + location.search;
+});
+
+document.addEventListener("click", (event) => {
+  const closer = event.target.closest("[data-close]");
+  closer?.closest("dialog")?.close();
+  closer?.closest(".notice")?.remove();
+});
+
+// Escape must not look as if it stopped a purge that is under way.
+document.addEventListener("cancel", (event) => {
+  if (event.target.querySelector(".htmx-request")) event.preventDefault();
+}, true);
+
+document.addEventListener("input", () => {
+  for (const message of all("[data-clear-on-input]")) message.textContent = "";
+});
+
+// The ticked cards, which stay ticked when the page is refreshed around them.
+let selected = new Set();
+
+function showSelection() {
+  const boxes = all("input[form=bulk]");
+  for (const box of boxes) box.checked = selected.has(box.value);
+  selected = new Set(boxes.filter((box) => box.checked).map((box) => box.value));
+  for (const button of all("[data-needs-selection]")) button.disabled = selected.size === 0;
+}
+
+document.addEventListener("change", (event) => {
+  event.target.closest("[data-submit-on-change]")?.submit();
+  const isChosen = (box) => (event.target.matches("[data-select-all]") ? event.target : box).checked;
+  selected = new Set(all("input[form=bulk]").filter(isChosen).map((box) => box.value));
+  showSelection();
+});

@@ -1,0 +1,46 @@
+// Keyboard review. A key presses the control that names it in aria-keyshortcuts.
+"use strict";
+
+const cards = () => [...document.querySelectorAll("article.card")];
+const currentCard = () => document.activeElement.closest("article.card");
+
+// Where the person was when they acted, until the refreshed page is there to return to.
+let place = null;
+
+function focusCard(card) {
+  card?.focus({ preventScroll: true });
+  card?.scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches("input:not([type=checkbox]), select, textarea");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (event.key === "j" || event.key === "k") {
+    focusCard(cards()[Math.max(cards().indexOf(currentCard()) + (event.key === "j" ? 1 : -1), 0)]);
+    return;
+  }
+  // A held key must not decide cards that nobody has read.
+  if (event.repeat || place) return;
+  const scope = "u/".includes(event.key) ? document : currentCard();
+  const control = scope?.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control.type === "search") control.focus();
+  else control.click();
+});
+
+document.addEventListener("htmx:beforeRequest", ({ detail }) => {
+  const acting = detail.requestConfig.verb === "post" && detail.elt.closest("article.card");
+  const card = acting || (detail.elt.id === "page" && currentCard());
+  if (card && !place) place = { id: card.id, index: cards().indexOf(card) };
+});
+
+document.addEventListener("htmx:afterSettle", ({ detail }) => {
+  if (detail.target.id !== "page" || !place) return;
+  focusCard(document.getElementById(place.id) ?? cards()[Math.min(place.index, cards().length - 1)]);
+  place = null;
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.xhr.status !== 200 && !detail.xhr.getResponseHeader("HX-Trigger") && detail.elt.id !== "inspection") place = null;
+});

@@ -1,0 +1,141 @@
+import time
+
+import pytest
+
+from tests.support.actions import mark, purge_now, run_inspection
+from tests.support.stores import contents, empty_store
+from webapp import demo
+from webapp.governance.standing import survey
+
+PAGES = (
+    "/",
+    "/review",
+    "/review/marked",
+    "/memories",
+    "/reports",
+    "/trash",
+    "/trash/log",
+    "/settings",
+    "/purge",
+)
+HTMX = {"HX-Request": "true"}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_stands_with_an_empty_and_an_unreadable_store(open_dashboard, db, data_dir, page):
+    empty_store(data_dir, "broken").path.write_text("garbage " * 50)
+    reply = open_dashboard().get(f"{page}?page=99")
+    assert reply.status_code == 200
+    assert "mnemon:broken" in reply.text
+
+
+def test_rule_10_text_stays_text_and_no_get_changes_a_store(open_dashboard, workspace, db, data_dir):
+    hostile = "<img src=x onerror='alert(1)'> \"{{ 7*7 }}\" on port"
+    ids = ["a'\"><img src=x>", "b/../?#", "c", "d"]
+    for number, memory_id in enumerate(ids):
+        db.add(memory_id, f"{hostile} {number}", category=hostile)
+    run_inspection(workspace, detector="basic")
+    mark(workspace, "c", "d", hostile)
+    batch = purge_now(workspace).batch
+    mark(workspace, ids[1], "d", hostile)
+    run_inspection(workspace, detector="basic")
+    db.add("e", f"{hostile} 9")
+    run_inspection(workspace, detector="basic")
+    client, before = open_dashboard(), contents(data_dir)
+    details = (
+        "/reports/1",
+        f"/trash/batch/{batch}",
+        f"/trash/erase/{batch}",
+        "/memories/detail?store=mnemon:default&id=d&q=port",
+    )
+    for page in {*PAGES, *details} - {"/reports", "/settings"}:
+        html = client.get(page).text
+        assert "&lt;img src=x" in html, page
+        assert "<img src=x" not in html, page
+    assert contents(data_dir) == before
+
+
+def test_search_filter_and_paging(open_dashboard, db):
+    for number in range(60):
+        db.add(f"id{number}", f"Заметка {number}", importance=5 if number == 7 else 3)
+    client = open_dashboard()
+    assert client.get("/memories?q=заметка&page=2").text.count("Заметка") == 10
+    assert "Заметка 7<" in client.get("/memories?only=immune").text
+    assert "No memory fits" in client.get("/memories?q=%25").text
+
+
+def test_a_stale_finding_is_refused(open_dashboard, chain):
+    reply = open_dashboard().post("/mark", data={"finding": "gone"}, headers=HTMX)
+    assert reply.status_code == 409
+    assert "already decided" in reply.text
+
+
+def test_a_forged_confirmation_purges_nothing(open_dashboard, chain):
+    chain.supersede("a", "b")
+    client = open_dashboard()
+    assert [client.post("/purge", data=data).status_code for data in ({}, {"confirmed": "[1]"})] == [409, 400]
+    assert "a" in chain.live
+
+
+def test_a_vanished_successor_is_shown_with_restore(open_dashboard, workspace, chain):
+    chain.supersede("a", "b")
+    purge_now(workspace)
+    chain.forget("b")
+    client = open_dashboard()
+    assert "1 purged memory without a successor" in client.get("/").text
+    client.post("/trash/restore", data={"entry": 1})
+    assert "a" in chain.live
+
+
+def test_damaged_settings_are_shown_on_every_page_and_kept(open_dashboard, chain, home):
+    home.mkdir()
+    (home / "settings.toml").write_text("limit = 5\nthreshold = oops\n")
+    client = open_dashboard()
+    for reply in (
+        *map(client.get, ("/", "/review", "/settings")),
+        client.post("/settings", data={"limit": "9"}),
+    ):
+        assert "line 2" in reply.text
+    assert (home / "settings.toml").read_text() == "limit = 5\nthreshold = oops\n"
+
+
+def test_cli_path_shows_its_version_and_must_be_mnemon(open_dashboard, workspace, chain, stand_in):
+    client = open_dashboard()
+    assert (
+        "version 0.2.9"
+        in client.post("/settings/consequence/cliPath", data={"cliPath": f' "{stand_in.path}" '}).text
+    )
+    stand_in.path.write_text("#!/bin/sh\necho hello\n")
+    assert "is not Mnemon" in client.post("/settings", data={"cliPath": str(stand_in.path)}).text
+    assert workspace.settings().cli is None
+
+
+def test_the_demo_stands_in_until_a_store_appears(open_dashboard, data_dir):
+    client = open_dashboard()
+    assert "These memories are invented" in client.get("/").text
+    assert not data_dir.exists()
+    empty_store(data_dir)
+    assert "These memories are invented" not in client.get("/").text
+    assert client.post("/demo/reset").status_code == 404
+
+
+def test_the_demo_is_inspected_for_real_resets_and_leaves_real_things_alone(
+    open_dashboard, workspace, chain, data_dir
+):
+    before = contents(data_dir)
+    client, shown = open_dashboard(demo=True), demo.open_demo(workspace)
+    assert run_inspection(shown).open >= 20
+    assert len(purge_now(shown).done) == 2
+    client.post("/demo/reset")
+    while client.application.extensions["dashboard"].inspector.progress:
+        time.sleep(0.02)
+    assert sum(len(standing.snapshot.memories) for standing in survey(shown).standings) == 150
+    assert (shown.journal.batch_ids(), shown.reports.count()) == ([], 1)
+    assert (contents(data_dir), workspace.log.count()) == (before, 0)
+
+
+def test_a_settings_tab_left_open_does_not_undo_a_later_change(open_dashboard, workspace, chain):
+    workspace.settings_file.save({"limit": "7"})
+    form = {"limit": "500", "was_limit": "500", "threshold": "0.2", "was_threshold": "0.5"}
+    open_dashboard().post("/settings", data=form)
+    assert (workspace.settings().limit, workspace.settings().threshold) == (7, 0.2)

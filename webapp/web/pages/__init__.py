@@ -1,0 +1,1 @@
+"""One blueprint for each page. Views parse, call governance and render."""

@@ -1,0 +1,90 @@
+"""Mark, keep both, swap and protect, from Review and from a memory's own page."""
+
+from flask import Blueprint, Response, request, url_for
+
+from webapp.errors import Refused
+from webapp.governance import decide, review
+from webapp.governance.decide import Pair
+from webapp.governance.outcome import Outcome
+from webapp.governance.standing import Target
+from webapp.web.dashboard import surveyed, workspace
+from webapp.web.replies import Undo, reference, references, report
+
+blueprint = Blueprint("decisions", __name__)
+
+
+def _findings() -> list[Pair]:
+    return review.pairs_for(surveyed(), request.form.getlist("finding"))
+
+
+def _targets() -> list[Target]:
+    return [surveyed().target(store, memory_id) for store, memory_id in references("memory", 2)]
+
+
+def _pairs() -> list[Pair]:
+    pairs = []
+    for store, old_id, new_id, texts in references("pair", 4):
+        old, new = surveyed().target(store, old_id), surveyed().target(store, new_id)
+        pair = Pair(old.standing, old.memory, new.memory, request.form.get("reason", ""))
+        if pair.texts != texts:
+            raise Refused("One of the two memories has changed since this page was shown.")
+        pairs.append(pair)
+    return pairs
+
+
+def _undo(endpoint: str, pairs: list[Pair], outcome: Outcome) -> Undo:
+    done = set(outcome.done)
+    values = [reference(p.standing.store.uid, p.old.id, p.new.id, p.texts) for p in pairs if p.old.id in done]
+    return Undo(url_for(endpoint), "pair", values)
+
+
+def _mark(pairs: list[Pair]) -> Response:
+    outcome = decide.mark(workspace(), pairs)
+    return report(
+        outcome, "Marked {}. Nothing is deleted until you purge.", _undo(".undo_marks", pairs, outcome)
+    )
+
+
+@blueprint.post("/mark/undo")
+def undo_marks() -> Response:
+    return report(decide.undo_marks(workspace(), _pairs()), "Unmarked {}.")
+
+
+@blueprint.post("/mark")
+def mark() -> Response:
+    return _mark(_pairs() or _findings())
+
+
+@blueprint.post("/swap")
+def swap() -> Response:
+    return _mark([pair.swapped() for pair in _findings()])
+
+
+@blueprint.post("/unmark")
+def unmark() -> Response:
+    return report(decide.unmark(workspace(), _targets()), "Unmarked {}.")
+
+
+@blueprint.post("/dismiss")
+def dismiss() -> Response:
+    pairs = _findings()
+    outcome = decide.dismiss(workspace(), pairs)
+    return report(
+        outcome, "Dismissed the finding on {}. It will not come back.", _undo(".undismiss", pairs, outcome)
+    )
+
+
+@blueprint.post("/undismiss")
+def undismiss() -> Response:
+    return report(decide.dismiss(workspace(), _pairs(), undo=True), "Took back “keep both” for {}.")
+
+
+@blueprint.post("/protect")
+def protect() -> Response:
+    undo = Undo(url_for(".unprotect"), "memory", request.form.getlist("memory"))
+    return report(decide.protect(workspace(), _targets()), "Protected {} from every purge.", undo)
+
+
+@blueprint.post("/unprotect")
+def unprotect() -> Response:
+    return report(decide.protect(workspace(), _targets(), protected=False), "Took back the protection of {}.")

@@ -1,0 +1,66 @@
+"""Settings: the card titled "Mnemon GC"."""
+
+from collections.abc import Mapping
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+from htmx_flask import request as htmx_request
+
+from webapp.errors import InvalidSettings, SettingsError
+from webapp.governance import configure
+from webapp.settings import FIELDS, defaults
+from webapp.web.dashboard import workspace
+
+blueprint = Blueprint("settings", __name__, url_prefix="/settings")
+
+
+def _render(typed: Mapping[str, str], errors: Mapping[str, str], saved: bool = False) -> str:
+    file = workspace().settings_file
+    try:
+        values, unknown, damage = file.load().by_name(), file.unknown_keys(), ""
+    except SettingsError as error:
+        values, unknown, damage = {}, [], str(error)
+    return render_template(
+        "parts/settings_card.html" if htmx_request.htmx and request.method == "POST" else "settings.html",
+        fields=FIELDS.values(),
+        values={**values, **typed},
+        shown=values
+        if saved
+        else {name: request.form.get(f"was_{name}", value) for name, value in values.items()},
+        defaults=defaults().by_name(),
+        errors=errors,
+        saved=saved,
+        damage=damage,
+        unknown=unknown,
+        path=file.path,
+    )
+
+
+@blueprint.get("")
+def page() -> str:
+    return _render({}, {})
+
+
+@blueprint.post("")
+def save() -> ResponseReturnValue:
+    typed = {name: request.form[name] for name in FIELDS if name in request.form}
+    try:
+        # Only what was edited, so that a tab left open does not undo a later change.
+        edited = {name: text for name, text in typed.items() if text != request.form.get(f"was_{name}")}
+        configure.save(workspace(), edited)
+    except InvalidSettings as invalid:
+        return _render(typed, invalid.messages), 422
+    return _render({}, {}, saved=True), {"HX-Trigger": "saved"}
+
+
+@blueprint.post("/consequence/<name>")
+def consequence(name: str) -> str:
+    """A POST, since cliPath's answer comes from running it."""
+    if name not in FIELDS:
+        abort(404)
+    try:
+        return render_template(
+            "parts/consequence.html", said=configure.consequence(workspace(), name, request.form[name])
+        )
+    except InvalidSettings as invalid:
+        return render_template("parts/consequence.html", error=invalid.messages[name])

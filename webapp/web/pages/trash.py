@@ -1,0 +1,63 @@
+"""Trash: batches, restore, erase, and the log."""
+
+from flask import Blueprint, Response, render_template, request
+
+from webapp import phrases
+from webapp.governance import restore, trash
+from webapp.web import replies
+from webapp.web.dashboard import surveyed, workspace
+from webapp.web.paging import Page
+
+blueprint = Blueprint("trash", __name__, url_prefix="/trash")
+
+
+def _orphans() -> set[int]:
+    return {entry.id for standing in surveyed().standings for entry in trash.orphans(workspace(), standing)}
+
+
+@blueprint.get("")
+def page() -> str:
+    ids = workspace().journal.batch_ids()
+    paging = Page(len(ids), 10)
+    return render_template(
+        "trash.html", batches=trash.batches(workspace(), paging.of(ids)), paging=paging, orphans=_orphans()
+    )
+
+
+@blueprint.get("/batch/<batch>")
+def batch_page(batch: str) -> str:
+    found = trash.batch(workspace(), batch)
+    return render_template("batch.html", batch=found, paging=Page(len(found.entries), 50), orphans=_orphans())
+
+
+@blueprint.get("/log")
+def log() -> str:
+    paging = Page(workspace().log.count(), 50)
+    events = workspace().log.latest(paging.size, paging.offset)
+    return render_template("log.html", rows=trash.with_texts(workspace(), surveyed(), events), paging=paging)
+
+
+@blueprint.post("/restore")
+def restore_entries() -> Response:
+    if batch := request.form.get("batch"):
+        entries = trash.batch(workspace(), batch).to_restore
+    else:
+        entries = [
+            e
+            for number in request.form.getlist("entry", type=int)
+            if (e := workspace().journal.entry(number))
+        ]
+    return replies.report(
+        restore.restore(workspace(), entries), "Restored {}. The same finding will not come back."
+    )
+
+
+@blueprint.get("/erase/<batch>")
+def erase_confirmation(batch: str) -> str:
+    return render_template("parts/erase.html", batch=trash.batch(workspace(), batch))
+
+
+@blueprint.post("/erase/<batch>")
+def erase(batch: str) -> Response:
+    erased = trash.erase(workspace(), batch)
+    return replies.notice(f"Erased the text of {phrases.count(erased, 'memory')} from Mnemon GC's files.")

@@ -1,0 +1,68 @@
+"""An action answers with a notice of what happened, and tells the page to load itself again."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from flask import Response, abort, render_template, request
+from htmx_flask import make_response
+
+from webapp import phrases
+from webapp.governance.outcome import Outcome
+
+
+@dataclass(frozen=True)
+class Undo:
+    url: str
+    name: str
+    values: Sequence[str]
+
+
+def events(*names: str) -> str:
+    """Aimed at the body: a refresh may have removed the pressed button by the time the reply comes."""
+    return json.dumps({name: {"target": "body"} for name in names})
+
+
+def notice(
+    message: str,
+    details: Sequence[str] = (),
+    undo: Undo | None = None,
+    status: int = 200,
+    refresh: bool = True,
+) -> Response:
+    body = render_template(
+        "parts/notice.html", message=message, details=details, undo=undo, failed=status != 200
+    )
+    response: Response = make_response(
+        body, status, retarget="#notice", reswap="innerHTML", trigger=events("changed") if refresh else None
+    )
+    response.headers["HX-Reselect"] = ".notice"
+    return response
+
+
+def failure(message: str, status: int, refresh: bool) -> Response:
+    return notice(message, status=status, refresh=refresh)
+
+
+def report(outcome: Outcome, said: str, undo: Undo | None = None) -> Response:
+    """`said` has a `{}` for the number of memories."""
+    details = [f"{refusal.id[:8]}: {refusal.reason}" for refusal in outcome.refused]
+    if not outcome.done:
+        return notice("Nothing was changed.", details, status=409)
+    refused = f" {phrases.count(len(details), 'other')} refused:" if details else ""
+    return notice(said.format(phrases.count(len(outcome.done), "memory")) + refused, details, undo)
+
+
+def reference(*parts: str) -> str:
+    """Several strings as one form value."""
+    return json.dumps(parts)
+
+
+def references(name: str, size: int) -> list[list[str]]:
+    try:
+        parsed = [json.loads(value) for value in request.values.getlist(name)]
+    except ValueError:
+        parsed = [None]
+    if not all(isinstance(p, list) and len(p) == size and all(isinstance(s, str) for s in p) for p in parsed):
+        abort(400, f"The form's “{name}” is damaged. Reload the page and try again.")
+    return parsed

@@ -1,0 +1,86 @@
+"""Filters and globals for the templates."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+from flask import Flask, request, url_for
+
+from webapp import __version__, phrases
+from webapp.errors import Problem
+from webapp.governance import review
+from webapp.model import Memory, Span, Store
+from webapp.web import replies
+from webapp.web.dashboard import dashboard, surveyed, workspace
+
+
+@dataclass
+class Frame:
+    """What stands around every page."""
+
+    waiting: int = 0
+    problems: list[str] = field(default_factory=list)
+    last_report: int = 0
+
+
+def _frame() -> Frame:
+    frame = Frame()
+    with suppress(Problem):  # The page itself reports it.
+        frame.last_report = workspace().reports.last_finished_id()
+        frame.waiting = sum(len(standing.listed_findings) for standing in surveyed().standings)
+        frame.problems = surveyed().problems
+    return frame
+
+
+def _pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, bool]]:
+    """The text cut at its highlights, for the template to escape."""
+    at = 0
+    for start, end in spans:
+        yield text[at:start], False
+        yield text[max(start, at) : end], True
+        at = max(at, end)
+    yield text[at:], False
+
+
+def _this_page(**changes: object) -> str:
+    query = urlencode({name: value for name, value in {**request.args.to_dict(), **changes}.items() if value})
+    return f"{request.path}?{query}" if query else request.path
+
+
+def _memory_url(store: Store, memory: Memory) -> str:
+    return url_for("memories.detail", store=store.key, id=memory.id)
+
+
+def _strength(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return "<0.01" if value < 0.005 else ">99" if value > 99 else f"{value:.2f}"
+
+
+def install(app: Flask) -> None:
+    jinja = app.jinja_env
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    jinja.filters.update(
+        command=shlex.join,
+        counted=phrases.count,
+        day=phrases.day,
+        minute=phrases.minute,
+        ago=lambda moment: phrases.ago(moment, workspace().now()),
+        upcoming=lambda moment: phrases.upcoming(moment, workspace().now()),
+        duration=phrases.duration,
+        number="{:,}".format,
+        pieces=_pieces,
+        strength=_strength,
+    )
+    jinja.globals.update(
+        version=__version__,
+        dashboard=dashboard,
+        workspace=workspace,
+        frame=_frame,
+        this_page=_this_page,
+        memory_url=_memory_url,
+        reference=replies.reference,
+        finding_key=review.finding_key,
+    )

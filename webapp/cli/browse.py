@@ -1,0 +1,127 @@
+"""`stores`, `list` and `log`."""
+
+import click
+
+from webapp import phrases
+from webapp.cli.session import Session, on_stores
+from webapp.governance import browse
+from webapp.governance.standing import survey
+
+
+@click.command()
+@on_stores
+def stores(session: Session) -> None:
+    """List the stores found."""
+    found = survey(session.workspace)
+    sizes = {standing.store: len(standing.snapshot.memories) for standing in found.standings}
+    rows = [
+        {
+            "key": store.key,
+            "kind": store.kind,
+            "name": store.name,
+            "label": store.label,
+            "path": store.path,
+            "memories": sizes.get(store),
+            "error": found.unreadable.get(store),
+        }
+        for store in [*sizes, *found.unreadable]
+    ]
+
+    def show() -> None:
+        if not rows:
+            session.out.say(f"No stores in {', '.join(found.places)}.")
+            return
+        cells = [
+            (r["key"], r["label"], "unreadable" if r["error"] else r["memories"], r["path"]) for r in rows
+        ]
+        session.out.table(("Store", "Name", "Memories", "Path"), cells)
+
+    session.finish({"stores": rows, "errors": found.errors}, show, found.problems)
+
+
+@click.command("list")
+@click.option("--search", default="", metavar="WORDS", help="Only memories with all of these words.")
+@click.option("--only", type=click.Choice(list(browse.FILTERS)), help="Only this tier or flag.")
+@on_stores
+def list_memories(session: Session, search: str, only: str | None) -> None:
+    """List live memories, weakest first."""
+    found = survey(session.workspace)
+    rows = [
+        {
+            "store": target.store.key,
+            "id": memory.id,
+            "text": memory.text,
+            "tier": standing.tier(memory),
+            "marked": memory.id in standing.marks,
+            "strength": memory.strength(standing.now),
+            "expert": None,
+            "faded": standing.is_faded(memory),
+            "idle": standing.is_idle(memory),
+            "protected": memory.id in standing.protected,
+            "created": memory.created_at,
+        }
+        for target in browse.search(found, search, only=only or "")
+        for standing, memory in [(target.standing, target.memory)]
+    ]
+
+    def show() -> None:
+        cells = [
+            (
+                str(row["id"])[:8],
+                row["store"],
+                f"{row['tier']}, marked" if row["marked"] else row["tier"],
+                "" if row["strength"] is None else f"{row['strength']:.3g}",
+                row["text"],
+            )
+            for row in rows
+        ]
+        if cells:
+            session.out.table(("Id", "Store", "Tier", "Strength", "Text"), cells)
+        session.out.say(f"{phrases.count(len(rows), 'memory')}.")
+
+    session.finish({"memories": rows, "errors": found.problems}, show, found.problems)
+
+
+@click.command()
+@click.option(
+    "--limit", type=click.IntRange(1, 10**9), default=100, show_default=True, help="How many actions."
+)
+@on_stores
+def log(session: Session, limit: int) -> None:
+    """Show what was done, newest first."""
+    workspace = session.workspace
+    narrowed = workspace.store_key or workspace.data_dir
+    events = workspace.log.latest(
+        limit, stores=[s.uid for s in workspace.discover().stores] if narrowed else None
+    )
+    rows = [
+        {
+            "at": event.at,
+            "via": event.via,
+            "action": event.action,
+            "store": event.store_key or None,
+            "id": event.memory_id or None,
+            "other": event.other_id or None,
+            "note": event.note,
+        }
+        for event in events
+    ]
+
+    def show() -> None:
+        if not events:
+            session.out.say("Nothing has been done yet.")
+            return
+        cells = [
+            (
+                phrases.minute(e.at),
+                e.action,
+                e.store_key,
+                " → ".join(i[:8] for i in (e.memory_id, e.other_id) if i),
+                e.via,
+                e.note,
+            )
+            for e in events
+        ]
+        session.out.table(("When", "Action", "Store", "Memory", "Through", "Note"), cells)
+
+    session.finish({"log": rows}, show)

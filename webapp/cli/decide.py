@@ -1,0 +1,85 @@
+"""`mark`, `unmark`, `dismiss`, `protect` and `unprotect`."""
+
+import click
+
+from webapp.cli.session import Session, each_found, on_stores
+from webapp.governance import decide
+from webapp.governance.standing import survey
+
+_ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
+
+
+@click.command()
+@click.argument("old", required=False)
+@click.argument("new", required=False)
+@click.argument("reason", default="")
+@click.option("--suggested", is_flag=True, help="Mark every open superseded and duplicate finding.")
+@on_stores
+def mark(session: Session, old: str | None, new: str | None, reason: str, suggested: bool) -> None:
+    """Record that OLD is superseded by NEW. Deletes nothing.
+
+    --suggested inspects first, with the detector that you last used.
+    """
+    if bool(old) == suggested or bool(old) != bool(new):
+        raise click.UsageError("Give OLD and NEW, or --suggested.")
+    workspace, said = session.workspace, "Marked {}. Nothing is deleted until you run purge-superseded."
+    if old:
+        pairs, unknown = each_found(
+            [old], lambda typed: decide.find_pair(survey(workspace), typed, new, reason)
+        )
+        session.finish_action("marked", decide.mark(workspace, pairs).besides(unknown), said)
+    from webapp.cli.inspect import run_inspection  # Detection is slow to import.
+
+    report = run_inspection(session, limit=None, detector=workspace.reports.last_choice())
+    found = survey(workspace)
+    session.finish_action("marked", decide.mark(workspace, decide.suggested(found)), said, report.problems)
+
+
+@click.command()
+@_ids
+@on_stores
+def unmark(session: Session, ids: tuple[str, ...]) -> None:
+    """Take back the marks on memories, whoever made them."""
+    targets, unknown = each_found(ids, survey(session.workspace).find)
+    session.finish_action(
+        "unmarked", decide.unmark(session.workspace, targets).besides(unknown), "Unmarked {}."
+    )
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new", required=False)
+@click.option("--undo", is_flag=True, help="Let the pair be found again.")
+@on_stores
+def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
+    """Keep both OLD and NEW, and never suggest the pair again.
+
+    NEW defaults to the successor in OLD's mark or finding.
+    """
+    found = survey(session.workspace)
+    pairs, unknown = each_found([old], lambda typed: decide.find_pair(found, typed, new))
+    outcome = decide.dismiss(session.workspace, pairs, undo).besides(unknown)
+    if undo:
+        session.finish_action("undismissed", outcome, "Took back the dismissal of {}.")
+    session.finish_action("dismissed", outcome, "Dismissed the finding on {}.")
+
+
+@click.command()
+@_ids
+@on_stores
+def protect(session: Session, ids: tuple[str, ...]) -> None:
+    """Make memories immune, so that no purge takes them."""
+    targets, unknown = each_found(ids, survey(session.workspace).find)
+    session.finish_action(
+        "protected", decide.protect(session.workspace, targets).besides(unknown), "Protected {}."
+    )
+
+
+@click.command()
+@_ids
+@on_stores
+def unprotect(session: Session, ids: tuple[str, ...]) -> None:
+    """Take back a protection."""
+    targets, unknown = each_found(ids, survey(session.workspace).find)
+    outcome = decide.protect(session.workspace, targets, protected=False).besides(unknown)
+    session.finish_action("unprotected", outcome, "Took back the protection of {}.")

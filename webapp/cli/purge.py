@@ -1,0 +1,56 @@
+"""`purge-superseded`."""
+
+import click
+
+from webapp import phrases
+from webapp.cli.session import Session, each_found, on_stores
+from webapp.governance import purge
+from webapp.governance.standing import survey
+from webapp.model import Refusal
+
+
+@click.command("purge-superseded")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--dry-run", is_flag=True, help="Show what would be purged, and stop.")
+@click.option("--yes", "-y", is_flag=True, help="Confirm without being asked.")
+@on_stores
+def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes: bool) -> None:
+    """Soft-delete marked memories, after showing them and asking.
+
+    With no ID it takes all that are marked, except those that are only partly superseded.
+    """
+    found = survey(session.workspace)
+    named, outcome = each_found(ids, found.find)
+    plan = purge.plan(found, named if ids else None)
+    outcome.refused += plan.refusals
+    planned = [line.id for line in plan.confirmed]
+    size = phrases.count(len(planned), "memory")
+    asking = bool(planned) and not (dry_run or yes)
+    if asking or not session.as_json:
+        _show(session, plan, with_refusals=asking)
+    said = "Nothing was purged."
+    if dry_run:
+        said = f"A purge would take {size}. Nothing was changed."
+    elif asking and not session.confirm(f"Purge {size}?"):
+        outcome.refused += [
+            Refusal(i, "Not confirmed. Answer yes on a terminal, or pass --yes.") for i in planned
+        ]
+    else:
+        with session.steps("Purging", len(planned)) as step:
+            outcome = purge.purge(session.workspace, plan.confirmed, step).besides(outcome)
+        if outcome.batch:
+            said = f"Purged {{}}. To undo: mnemon-gc restore --batch {outcome.batch}"
+    errors = [] if ids else found.problems
+    session.finish_action("purged", outcome, said, errors, batch=outcome.batch, planned=planned)
+
+
+def _show(session: Session, plan: purge.Plan, with_refusals: bool) -> None:
+    for store, item in plan.items:
+        session.out.pair(
+            f"{store.key}, marked by {item.mark.by}",
+            (item.memory.id, item.memory.text),
+            (item.successor.id, item.successor.text),
+            item.loses and f"You would lose: {item.loses}",
+        )
+    for target, reason in plan.refused if with_refusals else ():
+        session.out.say(f"Stays: {target.memory.id[:8]} {target.memory.text}\n  {reason}", "yellow")

@@ -1,0 +1,117 @@
+"""What the commands share: their common options, their two ways of answering, and the exit status."""
+
+import functools
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+import click
+
+from webapp import files, phrases
+from webapp.cli.terminal import Terminal
+from webapp.errors import Problem
+from webapp.governance.outcome import Outcome
+from webapp.governance.reconcile import reconcile
+from webapp.governance.workspace import Workspace
+from webapp.settings.typed import unquote
+
+Found = TypeVar("Found")
+Command = Callable[..., None]
+
+
+@dataclass
+class Session:
+    workspace: Workspace
+    as_json: bool
+    err: Terminal = field(default_factory=lambda: Terminal(stderr=True))
+
+    def __post_init__(self) -> None:
+        # With --json, stdout holds one document, and what a person must read goes to stderr.
+        self.out = self.err if self.as_json else Terminal()
+
+    def finish(
+        self, document: dict[str, Any], show: Callable[[], None], problems: Sequence[str] = ()
+    ) -> NoReturn:
+        if self.as_json:
+            click.echo(json.dumps(document, indent=2, default=_json_value))
+        else:
+            show()
+        for problem in problems:
+            self.err.say(problem, "red")
+        sys.exit(1 if problems else 0)
+
+    def finish_action(
+        self, key: str, outcome: Outcome, said: str, errors: Sequence[str] = (), **more: object
+    ) -> NoReturn:
+        """`said` has a `{}` for the number of memories."""
+        refused = [asdict(refusal) for refusal in outcome.refused]
+        self.finish(
+            {**more, key: outcome.done, "refused": refused, "errors": errors},
+            lambda: self.out.say(said.format(phrases.count(len(outcome.done), "memory"))),
+            [*errors, *(f"Refused {refusal.id}: {refusal.reason}" for refusal in outcome.refused)],
+        )
+
+    def confirm(self, question: str) -> bool:
+        """With no terminal there is nobody to ask, and piped input is not a person's answer."""
+        if not (sys.stdin and sys.stdin.isatty()):
+            return False
+        try:
+            return click.confirm(question, err=True)
+        except click.Abort:
+            return False
+
+    @contextmanager
+    def steps(self, label: str, total: int) -> Iterator[Callable[[], None]]:
+        with self.err.progress() as show:
+            done = iter(range(1, total + 1))
+            yield lambda: show(label, next(done) / total)
+
+
+def each_found(ids: Sequence[str], find: Callable[[str], Found]) -> tuple[list[Found], Outcome]:
+    """What the ids name, and a refusal for each that names nothing."""
+    found, unknown = [], Outcome()
+    for typed in dict.fromkeys(ids):
+        with unknown.attempt(typed):
+            found.append(find(typed))
+    return found, unknown
+
+
+def _json_value(value: Any) -> str:
+    return str(value.isoformat(timespec="seconds") if hasattr(value, "isoformat") else value)
+
+
+def _folder(_context: click.Context, _option: click.Parameter, typed: str | None) -> Path | None:
+    if typed is not None and not unquote(typed):
+        # An unset shell variable must not quietly send a purge to the default data dir.
+        raise click.BadParameter("it is empty.")
+    return files.user_path(unquote(typed)) if typed else None
+
+
+data_dir_option = click.option("--data-dir", metavar="DIR", callback=_folder, help="Mnemon's data dir.")
+
+
+def with_session(command: Command) -> Command:
+    """Adds --json, passes a Session first, and reports a Problem without a traceback."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+    @functools.wraps(command)
+    def run(as_json: bool, data_dir: Path | None = None, store: str | None = None, **arguments: Any) -> None:
+        session = Session(Workspace("command line", data_dir=data_dir, store_key=store), as_json)
+        try:
+            reconcile(session.workspace)
+            command(session, **arguments)
+        except Problem as problem:
+            session.finish({"error": str(problem)}, lambda: None, [f"Error: {problem}"])
+
+    return run
+
+
+def on_stores(command: Command) -> Command:
+    store_option = click.option(
+        "--store", metavar="KEY", help="Only this store, such as mnemon:default or work."
+    )
+    return data_dir_option(store_option(with_session(command)))

@@ -1,0 +1,32 @@
+"""`settings`."""
+
+import click
+
+from webapp.cli.session import Session, with_session
+from webapp.governance import configure
+from webapp.settings import FIELDS, defaults
+
+
+@click.command()
+@click.argument("assignments", nargs=-1, metavar="[NAME=VALUE]...")
+@with_session
+def settings(session: Session, assignments: tuple[str, ...]) -> None:
+    """Show the settings, or change some: intervalMs=6h limit=200.
+
+    An empty value puts the default back.
+    """
+    if not all("=" in assignment for assignment in assignments):
+        raise click.UsageError("Write each change as NAME=VALUE, such as intervalMs=6h.")
+    file = session.workspace.settings_file
+    if assignments:
+        configure.save(session.workspace, dict(assignment.split("=", 1) for assignment in assignments))
+    values, shipped, unknown = file.load().by_name(), defaults().by_name(), file.unknown_keys()
+
+    def show() -> None:
+        rows = [(name, values[name], shipped[name], field.help) for name, field in FIELDS.items()]
+        session.out.table(("Setting", "Value", "Default", "Effect"), rows)
+        session.out.say(f"Kept in {file.path}")
+        if unknown:
+            session.out.say(f"Not settings, and ignored: {', '.join(unknown)}", "yellow")
+
+    session.finish({"settings": values, "defaults": shipped, "path": file.path, "unknown": unknown}, show)

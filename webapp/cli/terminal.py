@@ -1,0 +1,64 @@
+"""Printing. Memory text is untrusted: it is never read as markup, and cannot move the cursor (rule 10)."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.table import Table
+from rich.text import Text
+
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PIPED_WIDTH = 160
+
+
+def plain(value: object, style: str = "") -> Text:
+    text = str(value).replace("\r\n", "\n").replace("\t", " ")
+    return Text(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), style)
+
+
+class Terminal:
+    def __init__(self, stderr: bool = False) -> None:
+        stream = sys.stderr if stderr else sys.stdout
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")  # A legacy code page cannot hold every memory.
+        self.console = Console(
+            stderr=stderr, highlight=False, width=None if stream.isatty() else _PIPED_WIDTH
+        )
+
+    def say(self, message: str, style: str = "") -> None:
+        self.console.print(plain(message, style), soft_wrap=True)
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        cells = [[plain("" if cell is None else cell) for cell in row] for row in rows]
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for column, heading in enumerate(headings):
+            table.add_column(heading, overflow="fold", no_wrap=all(len(row[column]) <= 17 for row in cells))
+        for row in cells:
+            table.add_row(*row)
+        self.console.print(table)
+
+    def pair(self, heading: str, old: tuple[str, str], new: tuple[str, str], *notes: str) -> None:
+        """Two memories, each given as (id, text)."""
+        grid = Table.grid(padding=(0, 1))
+        grid.add_column(no_wrap=True)
+        grid.add_column(overflow="fold")
+        grid.add_row(plain(f"  - {old[0][:8]}", "red"), plain(old[1]))
+        grid.add_row(plain(f"  + {new[0][:8]}", "green"), plain(new[1]))
+        for note in filter(None, notes):
+            grid.add_row("", plain(note, "yellow"))
+        self.say(heading, "bold")
+        self.console.print(grid)
+
+    @contextmanager
+    def progress(self) -> Iterator[Callable[[str, float], None]]:
+        """A bar that shows on a terminal only."""
+        columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+        with Progress(
+            *columns, console=self.console, transient=True, disable=not self.console.is_terminal
+        ) as bar:
+            task = bar.add_task("", total=1)
+            yield lambda label, fraction: bar.update(task, description=plain(label).plain, completed=fraction)

@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+from webapp.cli import main
+from webapp.settings import defaults
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", main.list_commands(click.Context(main)))
+def test_every_command_and_flag_is_documented(name):
+    rows = "".join(re.findall(rf"^\| `{name}[ `].*", page("cli.md"), re.MULTILINE))
+    options = [
+        p.opts[0] for p in main.get_command(click.Context(main), name).params if isinstance(p, click.Option)
+    ]
+    assert rows
+    assert [
+        flag for flag in options if flag not in rows and flag not in ("--json", "--data-dir", "--store")
+    ] == []
+
+
+def test_every_setting_is_documented_with_its_default():
+    for name, value in defaults().by_name().items():
+        assert f"| `{name}` | {value or 'empty'} |" in page("settings.md")
+
+
+def test_links_lead_somewhere():
+    for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text("utf-8")):
+            assert (path.parent / target).exists(), f"{path.name}: {target}"

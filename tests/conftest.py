@@ -26,7 +26,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     monkeypatch.setenv("MNEMON_GC_HOME", str(tmp_path / "gc"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    for variable in ("MNEMON_DATA_DIR", "XDG_CACHE_HOME"):
+    for variable in ("MNEMON_DATA_DIR", "LIBREFANG_HOME", "HERMES_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(variable, raising=False)
     return tmp_path / "gc"
 

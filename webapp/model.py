@@ -1,6 +1,5 @@
 """The product's words as data. No I/O."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,13 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
 
+from webapp.decay.decisions import digest as digest
+
 Span = tuple[int, int]
-
-
-def digest(*parts: str) -> str:
-    """Ties a decision to texts without keeping them. Stored with marks and dismissals: never change it."""
-    framed = "".join(f"{len(part)}:{part}" for part in parts)
-    return hashlib.sha256(framed.encode("utf-8", "replace")).hexdigest()[:32]
+EXPERTS = ("identity", "knowledge", "projects", "preferences")
 
 
 class Verdict(StrEnum):
@@ -79,6 +75,10 @@ class Memory:
     immunity: str = ""
     """Why the store's own rules make it immune, if they do."""
     details: tuple[tuple[str, object], ...] = ()
+    peer: str = ""
+    """Whose memory it is, where one store serves several people."""
+    expert: str | None = None
+    """Set only where the store itself has experts."""
 
     def strength(self, now: datetime) -> float | None:
         return self.decay.at(now) if self.decay else None

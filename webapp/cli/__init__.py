@@ -25,6 +25,7 @@ _MODULES = {
     "log": "browse",
     "settings": "settings",
     "models": "models",
+    "install": "install",
 }
 
 

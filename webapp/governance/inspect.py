@@ -1,24 +1,22 @@
 """An inspection: one read-only pass over the stores, saved as a report (rule 1)."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from webapp import detect
 from webapp.errors import Problem, StoreError
 from webapp.governance import trash
+from webapp.governance.finding import find
 from webapp.governance.standing import Standing, standing_of
 from webapp.governance.workspace import Workspace
-from webapp.model import Finding, Store, dismissal
+from webapp.model import Store
 from webapp.settings import Settings
-from webapp.state.cache import StoreCache
 from webapp.state.reports import ListedFinding, Report, StoreSummary
 from webapp.text.shelf import OnFetch, Shelf
 
 __all__ = ["LOCK", "Options", "Progress", "Report", "inspect", "inspect_under_lock", "scope_of"]
 
 LOCK = "inspection"
-_SECONDS_BEFORE_EARLY_FINDINGS = 1
 
 
 @dataclass(frozen=True)
@@ -92,26 +90,8 @@ def _inspect_store(
     except StoreError as error:
         return replace(summary, error=str(error)), []
 
-    started = time.monotonic()
-
-    def show_early(so_far: list[Finding]) -> None:
-        if time.monotonic() - started < _SECONDS_BEFORE_EARLY_FINDINGS:
-            return
-        merged = {**before.findings, **{finding.old.id: finding for finding in so_far}}
-        workspace.findings.replace(store.uid, list(merged.values()))
-
-    cache = StoreCache(workspace.cache_file, store.uid)
-    job = detect.Job(
-        memories=list(before.snapshot.memories.values()),
-        is_dismissed=lambda old, new: dismissal(old.text, new.text) in before.dismissed,
-        on_step=on_step,
-        on_findings=show_early,
-        cache=cache,
-    )
-    findings = detector.find(job)
+    findings = find(workspace, before, detector, on_step)
     workspace.findings.replace(store.uid, findings)
-    if not detector.lacking:
-        cache.drop_unused()
     after = replace(before, findings={finding.old.id: finding for finding in findings})
     return _summarise(workspace, summary, before, after)
 

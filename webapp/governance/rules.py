@@ -48,6 +48,8 @@ def check_mark(view: StoreView, mark: Mark) -> None:
         raise Refused("A memory cannot supersede itself.")
     if not holds(view, mark):
         raise Refused("One of the two memories has changed or is gone.")
+    if live(view, mark.old).peer != live(view, mark.new).peer:
+        raise Refused("The two memories belong to different people.")
     if mark.old in successors(view, mark.new):
         raise Refused(
             f"Its successor {mark.new[:8]} is itself marked as superseded by it. Unmark that one first."

@@ -53,7 +53,7 @@ class Workspace:
         settings = self.settings_file.load()
         if self.data_dir:
             settings = replace(settings, data_dir=str(self.data_dir))
-        return replace(settings, cli_path="") if self.is_demo else settings
+        return replace(settings, cli_path="", hosts_dir=self.state_dir) if self.is_demo else settings
 
     def discover(self) -> Discovery:
         found = stores.discover(self.settings())

@@ -24,6 +24,21 @@ class Settings:
     data_dir: str
     detector: str
     model_dir: str
+    hosts_dir: Path | None = None
+    """Not in the file. The demo sets it, to keep the real LibreFang and Hermes out of sight."""
+
+    @property
+    def librefang_home(self) -> Path:
+        return self._home_of("librefang")
+
+    @property
+    def hermes_home(self) -> Path:
+        return self._home_of("hermes")
+
+    def _home_of(self, host: str) -> Path:
+        if self.hosts_dir:
+            return self.hosts_dir / host
+        return from_environment(f"{host.upper()}_HOME") or Path.home() / f".{host}"
 
     @property
     def interval(self) -> timedelta:

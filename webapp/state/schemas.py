@@ -2,12 +2,17 @@
 
 from pathlib import Path
 
+from webapp.state import report_schema
 from webapp.state.database import Database
 
 _JOURNAL = (
     """
     CREATE TABLE protections (store TEXT, memory_id TEXT, PRIMARY KEY (store, memory_id));
     CREATE TABLE dismissals (store TEXT, texts TEXT, PRIMARY KEY (store, texts));
+    CREATE TABLE marks (
+        store TEXT, old TEXT, new TEXT, by TEXT NOT NULL, reason TEXT NOT NULL, at TEXT,
+        texts TEXT NOT NULL, loses TEXT NOT NULL, PRIMARY KEY (store, old, new)
+    );
     CREATE TABLE entries (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         batch TEXT NOT NULL, at TEXT NOT NULL, via TEXT NOT NULL, state TEXT NOT NULL,
@@ -39,34 +44,6 @@ _JOURNAL = (
     """,
 )
 
-_REPORTS = (
-    """
-    CREATE TABLE reports (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        started_at TEXT NOT NULL, finished_at TEXT, via TEXT NOT NULL, scope TEXT NOT NULL,
-        status TEXT NOT NULL, detector TEXT NOT NULL DEFAULT '', note TEXT NOT NULL DEFAULT '',
-        errors TEXT NOT NULL DEFAULT '[]', lacking TEXT NOT NULL DEFAULT '[]'
-    );
-    CREATE TABLE report_stores (
-        report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE,
-        store TEXT NOT NULL, summary TEXT NOT NULL, PRIMARY KEY (report, store)
-    );
-    CREATE TABLE report_findings (
-        report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE,
-        store TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
-        old_text TEXT NOT NULL, new_text TEXT NOT NULL, verdict TEXT NOT NULL, score REAL NOT NULL,
-        reason TEXT NOT NULL, loses TEXT NOT NULL, is_new INTEGER NOT NULL
-    );
-    CREATE INDEX report_findings_by_report ON report_findings (report, store);
-    CREATE TABLE findings (
-        store TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, texts TEXT NOT NULL,
-        verdict TEXT NOT NULL, score REAL NOT NULL, reason TEXT NOT NULL, loses TEXT NOT NULL,
-        spans TEXT NOT NULL, PRIMARY KEY (store, old)
-    )
-    """,
-)
-
-
 _CACHE = ("CREATE TABLE cache (store TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (store, key))",)
 
 
@@ -76,7 +53,9 @@ def journal_file(folder: Path) -> Database:
 
 
 def reports_file(folder: Path) -> Database:
-    return Database(folder / "reports.db", _REPORTS, "It holds only reports: remove it and inspect again.")
+    return Database(
+        folder / "reports.db", report_schema.MIGRATIONS, "It holds only reports: remove it and inspect again."
+    )
 
 
 def cache_file(folder: Path) -> Database:

@@ -1,0 +1,28 @@
+"""The tables of reports.db, one script for each version."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE reports (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        started_at TEXT NOT NULL, finished_at TEXT, via TEXT NOT NULL, scope TEXT NOT NULL,
+        status TEXT NOT NULL, detector TEXT NOT NULL DEFAULT '', note TEXT NOT NULL DEFAULT '',
+        errors TEXT NOT NULL DEFAULT '[]', lacking TEXT NOT NULL DEFAULT '[]'
+    );
+    CREATE TABLE report_stores (
+        report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE,
+        store TEXT NOT NULL, summary TEXT NOT NULL, PRIMARY KEY (report, store)
+    );
+    CREATE TABLE report_findings (
+        report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE,
+        store TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
+        old_text TEXT NOT NULL, new_text TEXT NOT NULL, verdict TEXT NOT NULL, score REAL NOT NULL,
+        reason TEXT NOT NULL, loses TEXT NOT NULL, is_new INTEGER NOT NULL
+    );
+    CREATE INDEX report_findings_by_report ON report_findings (report, store);
+    CREATE TABLE findings (
+        store TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, texts TEXT NOT NULL,
+        verdict TEXT NOT NULL, score REAL NOT NULL, reason TEXT NOT NULL, loses TEXT NOT NULL,
+        spans TEXT NOT NULL, PRIMARY KEY (store, old)
+    )
+    """,
+)

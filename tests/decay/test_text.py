@@ -1,0 +1,115 @@
+import pytest
+
+from webapp.decay import sentences
+from webapp.decay.credentials import holds_secret
+from webapp.decay.keywords import keywords, overlap, stems
+
+
+@pytest.mark.parametrize(
+    "joined",
+    [
+        "I use Python 3.12.| It is at https://a.example/x?y=1.| Good!| Is it?",
+        "Ask Dr. Okafor, e.g. on Monday.| I use C.| We met J. Smith.",
+        'He said "go home."| I left.',
+        "Я живу в г. Казани, т.е. дома.| Это было в 2020 г.| Люблю чай.",
+        "我用Python 3.12。|你呢？|他说：“好！”|真的!|是的",
+    ],
+)
+def test_sentences_end_where_a_reader_would_end_them(joined):
+    assert sentences.split(joined.replace("|", "")) == [part.strip() for part in joined.split("|")]
+
+
+def test_lines_are_sentences_unless_they_were_wrapped():
+    wrapped = "I want the export job to write one compressed archive per customer\nand to keep it."
+    assert sentences.split(f"- I like tea\r\n2. I use Go\n\n{wrapped}") == [
+        "I like tea",
+        "I use Go",
+        wrapped.replace("\n", " "),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("check", "yes", "no"),
+    [
+        (
+            sentences.is_question,
+            "Do I need a visa?|do i need a visa|Really?!|what do I use|Нужна ли мне виза"
+            "|我需要签证吗|我喜欢什么",
+            "When I travel, I like trains.|What I need is sleep.|Do not use tabs."
+            "|Как всегда, я пью чай.|我什么都吃",
+        ),
+        (
+            sentences.is_negated,
+            "I don’t like tea.|I no longer use Go.|Я не люблю чай.|我不喜欢茶。",
+            "No, actually I like tea.|I like knots.|Нет, я люблю чай.|这个茶不错。",
+        ),
+    ],
+    ids=["question", "negation"],
+)
+def test_questions_and_negations(check, yes, no):
+    assert [sentence for sentence in yes.split("|") if not check(sentence)] == []
+    assert [sentence for sentence in no.split("|") if check(sentence)] == []
+
+
+def test_keywords_keep_accents_versions_and_short_names():
+    assert keywords("I like Cafe\u0301 in Zürich, Go, C++ and 3.12") == "like café zürich go c++ 3.12".split()
+    assert keywords("Я люблю зелёный чай") == ["люблю", "зеленый", "чай"]
+    assert keywords("我们的服务器使用Redis") == ["使用", "服务", "务器", "redis"]
+
+
+@pytest.mark.parametrize(
+    ("memory", "related", "unrelated"),
+    [
+        ("I prefer night-trains.", "Book a train", "Fix the printer"),
+        ("We are shipping libraries.", "When do we ship?", "Is it up to me?"),
+        ("Я предпочитаю зелёный чай.", "Купи чаю", "Почини мне принтер"),
+        ("我喜欢喝绿茶。", "我该喝什么茶？", "请帮我修打印机"),
+    ],
+)
+def test_overlap_sees_through_endings(memory, related, unrelated):
+    assert overlap(stems(related), stems(memory)) > 0 == overlap(stems(unrelated), stems(memory))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "I use the password swordfish for the router.",
+        "I use correct horse battery as my passphrase.",
+        "I always set DB_PASSWORD=tulip",
+        "My API key is tulip.",
+        "I use the token 9f8a7b6c for deploys.",
+        "My PIN is 4821.",
+        "I use the password manager code Tulip42x.",
+        "I use " + "ghp_" + "a" * 36,
+        "I use " + "AKIA" + "EXAMPLE0EXAMPLE0",
+        "I use q7Zp2Lx9Rt4Vb8Nm3Kd6Wf for the gateway.",
+        "We use postgres://app:tulip@db.example/main",
+        "The feed is https://a.example/feed?access_token=tulip",
+        "My card is 4111 1111 1111 1111.",
+        "Я использую пароль тюльпан для почты.",
+        "Мой токен — тюльпан.",
+        "我的密码是郁金香。",
+        "我用的API密钥是abc123def。",
+    ],
+)
+def test_secrets_are_recognised(sentence):
+    assert holds_secret(sentence)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "I use a password manager.",
+        "I use 1Password for logins.",
+        "We decided to hash passwords with argon2id.",
+        "I prefer Ed25519 keys.",
+        "We decided to pin Python 3.12.1 in CI.",
+        "We use a token bucket, and the key is patience.",
+        "I use AbstractSingletonProxyFactoryBean at https://wiki.example.org/lanternfish/runbook.",
+        "Our tenant is 3f6c1a52-8d0e-4b7a-9c21-5e4d7a90b113.",
+        "Я использую менеджер паролей.",
+        "我使用密码管理器。",
+    ],
+)
+def test_talk_about_secrets_is_not_one(sentence):
+    assert not holds_secret(sentence)

@@ -1,0 +1,133 @@
+"""What pruning and the cap dropped from a store: one JSON line a memory, appended before the store is saved.
+
+A crash between the two writes leaves a line for a memory that is still live. Such a line is not listed.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from . import decisions, disk, law, records, storefile, times
+from .digests import short_digest
+from .errors import StoreFileError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+    from datetime import datetime
+
+    from .records import Record
+    from .storefile import AnyPath, Document, Edit
+
+VERSION = 1
+PRUNED = "pruned"
+CAP = "cap"
+
+
+class Dropped:
+    """`why` is PRUNED or CAP. What one turn dropped shares one `at`."""
+
+    def __init__(self, key: str, at: datetime, why: str, record: Record) -> None:
+        self.key, self.at, self.why, self.record = key, at, why, record
+
+
+def path_of(store_path: AnyPath) -> str:
+    return storefile.side_path(store_path, ".archive")
+
+
+def drop(store: Edit, doomed: Sequence[tuple[Record, str]], now: datetime) -> None:
+    """Archives each (record, why) and takes it out of `store`, which the caller then saves."""
+    lines = b"".join(_line(store, record, why, now) for record, why in doomed)
+    try:
+        disk.append_lines(path_of(store.path), lines, store.confined)
+    except OSError as error:
+        raise storefile.failure("write", path_of(store.path), error) from error
+    for record, _ in doomed:
+        store.remove(record["id"])
+
+
+def dropped(store: Document) -> list[Dropped]:
+    """Oldest first. Takes no lock and creates nothing."""
+    latest = {_identity(entry.record): entry for _, entry in _read(store.path) if entry}
+    for record in store.memories:
+        latest.pop(_identity(record), None)
+    return sorted(latest.values(), key=lambda entry: entry.at)
+
+
+def unreadable_lines(store_path: AnyPath) -> int:
+    """Damaged, or of a newer version. They stay in the file."""
+    return sum(entry is None for _, entry in _read(store_path))
+
+
+def bring_back(store: Edit, key: str, now: datetime) -> str:
+    """Saves the store with the memory at 0.8 and unmarked. Returns its id, a new one if its own is taken."""
+    entry = next((entry for entry in dropped(store) if entry.key == key), None)
+    if entry is None:
+        raise StoreFileError("That memory is no longer in the archive.")
+    record = entry.record
+    if store.find(record["id"]):
+        record["id"] = store.next_id()
+    records.use(record, law.START, now)
+    decisions.record_decision(record, "marks", None)
+    store.add(record)
+    store.save()
+    _remove(store.path, {key})
+    return str(record["id"])
+
+
+def erase(store_path: AnyPath, keys: Collection[str]) -> int:
+    """Removes these memories for good, and counts them. Takes the lock itself, and needs no sound store."""
+    if not os.path.exists(path_of(store_path)):
+        return 0
+    lock = storefile.take_lock(store_path)
+    try:
+        return _remove(store_path, keys)
+    finally:
+        lock.release()
+
+
+def _identity(record: Record) -> str:
+    """The same through a restore, which may change the id."""
+    return short_digest(record["content"], str(record.get("created")), records.peer(record))
+
+
+def _line(store: Edit, record: Record, why: str, now: datetime) -> bytes:
+    at = times.spell(now)
+    key = short_digest(os.path.basename(store.path), record["id"], _identity(record), at)
+    line = {"version": VERSION, "key": key, "at": at, "why": why, "record": record}
+    return json.dumps(line, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+
+
+def _entry(line: bytes) -> Dropped | None:
+    try:
+        fields = json.loads(line)
+        at = times.parse(fields["at"])
+        if fields["version"] == VERSION and at:
+            return Dropped(str(fields["key"]), at, str(fields["why"]), records.normalise(fields["record"]))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    return None
+
+
+def _read(store_path: AnyPath) -> list[tuple[bytes, Dropped | None]]:
+    try:
+        with open(path_of(store_path), "rb") as file:
+            return [(line, _entry(line)) for line in file if line.strip()]
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise storefile.failure("read", path_of(store_path), error) from error
+
+
+def _remove(store_path: AnyPath, keys: Collection[str]) -> int:
+    lines = _read(store_path)
+    # By identity, since a crash can leave an earlier line for the same memory.
+    gone = {_identity(entry.record) for _, entry in lines if entry and entry.key in keys}
+    if gone:
+        kept = b"".join(line for line, entry in lines if not entry or _identity(entry.record) not in gone)
+        try:
+            disk.replace(path_of(store_path), kept, confined=False)
+        except OSError as error:
+            raise storefile.failure("write", path_of(store_path), error) from error
+    return len(gone)

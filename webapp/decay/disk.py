@@ -1,0 +1,117 @@
+"""Durable writes. A `confined` caller is a hook, which LibreFang kills for chmod, chown or truncate."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import stat
+import sys
+
+_BINARY = getattr(os, "O_BINARY", 0)
+_PRIVATE = 0o600
+
+
+def pause(seconds: float) -> None:
+    """Waits on a futex, which every sandbox allows. The call behind time.sleep varies with the Python."""
+    held = _thread.allocate_lock()
+    held.acquire()
+    held.acquire(timeout=seconds)
+
+
+def make_folder(folder: str, confined: bool) -> None:
+    if os.path.isdir(folder):
+        return
+    parent = os.path.dirname(folder)
+    if parent != folder:
+        make_folder(parent, confined)
+    try:
+        os.mkdir(folder, 0o700)
+    except FileExistsError:
+        return
+    if not confined:
+        _hand_over(folder, os.stat(parent))
+    _sync_folder(parent)
+
+
+def open_private(path: str, flags: int, confined: bool) -> int:
+    """Creates the file if need be, for the owner of its folder alone."""
+    handle = os.open(path, flags | os.O_CREAT | _BINARY, _PRIVATE)
+    if not confined:
+        _hand_over(handle, os.stat(os.path.dirname(path)))
+    return handle
+
+
+def append_lines(path: str, lines: bytes, confined: bool) -> None:
+    with open(open_private(path, os.O_RDWR | os.O_APPEND, confined), "r+b") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 1, 0))
+        torn = file.read(1) not in (b"", b"\n")  # A crash left half a line, which must not swallow ours.
+        file.write(b"\n" + lines if torn else lines)
+        file.flush()
+        os.fsync(file.fileno())
+    if not size:
+        _sync_folder(os.path.dirname(path))
+
+
+def replace(path: str, content: bytes, confined: bool) -> None:
+    """Readers see the old file or the new one. The caller holds the lock, so one draft name is enough."""
+    target = os.path.realpath(path)  # A symlink stays a symlink.
+    folder, name = os.path.split(target)
+    draft = os.path.join(folder, f".{name}.draft")
+    before = os.stat(target) if os.path.exists(target) else None
+    mode = stat.S_IMODE(before.st_mode) if before else _PRIVATE
+    if before and not os.access(target, os.W_OK):
+        raise PermissionError(13, "The file is read-only")
+    _discard(draft)
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb") as file:
+            if not confined:
+                _hand_over(file.fileno(), before or os.stat(folder), mode)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        _rename(draft, target)
+    except BaseException:
+        _discard(draft)
+        raise
+    _sync_folder(folder)
+
+
+def _hand_over(file: str | int, like: os.stat_result, mode: int | None = None) -> None:
+    """Neither sudo nor our umask may lock the agent out of its own files."""
+    if sys.platform == "win32":
+        return
+    try:
+        if mode is not None:
+            os.chmod(file, mode)
+        os.chown(file, like.st_uid if os.geteuid() == 0 else -1, like.st_gid)
+    except OSError:
+        pass  # Not ours to give, or a file system without owners.
+
+
+def _rename(draft: str, target: str) -> None:
+    # Windows refuses for as long as a reader has the target open.
+    for _ in range(50 if sys.platform == "win32" else 0):
+        try:
+            return os.replace(draft, target)
+        except PermissionError:
+            pause(0.02)
+    return os.replace(draft, target)
+
+
+def _discard(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def _sync_folder(folder: str) -> None:
+    try:
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+    except OSError:
+        pass  # Windows and some network file systems cannot, and the write itself has succeeded.

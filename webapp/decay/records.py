@@ -1,0 +1,91 @@
+"""One memory in a store file: a plain dict, so that keys which we do not know survive."""
+
+from __future__ import annotations
+
+from . import decisions, law, times
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import datetime
+    from typing import Any
+
+    Record = dict[str, Any]
+
+
+def new(memory_id: str, text: str, keywords: list[str], said_by: str, now: datetime) -> Record:
+    record = {
+        "id": memory_id,
+        "content": text,
+        "keywords": keywords,
+        "confidence": law.START,
+        "created": times.spell(now),
+        "last_accessed": times.spell(now),
+        "access_count": 0,
+    }
+    decisions.record_decision(record, "peer", said_by)
+    return record
+
+
+def peer(record: Record) -> str:
+    """Empty when nobody is named, as in every memory that the original wrote."""
+    return str(decisions.ours(record).get("peer", ""))
+
+
+def created(record: Record) -> datetime | None:
+    return times.parse(record.get("created"))
+
+
+def anchor(record: Record) -> datetime | None:
+    """When `confidence` was the memory's strength. With None it does not decay, as in the original."""
+    return times.parse(record.get("last_accessed", record.get("created")))
+
+
+def last_use(record: Record) -> datetime | None:
+    """We move the anchor only on use. The original moves it on every turn, even if it counted no use."""
+    if record["access_count"] == 0:
+        return created(record) or anchor(record)
+    return anchor(record) or created(record)
+
+
+def strength(record: Record, now: datetime) -> float:
+    since = anchor(record)
+    return law.decayed(record["confidence"], (now - since).total_seconds() / 3600 if since else 0)
+
+
+def use(record: Record, confidence: float, now: datetime) -> None:
+    record.update(
+        confidence=confidence, last_accessed=times.spell(now), access_count=record["access_count"] + 1
+    )
+
+
+def normalise(record: object) -> Record:
+    """Respells, in place, what would crash the original. Raises ValueError for what is not a memory."""
+    if not isinstance(record, dict):
+        raise ValueError("is not an object")
+    if type(record.get("id")) is int:
+        record["id"] = str(record["id"])
+    if not isinstance(record.get("id"), str) or not record["id"]:
+        raise ValueError('has no "id"')
+    if not isinstance(record.get("content"), str):
+        raise ValueError('has no text in "content"')
+    record["confidence"] = min(max(_number(record, "confidence", law.START), 0.0), law.CEILING)
+    record["access_count"] = int(_number(record, "access_count", 0))
+    if not isinstance(record.get("keywords"), list):
+        record["keywords"] = []
+    for name in ("created", "last_accessed"):
+        if moment := times.parse(record.get(name)):
+            record[name] = moment.isoformat()
+    return record
+
+
+def _number(record: Record, name: str, default: float) -> float:
+    value = record.get(name)
+    if value is None:
+        return default
+    try:
+        number = float(value.replace(",", ".") if isinstance(value, str) else value)
+    except (TypeError, ValueError, OverflowError):
+        number = float("nan")
+    if isinstance(value, bool) or not abs(number) < float("inf"):
+        raise ValueError(f'has {value!r:.40} for "{name}", which is not a number')
+    return number

@@ -1,0 +1,272 @@
+"""The store file, `<agent id>.json`: where it is, and how it is read and edited.
+
+    document = read(path)          # takes no lock and creates nothing
+    with edit(path) as store:      # locked, and read afresh
+        store.remove("m_003")
+        store.save()               # nothing is written without this
+
+`records` reads the fields of one memory. Every failure is a StoreFileError.
+"""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import re
+import stat
+
+from . import decisions, disk, records
+from .digests import short_digest
+from .errors import Busy, Damaged, StoreFileError
+from .locks import Lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Union
+
+    from .records import Record
+
+    AnyPath = Union[str, os.PathLike[str]]
+
+SUFFIX = ".json"
+MOST_BYTES = 128 * 2**20
+MOST_LEVELS = 64
+MOST_REMOVED = 1000
+_LONGEST_NAME = 240  # Leaves room, within 255 bytes, for the names of the draft and the archive.
+_ESCAPED = '%/\\:*?"<>|'
+
+
+def data_folder(librefang_home: AnyPath) -> str:
+    """The original's own, so that its memories carry over."""
+    return os.path.join(librefang_home, "plugins", "context-decay")
+
+
+def store_path(folder: AnyPath, agent_id: str) -> str:
+    """Always inside the folder: what a file name cannot hold is written as %XX."""
+    escaped = "".join(f"%{ord(c):02X}" if c in _ESCAPED or c < " " else c for c in agent_id)
+    name = ("%2E" + escaped[1:] if escaped.startswith(".") else escaped) + SUFFIX
+    if not agent_id or not name.isprintable() or len(name.encode()) > _LONGEST_NAME:
+        raise StoreFileError(f"The agent id {agent_id!a:.60} cannot name a store file.")
+    return os.path.join(folder, name)
+
+
+def agent_id_of(path: AnyPath) -> str:
+    name = os.path.basename(path).removesuffix(SUFFIX)
+    return re.sub("%([0-7][0-9A-F])", lambda found: chr(int(found[1], 16)), name)
+
+
+def store_paths(folder: AnyPath) -> list[str]:
+    """Sorted, and empty when there is no such folder."""
+    try:
+        names = sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise failure("search", folder, error) from error
+    return [os.path.join(folder, n) for n in names if n.endswith(SUFFIX) and not n.startswith(".")]
+
+
+def side_path(path: AnyPath, suffix: str) -> str:
+    """A file of ours that belongs to the store, where nobody looks for stores."""
+    folder, name = os.path.split(os.path.abspath(path))
+    return os.path.join(folder, ".mnemon-gc", name.removesuffix(SUFFIX) + suffix)
+
+
+def failure(verb: str, path: AnyPath, error: OSError) -> StoreFileError:
+    return StoreFileError(f"Cannot {verb} {os.fspath(path)}: {error.strerror or error}.")
+
+
+class Document:
+    """A store's contents. Each of `memories` has an id, content, a float confidence and an access_count."""
+
+    def __init__(self, path: AnyPath, raw: bytes | None) -> None:
+        self.path = os.path.abspath(path)
+        self.exists = raw is not None
+        self.root: dict[str, Any] = {"memories": []} if raw is None else _parse(raw, self.path)
+        self.memories: list[Record] = self.root["memories"]
+
+    def find(self, memory_id: str) -> Record | None:
+        return next((record for record in self.memories if record["id"] == memory_id), None)
+
+    def texts(self) -> dict[str, str]:
+        return {record["id"]: record["content"] for record in self.memories}
+
+    def next_id(self) -> str:
+        """One that no memory here has had, whether it is live, pruned or purged."""
+        return f"m_{max(self._highest_live(), self._highest_removed()) + 1:03d}"
+
+    def add(self, record: Record) -> None:
+        """Adds a memory, or puts a removed one back in its place by number."""
+        if self.find(records.normalise(record)["id"]):
+            raise StoreFileError(f"{self.path} already has a memory {record['id']}.")
+        number = _number_of(record["id"])
+        later = (at for at, other in enumerate(self.memories) if 0 < number < _number_of(other["id"]))
+        self.memories.insert(next(later, len(self.memories)), record)
+        self.set_note("removed", self._removed_other_than(record["content"]))
+        if number >= self._highest_removed():
+            self.set_note("last_id", None)
+
+    def remove(self, memory_id: str) -> Record:
+        """Leaves notes, so that the id is not used again and old history does not bring the text back."""
+        record = self.find(memory_id)
+        if record is None:
+            raise StoreFileError(f"{self.path} has no memory {memory_id}.")
+        self.memories.remove(record)
+        if _number_of(memory_id) > max(self._highest_live(), self._highest_removed()):
+            self.set_note("last_id", _number_of(memory_id))
+        removed = [*self._removed_other_than(record["content"]), short_digest(record["content"])]
+        self.set_note("removed", removed[-MOST_REMOVED:])
+        return record
+
+    def was_removed(self, text: str) -> bool:
+        return short_digest(text) in self.listed("removed")
+
+    def note(self, name: str) -> object:
+        """Our notes on the whole store ride at its top level, as decisions do in a record."""
+        return decisions.ours(self.root).get(name)
+
+    def listed(self, name: str) -> list[str]:
+        found = self.note(name)
+        return [entry for entry in found if isinstance(entry, str)] if isinstance(found, list) else []
+
+    def set_note(self, name: str, value: object) -> None:
+        decisions.record_decision(self.root, name, value)
+
+    def _removed_other_than(self, text: str) -> list[str]:
+        digest = short_digest(text)
+        return [other for other in self.listed("removed") if other != digest]
+
+    def _highest_live(self) -> int:
+        return max((_number_of(record["id"]) for record in self.memories), default=0)
+
+    def _highest_removed(self) -> int:
+        number = self.note("last_id")
+        return number if isinstance(number, int) else 0
+
+
+class Edit(Document):
+    """A store under its lock, until the `with` block ends."""
+
+    def __init__(self, path: AnyPath, lock: Lock, confined: bool) -> None:
+        self._raw = _read_bytes(path)
+        super().__init__(path, self._raw)
+        self._lock, self.confined = lock, confined
+        for holder in (self.root, *self.memories):
+            if decisions.ours(holder).get("version", decisions.VERSION) != decisions.VERSION:
+                raise StoreFileError(f"{self.path} was written by a newer Mnemon GC. Upgrade to change it.")
+
+    def __enter__(self) -> Edit:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def save(self) -> None:
+        """Atomic and durable, in the original's own spelling."""
+        # Half an emoji cannot be UTF-8, and its backslash form is the JSON escape.
+        raw = json.dumps(self.root, indent=2, ensure_ascii=False).encode("utf-8", "backslashreplace")
+        if raw == self._raw:
+            return
+        if _read_bytes(self.path) != self._raw:
+            raise Busy(f"{self.path} was just changed by a program that takes no lock. Try again.")
+        try:
+            disk.replace(self.path, raw, self.confined)
+        except OSError as error:
+            raise failure("write", self.path, error) from error
+        self._raw, self.exists = raw, True
+
+
+def read(path: AnyPath) -> Document:
+    """A missing file gives an empty document whose `exists` is false."""
+    return Document(path, _read_bytes(path))
+
+
+def edit(path: AnyPath, timeout: float = 10.0, confined: bool = False) -> Edit:
+    """For a `with` block, and not re-entrant. Hooks are `confined`: see `disk`."""
+    lock = take_lock(path, timeout, confined)
+    try:
+        return Edit(path, lock, confined)
+    except BaseException:
+        lock.release()
+        raise
+
+
+def take_lock(path: AnyPath, timeout: float = 10.0, confined: bool = False) -> Lock:
+    """Guards the store and its archive."""
+    lock_path = side_path(path, ".lock")
+    try:
+        disk.make_folder(os.path.dirname(lock_path), confined)
+        return Lock(lock_path, timeout, confined)
+    except TimeoutError:
+        raise Busy(f"{os.fspath(path)} is still locked after {timeout:g} s. Try again.") from None
+    except OSError as error:
+        raise failure("lock", path, error) from error
+
+
+def _number_of(memory_id: str) -> int:
+    digits = memory_id[2:]
+    return int(digits) if memory_id.startswith("m_") and digits.isdecimal() and len(digits) < 19 else 0
+
+
+def _read_bytes(path: AnyPath) -> bytes | None:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise Damaged(f"{os.fspath(path)} is not a file.")
+        if status.st_size > MOST_BYTES:
+            raise Damaged(f"{os.fspath(path)} is over {MOST_BYTES // 2**20} MB, too large for a store.")
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        if os.path.islink(path):
+            raise Damaged(f"{os.fspath(path)} links to a file that is missing.") from None
+        return None
+    except OSError as error:
+        raise failure("read", path, error) from error
+
+
+def _parse(raw: bytes, path: str) -> dict[str, Any]:
+    try:
+        if not raw.removeprefix(codecs.BOM_UTF8).strip():
+            raise ValueError("it is empty")
+        return _checked(json.loads(raw))  # Given bytes, json itself tells UTF-8 from UTF-16 and skips a BOM.
+    except json.JSONDecodeError as error:
+        cause = f"it is not valid JSON at line {error.lineno}, column {error.colno}"
+    except UnicodeDecodeError as error:
+        cause = f"it is not UTF-8 or UTF-16 text at byte {error.start}"
+    except RecursionError:
+        cause = f"it is nested over {MOST_LEVELS} levels deep"
+    except ValueError as error:
+        cause = str(error)
+    raise Damaged(f"{path} is damaged: {cause}. It was left as it is.")
+
+
+def _checked(root: Any) -> dict[str, Any]:
+    if not isinstance(root, dict) or not isinstance(root.get("memories"), list):
+        raise ValueError('it has no "memories" list')
+    _check_depth(root)
+    ids = set()
+    for position, record in enumerate(root["memories"], 1):
+        try:
+            memory_id = records.normalise(record)["id"]
+        except ValueError as error:
+            raise ValueError(f"memory {position} {error}") from None
+        if memory_id in ids:
+            raise ValueError(f"two memories have the id {memory_id!r:.40}")
+        ids.add(memory_id)
+    return root
+
+
+def _check_depth(root: dict[str, Any]) -> None:
+    """What can be read must also be writable, and writing recurses further than reading."""
+    level: list[Any] = [root]
+    for _ in range(MOST_LEVELS):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, (dict, list))
+        ]
+    if level:
+        raise RecursionError

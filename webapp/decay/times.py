@@ -1,0 +1,43 @@
+"""ISO 8601 timestamps, read alike by every Python from 3.9."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timedelta, timezone
+
+_ISO = (
+    r"(\d{4})-?(\d\d)-?(\d\d)"
+    r"(?:[T ](\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?)?"
+    r" ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)?"
+)
+
+
+def now() -> datetime:
+    return datetime.now(timezone.utc)
+
+
+def spell(moment: datetime) -> str:
+    return moment.astimezone(timezone.utc).isoformat()
+
+
+def parse(value: object) -> datetime | None:
+    """In UTC, which is also assumed where there is no offset. None for anything but a timestamp."""
+    if not isinstance(value, str):
+        return None
+    try:
+        if len(value) in (25, 32) and value.endswith("+00:00") and value[16] == ":" and value[19] in "+.":
+            return datetime.fromisoformat(value)  # Our own spelling spares a hook the pattern.
+        return _parse_any_spelling(value.strip().upper())
+    except (ValueError, OverflowError):
+        return None
+
+
+def _parse_any_spelling(value: str) -> datetime | None:
+    found = re.fullmatch(_ISO, value)
+    if not found:
+        return None
+    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+    fraction, sign, hours, minutes = found.groups("")[6:]
+    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+    moment = datetime(year, month, day, hour, minute, second, int(fraction[:6].ljust(6, "0")), timezone.utc)
+    return moment + offset if sign == "-" else moment - offset

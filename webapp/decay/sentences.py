@@ -7,8 +7,8 @@ import re
 from .keywords import fold, has_han, words
 
 _CLOSERS = "\"')]»”’」』）"
-_END = re.compile(r"[.!?]+[\"')\]]*\s+")
-_WIDE_END = "[。！？]+[\"'”’」』）]*|[.!?…]+[\"')\\]»”’]*\\s+|[!?]+(?![!-~])"
+_END = re.compile(r"(?<![.!?])[.!?]+[\"')\]]*\s+")
+_WIDE_END = "[。！？]+[\"'”’」』）]*|(?<![.!?…])[.!?…]+[\"')\\]»”’]*\\s+|(?<![!?])[!?]+(?![!-~])"
 _LIST_MARKER = r"(?:[-*+•]|\d{1,2}[.)])\s+"
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof st vs e.g i.e cf approx т.е т.к т.н напр ул им проф св см".split()

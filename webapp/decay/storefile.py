@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     AnyPath = Union[str, os.PathLike[str]]
 
+FOLDER_NAME = "context-decay"
 SUFFIX = ".json"
 MOST_BYTES = 128 * 2**20
 MOST_LEVELS = 64
@@ -39,7 +40,7 @@ _ESCAPED = '%/\\:*?"<>|'
 
 def data_folder(librefang_home: AnyPath) -> str:
     """The original's own, so that its memories carry over."""
-    return os.path.join(librefang_home, "plugins", "context-decay")
+    return os.path.join(librefang_home, "plugins", FOLDER_NAME)
 
 
 def store_path(folder: AnyPath, agent_id: str) -> str:
@@ -154,7 +155,7 @@ class Edit(Document):
         self._lock, self.confined = lock, confined
         for holder in (self.root, *self.memories):
             if decisions.ours(holder).get("version", decisions.VERSION) != decisions.VERSION:
-                raise StoreFileError(f"{self.path} was written by a newer Mnemon GC. Upgrade to change it.")
+                raise Damaged(f"{self.path} was written by a newer Mnemon GC. Upgrade to change it.")
 
     def __enter__(self) -> Edit:
         return self

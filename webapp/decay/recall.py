@@ -1,0 +1,53 @@
+"""`ingest`: the memories that bear on a message."""
+
+from __future__ import annotations
+
+from . import decisions, keywords, law, records, statements
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from datetime import datetime
+
+    from .records import Record
+    from .storefile import Document
+
+# Half of all memories have one of these, so sharing it says little.
+_FRAMING = frozenset(
+    map(keywords.stem, "prefer like use want always люблю хочу использую предпочитаю 喜欢 使用 需要".split())
+)
+
+
+def best(
+    store: Document, message: str, stated: Sequence[str], peer: str, now: datetime
+) -> list[tuple[Record, float]]:
+    """Each with its strength, best first, and ties in file order. `stated` has the message's statements."""
+    asked = keywords.stems(message)
+    texts = store.texts()
+    on_topic: list[tuple[float, Record, float]] = []
+    framed_alike: list[tuple[float, Record, float]] = []
+    for record in store.memories:
+        strength = records.strength(record, now)
+        if records.peer(record) != peer or strength <= law.RECALL_ABOVE:
+            continue
+        known = keywords.stems(record["content"])
+        relevance = keywords.overlap(asked, known)
+        score = law.recall_score(strength, relevance)
+        if (
+            relevance
+            and score > law.RECALL_ABOVE
+            and not decisions.is_marked(record, record["content"], texts)
+        ):
+            shares_topic = keywords.overlap(asked, known - _FRAMING)
+            (on_topic if shares_topic else framed_alike).append((score, record, strength))
+    # "What do I like?" has nothing else to go by. "I want a new printer" must not recall every other wish.
+    scored = sorted(on_topic or ([] if stated else framed_alike), key=lambda entry: -entry[0])
+    return [(record, strength) for _, record, strength in scored[: law.MOST_RECALLED]]
+
+
+def refresh(recalled: Sequence[tuple[Record, float]], stated: Sequence[str], now: datetime) -> None:
+    """A memory that this very message restates is left to `after_turn`, or it would gain twice."""
+    restated = set(map(statements.gist, stated))
+    for record, strength in recalled:
+        if not restated or statements.gist(record["content"]) not in restated:
+            records.use(record, law.refreshed(strength, record["confidence"]), now)

@@ -1,0 +1,112 @@
+"""The sentences of a message that become memories, and when two of them say the same."""
+
+from __future__ import annotations
+
+from . import sentences, triggers
+from .credentials import holds_secret
+from .keywords import words
+
+LONGEST = 200
+MOST_MENTIONS = 10  # A pasted changelog must not push every real memory over the cap.
+RECALL_PREFIX = "[context-decay] Recalled"
+_LONGEST_SENTENCE = 2000
+
+_SPELLED_OUT = {
+    **{"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not", "im": "i am"},
+    **{"let's": "let us", "lets": "let us", "that's": "that is", "thats": "that is", "it's": "it is"},
+    "name's": "name is",
+}
+_ENDINGS = (("n't", "not"), ("'m", "am"), ("'re", "are"), ("'ll", "will"), ("'ve", "have"), ("'d", "would"))
+_EMPHASIS = frozenset(
+    "really still also just definitely honestly очень действительно по-прежнему также же".split()
+)
+_NO_MEANING = frozenset("a an the do actually please again вообще-то".split())
+_OPENERS = (
+    "as i said ",
+    "like i said ",
+    "remember that ",
+    "remember ",
+    "yes ",
+    "and ",
+    "so ",
+    "well ",
+    "да ",
+)
+_HAN_EMPHASIS = ("真的", "非常", "还是", "仍然", "其实", "很")
+_SIGNS = "<>=≤≥≠+−%$€£¥₽"
+
+
+def extract(message: str) -> list[str]:
+    """Each once, in order. Questions, secrets, code blocks and quotations are left out."""
+    found: dict[str, None] = {}
+    mentions = 0
+    before = ""
+    for sentence in sentences.split(_own_words(message)):
+        announced, before = before, sentence
+        if len(sentence) > _LONGEST_SENTENCE:
+            continue
+        told = _without_question(sentence)
+        text = told if len(told) <= LONGEST else told[: LONGEST - 3].rstrip() + "..."
+        said = _plain_words(text)
+        stated = triggers.is_stated(text, said)
+        if not (stated or (mentions < MOST_MENTIONS and triggers.is_mentioned(text, said))):
+            continue
+        # "My password:" makes a secret of the line below it.
+        is_secret = holds_secret(sentence) or (announced.endswith((":", "：")) and holds_secret(announced))
+        if not is_secret and not sentences.is_question(told):
+            found[text] = None
+            mentions += not stated
+    return list(found)
+
+
+def gist(text: str) -> str:
+    """Equal for a statement and its restatement.
+
+    Only case, punctuation, contractions, articles and emphasis may differ. Anything looser would take "tabs
+    over spaces" for "spaces over tabs", and a change taken for a restatement is lost for good.
+    """
+    said = _plain_words(text)
+    # "A" names something in "plan A" or "vitamin A daily".
+    named = " A" in text and "A" in [piece.strip(".,!") for piece in text.split()[1:]]
+    plain = " ".join(word for word in said if word not in _NO_MEANING or (named and word == "a"))
+    for opener in _OPENERS:
+        plain = plain.removeprefix(opener)
+    if not plain.isascii():
+        for emphasis in _HAN_EMPHASIS:
+            plain = plain.replace(emphasis, "")
+    signs = (c for c in text.replace(" -", " −") if c in _SIGNS or (c >= "\u2600" and _is_emoji(c)))
+    return plain + "".join(signs)
+
+
+def _is_emoji(character: str) -> bool:
+    return "\u2600" <= character < "\u2c00" or "\U0001f000" <= character < "\U0001fb00"
+
+
+def _without_question(sentence: str) -> str:
+    """Keeps the first half of "I am allergic to nuts, what can I cook?"."""
+    comma = max(map(sentence.rfind, (", ", "; ", "，")))
+    asks = sentence.endswith(("?", "？")) and sentences.is_question(sentence[comma + 1 :].rstrip("?？"))
+    return sentence[:comma] if comma > 0 and asks else sentence
+
+
+def _plain_words(text: str) -> list[str]:
+    said: list[str] = []
+    for word in words(text):
+        if word in _SPELLED_OUT:
+            said += _SPELLED_OUT[word].split()
+        elif "'" in word:
+            said += next(([word[: -len(end)], full] for end, full in _ENDINGS if word.endswith(end)), [word])
+        elif word not in _EMPHASIS or said[-1:] in (["not"], ["не"]):  # "Not just tea" is not "not tea".
+            said.append(word)
+    return said
+
+
+def _own_words(message: str) -> str:
+    kept, fenced = [], False
+    for line in message.splitlines():
+        start = line.lstrip()
+        is_fence = start.startswith(("```", "~~~"))
+        if is_fence and start.count(start[:3]) == 1:
+            fenced = not fenced
+        kept.append("" if fenced or is_fence or start.startswith(">") or RECALL_PREFIX in line else line)
+    return "\n".join(kept)

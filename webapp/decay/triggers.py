@@ -1,0 +1,146 @@
+"""What makes a sentence worth remembering: a preference, a decision, a fact or a correction."""
+
+from __future__ import annotations
+
+import re
+
+from .keywords import STOP_WORDS, has_han, keywords
+
+
+def _phrases(listed: str) -> tuple[str, ...]:
+    """With a space at each end, so that they match whole words."""
+    return tuple(f" {phrase.strip()} " for phrase in listed.split(","))
+
+
+_SPEAKERS = ("i", "we", "я", "мы")
+_OWNERS = ("my", "our")
+_RUSSIAN_OWNERS = frozenset("мой моя мое мои наш наша наше наши".split())
+# What may stand between a speaker and the verb: "I do not usually drink", "я больше не ем".
+_BETWEEN = frozenset(
+    """do did not no longer would will have has now usually often mostly generally currently only much
+    actually strongly recently finally all both rather
+    не больше обычно часто теперь сейчас уже давно тоже бы""".split()
+)
+# "If I use Redis" and "tell me what I like" state nothing.
+_SUPPOSING = frozenset("if whether unless suppose what which where how если ли какой какую где".split())
+_VERBS = frozenset(
+    """prefer like use want need always never love hate dislike enjoy avoid used live work speak own eat drink
+    decided chose agreed picked settled switched moved migrated stopped quit meant
+    хочу хотим всегда никогда ем пью имел имела выбрал выбрала решил решила перешел перешла переехал переехала
+    решили выбрали перешли переехали""".split()
+)
+# These name their speaker by their ending, and the pronoun is often left out.
+_RUSSIAN_VERBS = frozenset(
+    """предпочитаю предпочитаем люблю ненавижу использую используем пользуюсь пользуемся живу живем работаю
+    решили договорились переходим запомни""".split()
+)
+_PHRASES = _phrases(
+    """let us use, let use, let us not use, let us go with, let us switch, let us stick, going with,
+    we should use, we should not use, will go with, ill go with, from now on, call me, remember that,
+    i am using, we are using, i am not using, we are not using, that is wrong, that wrong, that is incorrect,
+    no actually, actually i, actually we,
+    будем использовать, давай использовать, давайте использовать, меня зовут, зови меня, мне нравится,
+    мне нравятся, мне не нравится, мне не нравятся, мне нужен, мне нужна, мне нужно, мне нужны, мне больше не,
+    у меня аллергия, у меня нет аллергии, на самом деле, это неверно, это не так, вообще-то я,
+    нет вообще-то"""
+)
+_OPENINGS = _phrases(
+    "not that, no not that, correction, always, never, please always, please never, вернее, точнее, поправка"
+)
+_ABOUT_ONESELF = frozenset(
+    """allergic vegetarian vegan based from married diabetic intolerant left-handed
+    вегетарианец вегетарианка веган""".split()
+)
+_PASSING = frozenset(
+    """that question problem guess point bit little broken down wrong stuck slow failing crashing hanging
+    throwing giving showing""".split()
+)
+_HAN_BETWEEN = "比较 更 最 很 非常 一直 通常 平时 现在 已经 其实 真的 也 都 还是 不 再 太 从 只".split()
+_HAN_VERBS = (
+    *"喜欢 喜歡 偏好 讨厌 爱 习惯 使用 在用 用 想要 需要 总是 吃 喝 住在 叫".split(),
+    *"决定 选择 选 换 搬 是说 是一名 是一个 是一位".split(),
+)
+_HAN_PHRASES = "过敏 我的名字 我说的是 就用 改用 决定用 决定采用 记住 不对， 更正 其实是 应该用".split()
+
+_EMPTY_WORDS = _VERBS.union(
+    _RUSSIAN_VERBS, "wrong incorrect going mind нравится нужно неверно 喜欢 使用 需要 决定".split()
+)
+_NOT_NAMES = STOP_WORDS | frozenset(
+    """good morning afternoon evening night happy merry best kind dear hey many great nice well oh sounds
+    regards добрый доброе доброй уважаемый уважаемая здравствуйте большое""".split()
+)
+_REQUESTS = frozenset(
+    """please ask check explain fetch find fix open read search send show summarise summarize tell translate
+    write happy merry if пожалуйста найди открой покажи проверь прочитай напиши переведи расскажи""".split()
+)
+_VERSION = re.compile(r"(?<![A-Za-z0-9.$])v?[0-9]+(?:\.[0-9]+){1,2}(?![A-Za-z0-9%]|\.[0-9])")
+
+
+def is_stated(text: str, said: list[str]) -> bool:
+    """Whether the speaker says something of themselves. `said` has the words, contractions spelled out."""
+    spaced = f" {' '.join(said)} "
+    triggered = (
+        any(_opens_statement(said, at) for at in range(len(said)))
+        or any(phrase in spaced for phrase in _PHRASES)
+        or spaced.startswith(_OPENINGS)
+        or (
+            not _RUSSIAN_OWNERS.isdisjoint(said[:1]) and any(link in text for link in (" — ", " - ", " это "))
+        )
+        or (has_han(text) and _is_stated_in_chinese(text))
+    )
+    return triggered and _has_subject_matter(text)
+
+
+def is_mentioned(text: str, said: list[str]) -> bool:
+    """Whether it holds a version, a URL or a name, other than as the object of a request."""
+    if len(said) < 2 or said[0] in _REQUESTS or said[0].startswith(("请", "帮我")):
+        return False
+    return "http://" in text or "https://" in text or bool(_VERSION.search(text)) or _has_name(text)
+
+
+def _has_subject_matter(text: str) -> bool:
+    """Once the conversation is gone, "I like it" means nothing. "I live in the US" still does."""
+    ends_in_name = " " in text and text.rpartition(" ")[2][:1].isupper()
+    return ends_in_name or not _EMPTY_WORDS.issuperset(keywords(text.replace(" go with ", " ")))
+
+
+def _opens_statement(said: list[str], at: int) -> bool:
+    word, following = said[at], said[at + 1 : at + 8]
+    if word in _SPEAKERS and _SUPPOSING.isdisjoint(said[max(at - 1, 0) : at]):
+        verb, *rest = [other for other in following if other not in _BETWEEN] or [""]
+        if verb in ("am", "are") and rest:
+            return rest[0] in _ABOUT_ONESELF or (rest[0] in ("a", "an") and _PASSING.isdisjoint(rest))
+        return verb in _VERBS or verb in _ABOUT_ONESELF
+    if word in _OWNERS:
+        # "My name is Tamsin", but not "My build is failing".
+        for verb, value in zip(following[1:4], following[2:]):
+            if verb in ("is", "are"):
+                return _PASSING.isdisjoint((following[0], value))
+    return word in _RUSSIAN_VERBS and _SUPPOSING.isdisjoint(said[max(at - 2, 0) : at])
+
+
+def _is_stated_in_chinese(text: str) -> bool:
+    if any(phrase in text for phrase in _HAN_PHRASES):
+        return True
+    for at, character in enumerate(text):
+        if character in "我咱":
+            rest = text[at + 1 : at + 16].removeprefix("们")
+            if rest.startswith("的") and "是" in rest[2:10] and "问题" not in rest:
+                return True
+            while adverb := next((adverb for adverb in _HAN_BETWEEN if rest.startswith(adverb)), None):
+                rest = rest[len(adverb) :]
+            if rest.startswith(_HAN_VERBS) and not text.endswith(("帮", "给", "如果"), 0, at):
+                return True
+    return False
+
+
+def _has_name(text: str) -> bool:
+    """Two capitalised words in a row, which "Good Morning" is too."""
+    previous = False
+    for piece in text.split():
+        word = piece.rstrip(".,;:!)")
+        is_name = word[:1].isupper() and word[1:2].islower() and word.lower() not in _NOT_NAMES
+        if is_name and previous:
+            return True
+        previous = is_name and word == piece
+    return False

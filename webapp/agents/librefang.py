@@ -1,0 +1,101 @@
+"""The LibreFang plugin: a copy of the context-decay engine, two hook scripts and their manifest."""
+
+import shutil
+from hashlib import sha256
+from pathlib import Path
+
+import tomlkit
+
+from webapp import __version__, decay, files
+from webapp.agents.installed import Installed, write_plugin
+from webapp.decay import storefile
+
+NAME = "mnemon-gc"
+_ORIGINAL = "context-decay"
+_HOOKS = ("ingest", "after_turn")
+_PACKAGE = "mnemon_gc_decay"  # A name that nothing on the daemon's PYTHONPATH has.
+_SCRIPT = '''\
+"""Written by `mnemon-gc install librefang`, which replaces any changes."""
+
+import gc
+import os
+import sys
+
+if sys.version_info < (3, 9):
+    sys.exit("mnemon-gc: the hooks need Python 3.9 or newer.")
+
+gc.disable()  # The process is over in milliseconds.
+plugin_folder = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+sys.path.insert(0, plugin_folder)
+
+from {package}.hooks import main
+
+# All is on disk and flushed by then, and taking the interpreter apart would cost as much as the work.
+os._exit(main("{hook}", plugin_folder))
+'''
+
+
+def home() -> Path:
+    return files.from_environment("LIBREFANG_HOME") or _default_home()
+
+
+def install(librefang_home: Path) -> Installed:
+    folder = librefang_home / "plugins" / NAME
+    was_there = librefang_home.is_dir()
+    contents = _code()
+    write_plugin(folder, {**contents, "plugin.toml": _manifest(contents)})
+    for module in (folder / _PACKAGE).glob("*.py"):
+        if f"{_PACKAGE}/{module.name}" not in contents:
+            module.unlink()  # From an earlier version, and the manifest no longer vouches for it.
+    warnings = _warnings(librefang_home)
+    if not was_there:
+        warnings.append(f"{librefang_home} did not exist. If LibreFang is elsewhere, set LIBREFANG_HOME.")
+    return Installed(folder, f'plugin = "{NAME}"', warnings)
+
+
+def _default_home() -> Path:
+    return files.user_path("~/.librefang")
+
+
+def _code() -> dict[str, bytes]:
+    engine = sorted(Path(decay.__file__).parent.glob("*.py"))
+    return {
+        **{f"{_PACKAGE}/{module.name}": module.read_bytes() for module in engine},
+        **{f"hooks/{hook}.py": _SCRIPT.format(package=_PACKAGE, hook=hook).encode() for hook in _HOOKS},
+    }
+
+
+def _manifest(contents: dict[str, bytes]) -> bytes:
+    manifest = {
+        "name": NAME,
+        "version": __version__,
+        "description": "Memories that fade unless they are used, governed by Mnemon GC.",
+        "hooks": {**{hook: f"hooks/{hook}.py" for hook in _HOOKS}, "allow_filesystem": True},
+        "integrity": {name: sha256(content).hexdigest() for name, content in contents.items()},
+    }
+    return tomlkit.dumps(manifest).encode()
+
+
+def _warnings(librefang_home: Path) -> list[str]:
+    data = Path(storefile.data_folder(librefang_home))
+    warnings = [
+        f"Memories are kept in {data}. Removing or upgrading the {_ORIGINAL} plugin deletes that folder, "
+        "and every memory in it. Leave it installed, or copy the folder first."
+    ]
+    if (data / "plugin.toml").exists():
+        warnings.append(
+            f"Take {_ORIGINAL} out of `plugin` and `plugin_stack`: it writes the same files without a lock, "
+            "and recalls marked memories and those of other peers."
+        )
+    usual = Path(storefile.data_folder(_default_home()))
+    if usual.resolve() != data.resolve() and any(usual.glob("*.json")):
+        warnings.append(
+            f"{_ORIGINAL} ignores LIBREFANG_HOME, and has stores in {usual}. Copy them to {data}."
+        )
+    if (librefang_home / "plugins" / NAME).is_symlink():
+        warnings.append(
+            "The plugin's folder is a link. The hooks find the memories by their own place: use a folder."
+        )
+    if not any(map(shutil.which, ("python3", "python", "py"))):
+        warnings.append("No Python is on PATH. The daemon needs python3, 3.9 or newer, on its own PATH.")
+    return warnings

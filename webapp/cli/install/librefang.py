@@ -1,0 +1,16 @@
+"""`install librefang`."""
+
+import click
+
+from webapp.agents import librefang
+from webapp.cli.installing import finish
+from webapp.cli.session import Session, with_session
+
+
+@click.command()
+@with_session
+def command(session: Session) -> None:
+    """Write the context-decay plugin into LIBREFANG_HOME, or upgrade it."""
+    home = librefang.home()
+    instruction = f"To enable it, put this under [context_engine] in {home / 'config.toml'}, and restart:"
+    finish(session, librefang.install(home), instruction)

@@ -44,7 +44,7 @@ def test_what_is_worth_remembering(sentence):
         "Summarise https://a.example/news",
         "```\n# I prefer tabs\n```\n> I like quoted things.",
         "[context-decay] Recalled (80%): I like tea.",
-        "My password:\nTulip Garden Gate",
+        "My password:\nTulip Garden Gate. The password is below. Tulip Garden Gate. I want to know the time.",
         f"I use a {'very ' * 50}long password, tulip.",
         "Скажи, что будет, если я использую Redis. Какой чай я люблю",
         "请帮我用Python写个脚本。我喜欢什么？",
@@ -135,6 +135,14 @@ def test_the_cap_takes_a_marked_memory_before_its_weaker_successor(agent):
     agent.mark("m_002", "m_001")
     agent.turn(" ".join(f"I like tree{n}." for n in range(99)))
     assert agent.archived() == [("I use Redis.", "cap")]
+
+
+def test_a_store_far_over_the_cap_is_archived_in_one_turn(agent):
+    agent.folder.mkdir()
+    memories = [{"id": f"m_{n}", "content": f"I like tree{n}."} for n in range(5000)]
+    agent.path.write_text(json.dumps({"memories": memories}))
+    agent.send("ok")
+    assert (len(agent.texts()), len(agent.archived())) == (100, 4900)
 
 
 def test_a_memory_brought_back_is_recalled(agent):

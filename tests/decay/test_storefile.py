@@ -157,7 +157,8 @@ def test_an_id_is_never_used_again(path):
 @pytest.mark.parametrize("memory_id", ["m_004", "m_010", "m_012"])
 def test_removing_and_adding_back_leaves_the_file_as_it_was(path, memory_id):
     with storefile.edit(path) as store:
-        record = store.remove(memory_id)
+        record = store.find(memory_id)
+        store.remove(memory_id)
         store.save()
         assert store.was_removed(record["content"])
         store.add(record)

@@ -10,6 +10,7 @@ from webapp.decay.keywords import keywords, overlap, stems
     [
         "I use Python 3.12.| It is at https://a.example/x?y=1.| Good!| Is it?",
         "Ask Dr. Okafor, e.g. on Monday.| I use C.| We met J. Smith.",
+        "I prefer plan B.| We use Go.",
         'He said "go home."| I left.',
         "Я живу в г. Казани, т.е. дома.| Это было в 2020 г.| Люблю чай.",
         "我用Python 3.12。|你呢？|他说：“好！”|真的!|是的",
@@ -35,7 +36,8 @@ def test_lines_are_sentences_unless_they_were_wrapped():
             sentences.is_question,
             "Do I need a visa?|do i need a visa|Really?!|what do I use|Нужна ли мне виза"
             "|我需要签证吗|我喜欢什么",
-            "When I travel, I like trains.|What I need is sleep.|Do not use tabs."
+            "When I travel, I like trains.|What I need is sleep.|Did the MBA."
+            "|Do not use tabs."
             "|Как всегда, я пью чай.|我什么都吃",
         ),
         (
@@ -79,6 +81,14 @@ def test_overlap_sees_through_endings(memory, related, unrelated):
         "My API key is tulip.",
         "I use the token 9f8a7b6c for deploys.",
         "My PIN is 4821.",
+        "I use sk-abc123 for the model.",
+        "I use the API key tulip.",
+        "I use the token tulip for deploys.",
+        "I always log in with tulip22!",
+        "I use mysql -u root -pTulip",
+        "I use kTbWqzRMXAHEL/P4VNESD/aQxLmoEXAMPLEKEYab for storage.",
+        "We use https://hooks.slack.com/services/T0/B0/example",
+        "Я использую ключ API тюльпан.",
         "I use the password manager code Tulip42x.",
         "I use " + "ghp_" + "a" * 36,
         "I use " + "AKIA" + "EXAMPLE0EXAMPLE0",
@@ -103,6 +113,8 @@ def test_secrets_are_recognised(sentence):
         "I use 1Password for logins.",
         "We decided to hash passwords with argon2id.",
         "I prefer Ed25519 keys.",
+        "Runtime secrets are stored in Vault.",
+        "I use an API key for the gateway, and sk-learn in src/main/Python/Models/Training.",
         "We decided to pin Python 3.12.1 in CI.",
         "We use a token bucket, and the key is patience.",
         "I use AbstractSingletonProxyFactoryBean at https://wiki.example.org/lanternfish/runbook.",

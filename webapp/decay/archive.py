@@ -43,8 +43,7 @@ def drop(store: Edit, doomed: Sequence[tuple[Record, str]], now: datetime) -> No
         disk.append_lines(path_of(store.path), lines, store.confined)
     except OSError as error:
         raise storefile.failure("write", path_of(store.path), error) from error
-    for record, _ in doomed:
-        store.remove(record["id"])
+    store.remove(*(record["id"] for record, _ in doomed))
 
 
 def dropped(store: Document) -> list[Dropped]:

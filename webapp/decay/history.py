@@ -7,8 +7,6 @@ and not to a moment, so calls may overlap in any order: a peer only ever gets wo
 
 from __future__ import annotations
 
-from datetime import timedelta
-
 from . import statements, times
 from .digests import short_digest
 
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
 
 MOST_CLAIMS = 1000
 MOST_SEEN = 1000
-LONGEST_TURN = timedelta(hours=6)
+LONGEST_TURN_SECONDS = 6 * 3600
 
 
 class Message:
@@ -45,7 +43,7 @@ def take_new(store: Document, messages: Sequence[Message], now: datetime) -> lis
     """The (statement, peer) pairs to learn, oldest first. The same history gives none a second time."""
     claimants = _take_claims(store, messages)
     heard = times.parse(store.note("peer_heard"))
-    may_be_a_peers = heard is not None and now - heard < LONGEST_TURN
+    may_be_a_peers = heard is not None and (now - heard).total_seconds() < LONGEST_TURN_SECONDS
     sightings = list(_sightings(store, messages))
     latest = {statement: at for at, (statement, _) in enumerate(sightings)}
     new = []
@@ -54,7 +52,7 @@ def take_new(store: Document, messages: Sequence[Message], now: datetime) -> lis
             new += [(statement, peer) for peer in claimants[statement] if at == latest[statement]]
         elif is_new and not may_be_a_peers:
             new.append((statement, ""))
-    return new
+    return new[-MOST_CLAIMS:]  # Ten times the cap: learning more would only run into the daemon's timeout.
 
 
 def _take_claims(store: Document, messages: Sequence[Message]) -> dict[str, list[str]]:

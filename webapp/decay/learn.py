@@ -40,10 +40,11 @@ def forget(store: Edit, now: datetime) -> None:
     """Archives what has faded, and then what is over the cap. A protected memory is never either."""
     doomed: list[tuple[Record, str]] = []
     spare = []
+    strengths = {record["id"]: records.strength(record, now) for record in store.memories}
     for record in store.memories:
         if decisions.is_protected(record, record["content"]):
             continue
-        if records.strength(record, now) < law.PRUNE_BELOW:
+        if strengths[record["id"]] < law.PRUNE_BELOW:
             doomed.append((record, archive.PRUNED))
         else:
             spare.append(record)
@@ -51,7 +52,7 @@ def forget(store: Edit, now: datetime) -> None:
     if excess > 0:
         texts = store.texts()
         # Marked ones go first, so that the cap never takes a successor and brings its stale fact back.
-        spare.sort(key=lambda r: (decisions.is_marked(r, r["content"], texts), -records.strength(r, now)))
+        spare.sort(key=lambda r: (decisions.is_marked(r, r["content"], texts), -strengths[r["id"]]))
         doomed += [(record, archive.CAP) for record in spare[-excess:]]
     if doomed:
         archive.drop(store, doomed, now)

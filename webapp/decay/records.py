@@ -73,8 +73,8 @@ def normalise(record: object) -> Record:
     if not isinstance(record.get("keywords"), list):
         record["keywords"] = []
     for name in ("created", "last_accessed"):
-        if moment := times.parse(record.get(name)):
-            record[name] = moment.isoformat()
+        if name in record:
+            record[name] = times.respell(record[name])
     return record
 
 

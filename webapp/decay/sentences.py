@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .keywords import fold, has_han, words
+from .keywords import STOP_WORDS, fold, has_han, words
 
 _CLOSERS = "\"')]»”’」』）"
 _END = re.compile(r"(?<![.!?])[.!?]+[\"')\]]*\s+")
@@ -59,7 +59,7 @@ def is_question(sentence: str) -> bool:
         )
     first, second, *_ = (*words(bare[:60]), "", "")
     if first in _AUXILIARIES:
-        return second in _SUBJECTS
+        return second in _SUBJECTS and not (second in ("the", "my", "our") and bare.endswith("."))
     if first in _QUESTION_WORDS:
         # "When I travel, I like trains" and "What I need is sleep" tell us something.
         return second in _AUXILIARIES or (second not in _SUBJECTS and not bare.endswith("."))
@@ -95,7 +95,7 @@ def _is_abbreviation(line: str, stop: int, after: int) -> bool:
     if line[stop:after].rstrip() != ".":
         return False
     word = line[max(stop - 12, 0) : stop].rpartition(" ")[2].lstrip("(")
-    following = line[after : after + 3]
+    following = line[after : after + 12].partition(" ")[0]
     if word.lower() in _ABBREVIATIONS:
         # "см" and "им" are also a unit and a pronoun, as "ms" is a unit.
         return word not in ("ms", "см", "им") or not following[:1].isupper()
@@ -103,8 +103,8 @@ def _is_abbreviation(line: str, stop: int, after: int) -> bool:
         return following[:1].islower()
     if word == "г":
         return not line[max(stop - 3, 0) : stop - 1].strip().isdigit()  # A town, unless it follows a year.
-    # An initial, unless it is a language: "I use C. We ..."
-    return len(word) == 1 and word.isupper() and word not in "CRDIЯ" and following[:2] not in ("I ", "Я ")
+    # An initial, unless it names a language or no surname follows: "I prefer plan B. We ..."
+    return len(word) == 1 and word.isupper() and word not in "CRIЯ" and following.lower() not in STOP_WORDS
 
 
 def _holds_any(text: str, wanted: list[str], look_alikes: list[str]) -> bool:

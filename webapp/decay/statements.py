@@ -51,8 +51,9 @@ def extract(message: str) -> list[str]:
         stated = triggers.is_stated(text, said)
         if not (stated or (mentions < MOST_MENTIONS and triggers.is_mentioned(text, said))):
             continue
-        # "My password:" makes a secret of the line below it.
-        is_secret = holds_secret(sentence) or (announced.endswith((":", "：")) and holds_secret(announced))
+        # What follows "My password:" may be the password, whatever it looks like.
+        may_be_value = not stated or announced.endswith((":", "："))
+        is_secret = holds_secret(sentence) or (may_be_value and holds_secret(announced[-_LONGEST_SENTENCE:]))
         if not is_secret and not sentences.is_question(told):
             found[text] = None
             mentions += not stated

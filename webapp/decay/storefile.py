@@ -104,21 +104,24 @@ class Document:
         number = _number_of(record["id"])
         later = (at for at, other in enumerate(self.memories) if 0 < number < _number_of(other["id"]))
         self.memories.insert(next(later, len(self.memories)), record)
-        self.set_note("removed", self._removed_other_than(record["content"]))
+        digest = short_digest(record["content"])
+        self.set_note("removed", [other for other in self.listed("removed") if other != digest])
         if number >= self._highest_removed():
             self.set_note("last_id", None)
 
-    def remove(self, memory_id: str) -> Record:
-        """Leaves notes, so that the id is not used again and old history does not bring the text back."""
-        record = self.find(memory_id)
-        if record is None:
-            raise StoreFileError(f"{self.path} has no memory {memory_id}.")
-        self.memories.remove(record)
-        if _number_of(memory_id) > max(self._highest_live(), self._highest_removed()):
-            self.set_note("last_id", _number_of(memory_id))
-        removed = [*self._removed_other_than(record["content"]), short_digest(record["content"])]
-        self.set_note("removed", removed[-MOST_REMOVED:])
-        return record
+    def remove(self, *memory_ids: str) -> None:
+        """Leaves notes, so that no id is used again and old history does not bring a text back."""
+        texts = self.texts()
+        if missing := [memory_id for memory_id in memory_ids if memory_id not in texts]:
+            raise StoreFileError(f"{self.path} has no memory {missing[0]}.")
+        gone = {memory_id: short_digest(texts[memory_id]) for memory_id in memory_ids}
+        self.memories[:] = [record for record in self.memories if record["id"] not in gone]
+        highest = max(map(_number_of, gone), default=0)
+        if highest > max(self._highest_live(), self._highest_removed()):
+            self.set_note("last_id", highest)
+        self.set_note(
+            "removed", list(dict.fromkeys([*self.listed("removed"), *gone.values()]))[-MOST_REMOVED:]
+        )
 
     def was_removed(self, text: str) -> bool:
         return short_digest(text) in self.listed("removed")
@@ -133,10 +136,6 @@ class Document:
 
     def set_note(self, name: str, value: object) -> None:
         decisions.record_decision(self.root, name, value)
-
-    def _removed_other_than(self, text: str) -> list[str]:
-        digest = short_digest(text)
-        return [other for other in self.listed("removed") if other != digest]
 
     def _highest_live(self) -> int:
         return max((_number_of(record["id"]) for record in self.memories), default=0)

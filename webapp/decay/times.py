@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, timedelta, timezone
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import datetime, timedelta, timezone
+else:
+    try:
+        # The same classes. Before 3.12, `datetime` first defines them all in Python, and throws that away.
+        from _datetime import datetime, timedelta, timezone
+    except ImportError:
+        from datetime import datetime, timedelta, timezone
 
 _ISO = (
     r"(\d{4})-?(\d\d)-?(\d\d)"
@@ -25,11 +34,21 @@ def parse(value: object) -> datetime | None:
     if not isinstance(value, str):
         return None
     try:
-        if len(value) in (25, 32) and value.endswith("+00:00") and value[16] == ":" and value[19] in "+.":
+        if _is_our_spelling(value):
             return datetime.fromisoformat(value)  # Our own spelling spares a hook the pattern.
         return _parse_any_spelling(value.strip().upper())
     except (ValueError, OverflowError):
         return None
+
+
+def respell(value: object) -> object:
+    """Anything but a timestamp is left as it is."""
+    moment = None if isinstance(value, str) and _is_our_spelling(value) else parse(value)
+    return spell(moment) if moment else value
+
+
+def _is_our_spelling(value: str) -> bool:
+    return len(value) in (25, 32) and value.endswith("+00:00") and value[16] == ":" and value[19] in "+."
 
 
 def _parse_any_spelling(value: str) -> datetime | None:

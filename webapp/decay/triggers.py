@@ -38,14 +38,15 @@ _PHRASES = _phrases(
     """let us use, let use, let us not use, let us go with, let us switch, let us stick, going with,
     we should use, we should not use, will go with, ill go with, from now on, call me, remember that,
     i am using, we are using, i am not using, we are not using, that is wrong, that wrong, that is incorrect,
-    no actually, actually i, actually we,
+    no actually, actually i, actually we, years old,
     будем использовать, давай использовать, давайте использовать, меня зовут, зови меня, мне нравится,
     мне нравятся, мне не нравится, мне не нравятся, мне нужен, мне нужна, мне нужно, мне нужны, мне больше не,
     у меня аллергия, у меня нет аллергии, на самом деле, это неверно, это не так, вообще-то я,
-    нет вообще-то"""
+    нет вообще-то, давай возьмем, давайте возьмем"""
 )
 _OPENINGS = _phrases(
-    "not that, no not that, correction, always, never, please always, please never, вернее, точнее, поправка"
+    """not that, no not that, correction, always, never, please always, please never, do not use,
+    вернее, точнее, поправка"""
 )
 _ABOUT_ONESELF = frozenset(
     """allergic vegetarian vegan based from married diabetic intolerant left-handed
@@ -73,7 +74,7 @@ _REQUESTS = frozenset(
     """please ask check explain fetch find fix open read search send show summarise summarize tell translate
     write happy merry if пожалуйста найди открой покажи проверь прочитай напиши переведи расскажи""".split()
 )
-_VERSION = re.compile(r"(?<![A-Za-z0-9.$])v?[0-9]+(?:\.[0-9]+){1,2}(?![A-Za-z0-9%]|\.[0-9])")
+_VERSION = r"(?<![A-Za-z0-9.$])v?[0-9]+(?:\.[0-9]+){1,2}(?![A-Za-z0-9%]|\.[0-9])"
 
 
 def is_stated(text: str, said: list[str]) -> bool:
@@ -95,7 +96,8 @@ def is_mentioned(text: str, said: list[str]) -> bool:
     """Whether it holds a version, a URL or a name, other than as the object of a request."""
     if len(said) < 2 or said[0] in _REQUESTS or said[0].startswith(("请", "帮我")):
         return False
-    return "http://" in text or "https://" in text or bool(_VERSION.search(text)) or _has_name(text)
+    has_version = any(map(str.isdigit, text)) and re.search(_VERSION, text) is not None
+    return has_version or "http://" in text or "https://" in text or _has_name(text)
 
 
 def _has_subject_matter(text: str) -> bool:
@@ -110,13 +112,20 @@ def _opens_statement(said: list[str], at: int) -> bool:
         verb, *rest = [other for other in following if other not in _BETWEEN] or [""]
         if verb in ("am", "are") and rest:
             return rest[0] in _ABOUT_ONESELF or (rest[0] in ("a", "an") and _PASSING.isdisjoint(rest))
-        return verb in _VERBS or verb in _ABOUT_ONESELF
+        return (verb in _VERBS or verb in _ABOUT_ONESELF) and not _is_errand(rest)
     if word in _OWNERS:
         # "My name is Tamsin", but not "My build is failing".
         for verb, value in zip(following[1:4], following[2:]):
             if verb in ("is", "are"):
                 return _PASSING.isdisjoint((following[0], value))
     return word in _RUSSIAN_VERBS and _SUPPOSING.isdisjoint(said[max(at - 2, 0) : at])
+
+
+def _is_errand(wanted: list[str]) -> bool:
+    """As in "I want to know the time" or "I need you to fix it"."""
+    return wanted[:2] == ["to", "know"] or (
+        wanted[:2] == ["you", "to"] and not _REQUESTS.isdisjoint(wanted[2:3])
+    )
 
 
 def _is_stated_in_chinese(text: str) -> bool:

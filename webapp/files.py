@@ -1,13 +1,20 @@
 """Where our files live, and how they are read and written."""
 
 import codecs
+import errno
 import os
+import stat
 import tempfile
+import time
+from collections.abc import Hashable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 _APP = "mnemon-gc"
+_CLOCK_TICK_SECONDS = 0.05
+_COARSE_TICK_SECONDS = 2.5  # FAT, and some network drives.
 _PACKAGE = Path(__file__).resolve().parent
 
 
@@ -45,22 +52,75 @@ def make_private_dir(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
+def read_at_most(path: Path, limit: int) -> bytes:
+    """Raises OSError for a larger file, and for a pipe or device, which could block for ever."""
+    about = path.stat()
+    if not stat.S_ISREG(about.st_mode):
+        raise OSError(errno.EINVAL, "it is not a file")
+    if about.st_size > limit:
+        raise OSError(errno.EFBIG, f"it is larger than {limit >> 20:,} MB")
+    return path.read_bytes()
+
+
 def decode(raw: bytes) -> str:
     """Text as editors and shells save it: UTF-8, or UTF-16 with a byte order mark."""
     is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return raw.decode("utf-16" if is_utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, which only its owner can read."""
+def fingerprint(*paths: Path) -> Hashable | None:
+    """Changes whenever one of the files does, without opening them. None when that cannot be told."""
+    try:
+        # Reading a SQLite file leaves an empty WAL behind, which is no change.
+        written = [found for path in paths if path.exists() and (found := path.stat()).st_size]
+    except OSError:
+        return None
+    for found in written:
+        tick = _CLOCK_TICK_SECONDS if found.st_mtime_ns % 10**9 else _COARSE_TICK_SECONDS
+        # A second write within one tick of the file clock would leave the same times behind.
+        if abs(time.time() - found.st_mtime) < tick:
+            return None
+    return tuple((found.st_ino, found.st_size, found.st_mtime_ns) for found in written) or None
+
+
+def write_atomically(path: Path, contents: str | bytes, keep_access: bool = False) -> None:
+    """Readers see the old file or the new one, which only its owner can read.
+
+    `keep_access` is for another tool's file, under its lock: its owner and permissions stay as they are.
+    """
     target = path.resolve()  # A symlink from a dotfiles folder stays a symlink.
     make_private_dir(target.parent)
-    handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    for abandoned in target.parent.glob(f".{target.name}.*.draft") if keep_access else ():
+        abandoned.unlink(missing_ok=True)  # Left by a crash, and it may hold purged text.
+    handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".draft")
     try:
-        with os.fdopen(handle, "w", encoding="utf-8") as draft:
-            draft.write(text)
+        with os.fdopen(handle, "wb") as draft:
+            draft.write(
+                contents if isinstance(contents, bytes) else contents.replace("\n", os.linesep).encode()
+            )
             draft.flush()
-            os.fsync(draft.fileno())
+            if keep_access and target.exists():
+                _copy_access(target, Path(name))
+            os.fsync(handle)
         Path(name).replace(target)
+        _sync_folder(target.parent)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def _copy_access(original: Path, copy: Path) -> None:
+    if not os.access(original, os.W_OK):  # A rename would get round it.
+        raise PermissionError(errno.EACCES, "it is read-only")
+    about = original.stat()
+    with suppress(AttributeError, PermissionError):  # Only root can, and only root would change the owner.
+        os.chown(copy, about.st_uid, about.st_gid)
+    copy.chmod(stat.S_IMODE(about.st_mode))
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows cannot open a folder.
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

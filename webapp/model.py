@@ -1,8 +1,9 @@
 """The product's words as data. No I/O."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
@@ -58,11 +59,16 @@ class Decay:
     peak: float
     anchor: datetime
     half_life_days: float
+    is_capped: bool = False
+    """Whether it stays at `peak` before the anchor. Mnemon's goes on rising."""
+
+    @property
+    def most_doublings(self) -> float:
+        return 0 if self.is_capped else 500  # An anchor centuries ahead would overflow a float.
 
     def at(self, moment: datetime) -> float:
-        halvings = (moment - self.anchor).total_seconds() / 86_400 / self.half_life_days
-        # An anchor centuries ahead would overflow a float.
-        return float(self.peak * 0.5 ** max(halvings, -500))
+        doublings = (self.anchor - moment).total_seconds() / 86_400 / self.half_life_days
+        return float(self.peak * 2 ** min(doublings, self.most_doublings))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +85,8 @@ class Memory:
     """Whose memory it is, where one store serves several people."""
     expert: str | None = None
     """Set only where the store itself has experts."""
+    is_protected: bool = False
+    """By a protection that rides in its record."""
 
     def strength(self, now: datetime) -> float | None:
         return self.decay.at(now) if self.decay else None
@@ -96,6 +104,32 @@ class Mark:
     loses: str = ""
     """On a partial finding: what a purge would lose."""
 
+    def fields(self) -> dict[str, str]:
+        """As it is saved outside Mnemon, where its place says which memory it is on."""
+        at = self.at.isoformat(timespec="microseconds") if self.at else ""
+        return {name: getattr(self, name) for name in ("new", "by", "reason", "texts", "loses")} | {"at": at}
+
+    @classmethod
+    def from_fields(cls, old: str, saved: Mapping[str, object]) -> "Mark":
+        def text(name: str) -> str:
+            value = saved.get(name)
+            return value if isinstance(value, str) else ""
+
+        try:
+            at = datetime.fromisoformat(text("at")).astimezone(UTC)
+        except (ValueError, OverflowError):
+            at = None
+        # With no digest it would hold for whichever memory takes the id next.
+        texts = text("texts") or "none"
+        return cls(old, text("new"), text("by") or "another tool", text("reason"), at, texts, text("loses"))
+
+    def as_edge(self) -> "Edge":
+        return Edge(self.new, self.old, json.dumps(self.fields()), marks=self.old)
+
+    @classmethod
+    def from_edge(cls, edge: "Edge") -> "Mark":
+        return cls.from_fields(edge.target, json.loads(edge.data) | {"new": edge.source})
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
@@ -107,6 +141,8 @@ class Finding:
     old_spans: tuple[Span, ...] = ()
     new_spans: tuple[Span, ...] = ()
     loses: str = ""
+    opinion: str = ""
+    """A second opinion, with the name of the model that gave it."""
 
     @property
     def texts(self) -> str:
@@ -139,6 +175,29 @@ class Capture:
     text: str
     record: str
     edges: tuple[Edge, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    """A memory that the agent dropped in its own turn, and that waits in the store's archive."""
+
+    key: str
+    memory_id: str
+    text: str
+    at: datetime
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Capacity:
+    """A store's size limit, in characters."""
+
+    used: int
+    limit: int
+    separator: int
+
+    def freed_by(self, texts: Sequence[str]) -> int:
+        return min(sum(len(text) + self.separator for text in texts), self.used)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ import pytest
 from tests.support.actions import run_inspection, standing
 from tests.support.stores import Db
 from webapp.detect import learned
-from webapp.governance import inspect
+from webapp.governance import finding
 from webapp.text.catalog import ENGLISH
 from webapp.text.network import Network
 from webapp.text.shelf import Shelf
@@ -99,7 +99,7 @@ def test_an_interrupted_inspection_shows_what_it_found_and_resumes(
     workspace, chain, with_models, model_inputs, monkeypatch
 ):
     monkeypatch.setattr(learned, "_CHUNK", 2)
-    monkeypatch.setattr(inspect, "_SECONDS_BEFORE_EARLY_FINDINGS", 0)
+    monkeypatch.setattr(finding, "_SECONDS_BEFORE_EARLY_FINDINGS", 0)
 
     def interrupt(progress):
         if "judging" in progress.label and progress.fraction > 0.2:

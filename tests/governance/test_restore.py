@@ -18,6 +18,7 @@ from tests.support.actions import (
 from tests.support.stores import empty_store
 from webapp.errors import StateError
 from webapp.governance import decide, trash
+from webapp.governance.erase import erase_batch
 from webapp.state.journal import Journal
 
 
@@ -167,7 +168,7 @@ def test_erase_leaves_no_trace_of_the_text_in_our_files(workspace, db, home):
         return b"".join(path.read_bytes() for path in home.iterdir() if path.is_file())
 
     assert b"424242" in stored()
-    assert trash.erase(workspace, batch) == 1
+    assert erase_batch(workspace, batch) == 1
     assert b"424242" not in stored()
     assert "erased" in reasons(restore_batch(workspace, batch))["old"]
     assert restore_batch(workspace, earlier).done == ["first"]

@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from tests.support.actions import purge_now, run_inspection
+from tests.support.actions import purge_now, restore_batch, run_inspection
 from tests.support.stores import Db
 from webapp.errors import StateError
 from webapp.state.database import Database
@@ -31,11 +31,42 @@ def test_a_migration_keeps_rows_or_changes_nothing(tmp_path):
         pass
 
 
-def test_a_damaged_journal_is_named_and_kept(gc, chain, home):
+DAMAGE = {
+    "overwritten": lambda saved: b"garbage " * 50,
+    "cut short": lambda saved: saved[:5000],
+    "holed": lambda saved: saved[:4096] + b"\xff" * (len(saved) - 4096),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_journal_is_set_aside_and_its_backup_takes_over(gc, workspace, chain, home, damage):
+    chain.supersede("a", "b")
+    batch = purge_now(workspace).batch
+    damaged = DAMAGE[damage]((home / "journal.db").read_bytes())
+    (home / "journal.db").write_bytes(damaged)
+    said = gc("trash", status=1)["error"]
+    (aside,) = home.glob("journal.damaged-*")
+    assert (str(aside) in said, "Try again" in said, aside.read_bytes()) == (True, True, damaged)
+    assert str(aside) in gc("restore", "--batch", batch, as_json=False).stderr
+    assert "a" in chain.live
+
+
+def test_an_emptied_journal_comes_back_and_restore_needs_no_other_file(workspace, chain, home):
+    chain.supersede("a", "b")
+    run_inspection(workspace)
+    batch = purge_now(workspace).batch
+    (home / "journal.db").write_bytes(b"")
+    (home / "reports.db").write_text("garbage " * 50)
+    (home / "cache.db").unlink(missing_ok=True)
+    assert restore_batch(workspace, batch).done == ["a"]
+
+
+def test_damaged_reports_are_set_aside_and_made_again(gc, chain, home):
     home.mkdir()
-    (home / "journal.db").write_text("garbage " * 50)
-    assert "do not delete" in gc("list", status=1)["error"]
-    assert (home / "journal.db").read_text() == "garbage " * 50
+    (home / "reports.db").write_text("garbage " * 50)
+    assert "inspect again" in gc("inspect", status=1)["error"]
+    assert len(gc("inspect")["stores"][0]["findings"]) == 2
+    assert [path.read_text() for path in home.glob("reports.damaged-*")] == ["garbage " * 50]
 
 
 def test_old_reports_go_but_the_last_scheduled_one_stays(workspace, chain, monkeypatch):

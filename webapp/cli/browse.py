@@ -14,6 +14,11 @@ def stores(session: Session) -> None:
     """List the stores found."""
     found = survey(session.workspace)
     sizes = {standing.store: len(standing.snapshot.memories) for standing in found.standings}
+    capacities = {
+        standing.store: {"used": capacity.used, "limit": capacity.limit}
+        for standing in found.standings
+        if (capacity := standing.snapshot.capacity)
+    }
     rows = [
         {
             "key": store.key,
@@ -22,6 +27,7 @@ def stores(session: Session) -> None:
             "label": store.label,
             "path": store.path,
             "memories": sizes.get(store),
+            "capacity": capacities.get(store),
             "error": found.unreadable.get(store),
         }
         for store in [*sizes, *found.unreadable]
@@ -31,8 +37,12 @@ def stores(session: Session) -> None:
         if not rows:
             session.out.say(f"No stores in {', '.join(found.places)}.")
             return
+        full = {
+            store.key: " ({used:,} of {limit:,} characters)".format(**c) for store, c in capacities.items()
+        }
         cells = [
-            (r["key"], r["label"], "unreadable" if r["error"] else r["memories"], r["path"]) for r in rows
+            (store.key, store.label, f"{sizes.get(store, 'unreadable')}{full.get(store.key, '')}", store.path)
+            for store in [*sizes, *found.unreadable]
         ]
         session.out.table(("Store", "Name", "Memories", "Path"), cells)
 
@@ -54,7 +64,8 @@ def list_memories(session: Session, search: str, only: str | None) -> None:
             "tier": standing.tier(memory),
             "marked": memory.id in standing.marks,
             "strength": memory.strength(standing.now),
-            "expert": None,
+            "expert": standing.expert(memory),
+            "expert_is_stored": standing.has_experts,
             "faded": standing.is_faded(memory),
             "idle": standing.is_idle(memory),
             "protected": memory.id in standing.protected,

@@ -41,7 +41,9 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
         if outcome.batch:
             said = f"Purged {{}}. To undo: mnemon-gc restore --batch {outcome.batch}"
     errors = [] if ids else found.problems
-    session.finish_action("purged", outcome, said, errors, batch=outcome.batch, planned=planned)
+    session.finish_action(
+        "purged", outcome, said, errors, batch=outcome.batch, planned=planned, notes=plan.notes
+    )
 
 
 def _show(session: Session, plan: purge.Plan, with_refusals: bool) -> None:
@@ -52,5 +54,7 @@ def _show(session: Session, plan: purge.Plan, with_refusals: bool) -> None:
             (item.successor.id, item.successor.text),
             item.loses and f"You would lose: {item.loses}",
         )
+    for note in plan.notes:
+        session.out.say(note, "yellow")
     for target, reason in plan.refused if with_refusals else ():
         session.out.say(f"Stays: {target.memory.id[:8]} {target.memory.text}\n  {reason}", "yellow")

@@ -92,6 +92,7 @@ def _folder(_context: click.Context, _option: click.Parameter, typed: str | None
 
 
 data_dir_option = click.option("--data-dir", metavar="DIR", callback=_folder, help="Mnemon's data dir.")
+store_option = click.option("--store", metavar="KEY", help="Only this store, such as mnemon:default or work.")
 
 
 def with_session(command: Command) -> Command:
@@ -102,6 +103,8 @@ def with_session(command: Command) -> Command:
     def run(as_json: bool, data_dir: Path | None = None, store: str | None = None, **arguments: Any) -> None:
         session = Session(Workspace("command line", data_dir=data_dir, store_key=store), as_json)
         try:
+            for notice in session.workspace.notices():
+                session.err.say(notice, "yellow")
             reconcile(session.workspace)
             command(session, **arguments)
         except Problem as problem:
@@ -111,7 +114,4 @@ def with_session(command: Command) -> Command:
 
 
 def on_stores(command: Command) -> Command:
-    store_option = click.option(
-        "--store", metavar="KEY", help="Only this store, such as mnemon:default or work."
-    )
     return data_dir_option(store_option(with_session(command)))

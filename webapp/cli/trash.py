@@ -8,6 +8,7 @@ from webapp import phrases
 from webapp.cli.session import Session, each_found, on_stores, with_session
 from webapp.errors import Refused
 from webapp.governance import restore, trash
+from webapp.governance.erase import erase_batch
 
 
 @click.command("restore")
@@ -32,11 +33,13 @@ def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None) 
 @click.command("trash")
 @with_session
 def list_trash(session: Session) -> None:
-    """List the purged memories that can be restored."""
-    batches = trash.batches(session.workspace, session.workspace.journal.batch_ids())
+    """List the purged and forgotten memories that can be restored."""
+    workspace = session.workspace
+    batches = trash.batches(workspace, workspace.journal.batch_ids()) + trash.forgotten(workspace)
     entries = [entry for batch in batches for entry in batch.in_trash]
     rows = [
         {"batch": e.batch, "at": e.at, "store": e.store_key, "id": e.memory_id, "text": e.text}
+        | {"forgotten": bool(e.archive_key)}
         for e in entries
     ]
 
@@ -61,6 +64,6 @@ def erase(session: Session, batch: str, yes: bool) -> None:
         session.out.table(("Id", "Text"), [(entry.memory_id[:8], entry.text) for entry in found.in_trash])
         if not session.confirm("Erase these for good?"):
             raise Refused("Not confirmed. Answer yes on a terminal, or pass --yes.")
-    erased = trash.erase(session.workspace, found.id)
-    said = f"Erased {phrases.count(erased, 'memory')}. The store keeps its own soft-deleted rows."
+    erased = erase_batch(session.workspace, found.id)
+    said = f"Erased {phrases.count(erased, 'memory')}. A Mnemon store keeps its own soft-deleted rows."
     session.finish({"batch": found.id, "erased": erased}, lambda: session.out.say(said))

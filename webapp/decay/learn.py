@@ -31,6 +31,7 @@ def remember(store: Document, stated: Sequence[tuple[str, str]], now: datetime) 
             records.use(
                 known[key], law.START if strength < law.PRUNE_BELOW else law.reinforced(strength), now
             )
+            records.restate(known[key], now)
         else:
             known[key] = records.new(store.next_id(), text, keywords.keywords(text), peer, now)
             store.add(known[key])

@@ -35,6 +35,15 @@ def created(record: Record) -> datetime | None:
     return times.parse(record.get("created"))
 
 
+def stated(record: Record) -> datetime | None:
+    """When it was last said. After Redis, Kafka and Redis again, it is Kafka that is stale."""
+    return times.parse(decisions.ours(record).get("restated")) or created(record)
+
+
+def restate(record: Record, now: datetime) -> None:
+    decisions.record_decision(record, "restated", times.spell(now))
+
+
 def anchor(record: Record) -> datetime | None:
     """When `confidence` was the memory's strength. With None it does not decay, as in the original."""
     return times.parse(record.get("last_accessed", record.get("created")))

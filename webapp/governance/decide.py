@@ -1,9 +1,11 @@
 """Mark, unmark, dismiss and protect. None of them deletes anything."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
+from webapp import stores
 from webapp.errors import Refused
 from webapp.governance import rules
 from webapp.governance.outcome import Outcome
@@ -12,6 +14,9 @@ from webapp.governance.standing import Standing, Survey, Target
 from webapp.governance.workspace import Workspace
 from webapp.governance.writing import Writers
 from webapp.model import Finding, Mark, Memory, Store, digest, dismissal
+from webapp.stores.base import Protecting
+
+PERSON = "you"
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ def suggested(survey: Survey) -> list[Pair]:
     return [Pair.of(s, f) for s in survey.standings for f in s.open_findings.values() if f.verdict.suggested]
 
 
-def mark(workspace: Workspace, pairs: Iterable[Pair]) -> Outcome:
+def mark(workspace: Workspace, pairs: Iterable[Pair], by: str = PERSON) -> Outcome:
     outcome = Outcome()
     with Writers(workspace) as writers:
         for pair in pairs:
@@ -62,7 +67,7 @@ def mark(workspace: Workspace, pairs: Iterable[Pair]) -> Outcome:
             made = Mark(
                 old=pair.old.id,
                 new=pair.new.id,
-                by=f"you ({workspace.via})",
+                by=f"{by} ({workspace.via})",
                 reason=pair.reason.strip() or (finding.reason if finding else ""),
                 at=workspace.now(),
                 texts=pair.texts,
@@ -73,9 +78,22 @@ def mark(workspace: Workspace, pairs: Iterable[Pair]) -> Outcome:
                 for earlier in writer.marks_on(made.old):
                     if earlier.texts and earlier.new != made.new:  # Ours, and now corrected. Others' stay.
                         writer.unmark(earlier.old, earlier.new)
-                workspace.log.add(workspace.event("mark", store, made.old, made.new))
+                event = workspace.event("mark", store, made.old, made.new)
+                workspace.log.add(replace(event, note="" if by == PERSON else f"by {by}"))
                 outcome.done.append(made.old)
     return outcome
+
+
+def mark_as_agent(workspace: Workspace, pair: Pair) -> Outcome:
+    """An agent may not overrule a person, nor put its name to their mark."""
+    earlier = pair.standing.marks.get(pair.old.id)
+    if earlier and earlier.new == pair.new.id:
+        return Outcome([pair.old.id])
+    if earlier and earlier.by.startswith(PERSON):
+        raise Refused(f"The person has already marked it as superseded by {earlier.new}.")
+    if dismissal(pair.old.text, pair.new.text) in pair.standing.dismissed:
+        raise Refused("The person chose to keep both of these memories.")
+    return mark(workspace, [pair], by="the agent")
 
 
 def _unmark(workspace: Workspace, writers: Writers, store: Store, old_id: str, new_id: str | None) -> None:
@@ -126,14 +144,21 @@ def dismiss(workspace: Workspace, pairs: Iterable[Pair], undo: bool = False) -> 
 
 def protect(workspace: Workspace, targets: Iterable[Target], protected: bool = True) -> Outcome:
     outcome = Outcome()
-    for target in targets:
-        memory = target.memory
-        with outcome.attempt(memory.id), exclusively(workspace):
-            rules.live(workspace.read(target.store), memory.id)  # A purge may have won the race.
-            if not protected and memory.id not in target.standing.protected:
-                by_store = f" Its store makes it immune: {memory.immunity}." if memory.immunity else ""
-                raise Refused(f"You have not protected it.{by_store}")
-            event = workspace.event("protect" if protected else "unprotect", target.store, memory.id)
-            workspace.decisions.set_protected(protected, event)
-            outcome.done.append(memory.id)
+    with Writers(workspace) as writers:
+        for target in targets:
+            memory, store = target.memory, target.store
+            with outcome.attempt(memory.id):
+                if not protected and memory.id not in target.standing.protected:
+                    by_store = f" Its store makes it immune: {memory.immunity}." if memory.immunity else ""
+                    raise Refused(f"You have not protected it.{by_store}")
+                event = workspace.event("protect" if protected else "unprotect", store, memory.id)
+                if stores.KINDS[store.kind].keeps_protection:
+                    with writers.change(store) as writer:
+                        cast(Protecting, writer).protect(memory, protected)
+                        workspace.log.add(event)
+                else:
+                    with exclusively(workspace):
+                        rules.live(workspace.read(store), memory.id)  # A purge may have won the race.
+                        workspace.decisions.set_protected(protected, event)
+                outcome.done.append(memory.id)
     return outcome

@@ -2,6 +2,8 @@
 
 import time
 from collections import defaultdict
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 from webapp import detect
@@ -29,7 +31,9 @@ def find(
         on_step(stage, (done + fraction) / len(by_peer))
 
     by_peer: dict[str, list[Memory]] = defaultdict(list)
-    for memory in standing.snapshot.memories.values():
+    for place, memory in enumerate(standing.snapshot.memories.values()):
+        if standing.snapshot.is_in_order:  # The detector goes by dates. Findings are saved by id alone.
+            memory = replace(memory, created_at=standing.now + timedelta(microseconds=place))
         by_peer[memory.peer].append(memory)
     cache = StoreCache(workspace.cache_file, store.uid)
     for done, memories in enumerate(by_peer.values()):

@@ -2,11 +2,12 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
 
-from webapp.errors import Refused, StoreError
+from webapp.errors import Refused, StateError, StoreError
 from webapp.governance import rules
 from webapp.governance.outcome import Outcome
 from webapp.governance.standing import Standing, Survey, Target, standing_of
@@ -32,6 +33,8 @@ class Confirmed:
 class Plan:
     items: list[tuple[Store, rules.Purgeable]] = field(default_factory=list)
     refused: list[tuple[Target, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What else a confirmation must say."""
 
     @property
     def confirmed(self) -> list[Confirmed]:
@@ -42,8 +45,12 @@ class Plan:
         return [Refusal(target.memory.id, reason) for target, reason in self.refused]
 
 
-def plan(survey: Survey, named: Sequence[Target] | None = None) -> Plan:
-    """What a purge of the named memories, or else of all marked ones, would do. Changes nothing."""
+def plan(survey: Survey, named: Sequence[Target] | None = None, by_person: bool = True) -> Plan:
+    """What a purge of the named memories, or else of all marked ones, would do. Changes nothing.
+
+    An agent's list is not the person's naming, so a partial mark must then stand alone (rule 3).
+    """
+    is_named = named is not None and (by_person or len(named) == 1)
     result = Plan()
     for standing in survey.standings:
         wanted = (
@@ -53,17 +60,28 @@ def plan(survey: Survey, named: Sequence[Target] | None = None) -> Plan:
         admitted = {}
         for memory_id in dict.fromkeys(wanted):
             try:
-                admitted[memory_id] = purge_rules.admit(memory_id, named=named is not None)
+                admitted[memory_id] = purge_rules.admit(memory_id, named=is_named)
             except Refused as refusal:
                 result.refused.append((Target(standing, standing.snapshot.memories[memory_id]), str(refusal)))
         # Oldest version first, so that no mark has to be forwarded within the batch.
         order: TopologicalSorter[str] = TopologicalSorter()
         for mark in admitted.values():
             order.add(mark.new, mark.old)
-        result.items += [
-            (standing.store, purge_rules.assess(i, admitted)) for i in order.static_order() if i in admitted
-        ]
+        items = [purge_rules.assess(i, admitted) for i in order.static_order() if i in admitted]
+        result.items += [(standing.store, item) for item in items]
+        result.notes += [note for note in _notes(standing, items) if items and note not in result.notes]
     return result
+
+
+def _notes(standing: Standing, items: Sequence[rules.Purgeable]) -> Iterator[str]:
+    if capacity := standing.snapshot.capacity:
+        freed = capacity.freed_by([item.memory.text for item in items])
+        yield (
+            f"{standing.store.label}: frees {freed:,} characters, "
+            f"leaving {capacity.used - freed:,} of {capacity.limit:,} in use."
+        )
+    if standing.snapshot.purge_caveat:
+        yield standing.snapshot.purge_caveat
 
 
 def purge(
@@ -87,7 +105,9 @@ def purge(
                     _Purge(workspace, writer, standing, batch, members[line.store], line).run()
                 outcome.done.append(line.id)
             on_step()
-    outcome.batch = batch if workspace.journal.batch(batch) else None
+    outcome.batch = batch
+    with suppress(StateError):  # On a full disk, the person must still hear what was done.
+        outcome.batch = batch if workspace.journal.batch(batch) else None
     return outcome
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import cast
 
 from webapp.errors import Refused
 from webapp.governance.outcome import Outcome
@@ -9,7 +10,7 @@ from webapp.governance.workspace import Workspace
 from webapp.governance.writing import Writers
 from webapp.model import Edge
 from webapp.state.journal import Entry, State
-from webapp.stores.base import Writer
+from webapp.stores.base import Archiving, Writer
 
 
 def restore(
@@ -23,9 +24,18 @@ def restore(
                 outcome.attempt(entry.memory_id),
                 writers.change(workspace.store(entry.store, entry.data_dir)) as writer,
             ):
-                outcome.done.insert(0, _restore(workspace, writer, entry))
+                outcome.done.insert(
+                    0, (_bring_back if entry.archive_key else _restore)(workspace, writer, entry)
+                )
             on_step()
     return outcome
+
+
+def _bring_back(workspace: Workspace, writer: Writer, entry: Entry) -> str:
+    as_id = cast(Archiving, writer).bring_back(entry.archive_key, workspace.now())
+    renamed = as_id if as_id != entry.memory_id else ""
+    workspace.log.add(entry.event(workspace.now(), workspace.via, "restore", renamed))
+    return as_id
 
 
 def _restore(workspace: Workspace, writer: Writer, entry: Entry) -> str:

@@ -40,7 +40,7 @@ def live(view: StoreView, memory_id: str) -> Memory:
 
 
 def immunity(memory: Memory, protected: Container[str]) -> str:
-    return "you protected it" if memory.id in protected else memory.immunity
+    return "you protected it" if memory.is_protected or memory.id in protected else memory.immunity
 
 
 def check_mark(view: StoreView, mark: Mark) -> None:

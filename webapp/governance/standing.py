@@ -1,15 +1,17 @@
 """Where a store stands now: its memories, with our decisions and findings laid over them."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 
+from webapp import files
 from webapp.errors import Refused, StoreError
 from webapp.governance import rules
+from webapp.governance.columns import Columns, Mask, Numbers, columns_of, count
 from webapp.governance.workspace import Workspace
-from webapp.model import Finding, Mark, Memory, Store, Tier, Verdict, dismissal
+from webapp.model import EXPERTS, Finding, Forgotten, Mark, Memory, Store, Tier, Verdict, dismissal
 from webapp.settings import Settings
 from webapp.stores.base import Snapshot
 
@@ -35,26 +37,67 @@ class Standing:
         found = filter(self._is_open, self.findings.values())
         return {f.old.id: f for f in sorted(found, key=lambda f: (f.verdict is Verdict.CONFLICT, -f.score))}
 
-    @property
+    @cached_property
     def listed_findings(self) -> list[Finding]:
-        return list(self.open_findings.values())[: self.settings.limit]
+        return list(islice(self.open_findings.values(), self.settings.limit))
 
     @property
     def purge_rules(self) -> rules.PurgeRules:
         return rules.PurgeRules(self.snapshot, self.protected, self.findings)
 
+    @property
+    def columns(self) -> Columns:
+        return columns_of(self.snapshot)
+
+    @cached_property
+    def in_tier(self) -> dict[Tier, Mask]:
+        immune = self.columns.immune | self.columns.among(self.protected)
+        suggested = (old_id for old_id, finding in self.open_findings.items() if finding.verdict.suggested)
+        superseded = self.columns.among([*self.marks, *suggested]) & ~immune
+        return {Tier.IMMUNE: immune, Tier.SUPERSEDED: superseded, Tier.WATCH: ~(immune | superseded)}
+
     @cached_property
     def tiers(self) -> dict[str, int]:
-        counts = Counter(map(self.tier, self.snapshot.memories.values()))
-        return {tier.value: counts[tier] for tier in Tier}
+        return {tier.value: count(mask) for tier, mask in self.in_tier.items()}
+
+    @property
+    def has_experts(self) -> bool:
+        """If not, the router classifies its memories."""
+        return self.snapshot.has_experts
+
+    @cached_property
+    def expert_sizes(self) -> dict[str, dict[str, int]]:
+        return {
+            expert: {
+                tier.value: count(mask & self.columns.of_expert(expert))
+                for tier, mask in self.in_tier.items()
+            }
+            for expert in EXPERTS
+        }
+
+    @property
+    def forgotten(self) -> Sequence[Forgotten]:
+        return self.snapshot.forgotten
+
+    @cached_property
+    def strengths(self) -> Numbers:
+        return self.columns.laws.at(self.now.timestamp())
+
+    @cached_property
+    def faded(self) -> Mask:
+        return self.strengths < self.settings.threshold
+
+    @cached_property
+    def idle(self) -> Mask:
+        return self.now.timestamp() - self.columns.last_used > self.settings.max_age_days * 86_400
 
     @property
     def faded_count(self) -> int:
-        return sum(map(self.is_faded, self.snapshot.memories.values()))
+        return count(self.faded)
 
     @property
     def idle_count(self) -> int:
-        return sum(map(self.is_idle, self.snapshot.memories.values()))
+        return count(self.idle)
 
     def _is_open(self, finding: Finding) -> bool:
         old, new = finding.old, finding.new
@@ -65,19 +108,16 @@ class Standing:
         return rules.immunity(memory, self.protected)
 
     def tier(self, memory: Memory) -> Tier:
-        if self.immunity(memory):
-            return Tier.IMMUNE
-        finding = self.open_findings.get(memory.id)
-        superseded = memory.id in self.marks or (finding and finding.verdict.suggested)
-        return Tier.SUPERSEDED if superseded else Tier.WATCH
+        return next(tier for tier, mask in self.in_tier.items() if mask[self.columns.row[memory.id]])
+
+    def expert(self, memory: Memory) -> str:
+        return self.columns.expert(memory)
 
     def is_faded(self, memory: Memory) -> bool:
-        strength = memory.strength(self.now)
-        return strength is not None and strength < self.settings.threshold
+        return bool(self.faded[self.columns.row[memory.id]])
 
     def is_idle(self, memory: Memory) -> bool:
-        used = memory.last_used_at
-        return used is not None and (self.now - used).total_seconds() > self.settings.max_age_days * 86_400
+        return bool(self.idle[self.columns.row[memory.id]])
 
 
 @dataclass(frozen=True)
@@ -101,7 +141,8 @@ class Survey:
 
     @property
     def problems(self) -> list[str]:
-        return [*self.errors, *self.unreadable.values()]
+        warnings = filter(None, (standing.snapshot.warning for standing in self.standings))
+        return [*self.errors, *self.unreadable.values(), *warnings]
 
     def find(self, typed: str, store: Store | None = None) -> Target:
         """A live memory by its id, or by a prefix that fits only one."""
@@ -131,16 +172,23 @@ class Survey:
 
 
 def standing_of(workspace: Workspace, store: Store, settings: Settings) -> Standing:
-    snapshot = workspace.read(store)
-    return Standing(
-        store=store,
-        snapshot=snapshot,
-        protected=workspace.decisions.protected(store.uid),
-        dismissed=workspace.decisions.dismissed(store.uid),
-        findings=workspace.findings.current(store.uid, snapshot),
-        settings=settings,
-        now=workspace.now(),
-    )
+    """Worked out again when the store, our state or the settings change, and else once a minute."""
+    snapshot, now = workspace.read(store), workspace.now()
+    state = files.fingerprint(workspace.journal.file.path, workspace.findings.file.path)
+
+    def work_out() -> Standing:
+        return Standing(
+            store=store,
+            snapshot=snapshot,
+            protected=workspace.decisions.protected(store.uid) | columns_of(snapshot).protected,
+            dismissed=workspace.decisions.dismissed(store.uid),
+            findings=workspace.findings.current(store.uid, snapshot),
+            settings=settings,
+            now=now,
+        )
+
+    version = state and (state, store, snapshot, settings, now.timestamp() // 60)
+    return workspace.memo.get(("standing", store.uid), version, work_out)
 
 
 def survey(workspace: Workspace) -> Survey:

@@ -1,11 +1,11 @@
-"""What is in Trash, and erasing it from our own files."""
+"""What is in Trash."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from webapp.errors import Refused
-from webapp.governance.reconcile import exclusively
+from webapp.governance import archive
 from webapp.governance.standing import Standing, Survey
 from webapp.governance.workspace import Workspace
 from webapp.model import digest
@@ -31,25 +31,48 @@ class Batch:
 def batch(workspace: Workspace, typed: str) -> Batch:
     """A batch by its id, or by a prefix that fits only one."""
     prefix = typed.strip()
-    fitting = [known for known in workspace.journal.batch_ids() if prefix and known.startswith(prefix)]
+    archived = {found.id: found for found in forgotten(workspace)}
+    known_ids = (*workspace.journal.batch_ids(), *archived)
+    fitting = [known for known in known_ids if prefix and known.startswith(prefix)]
     if len(fitting) != 1:
         raise Refused(
             f"“{typed}” fits {len(fitting)} batches." if fitting else f"There is no batch “{typed}”."
         )
-    return Batch(fitting[0], workspace.journal.batch(fitting[0]))
+    return archived.get(fitting[0]) or Batch(fitting[0], workspace.journal.batch(fitting[0]))
 
 
 def batches(workspace: Workspace, ids: Sequence[str]) -> list[Batch]:
     return [Batch(batch_id, workspace.journal.batch(batch_id)) for batch_id in ids]
 
 
+def forgotten(workspace: Workspace) -> list[Batch]:
+    """What agents dropped by themselves: a batch for each turn, newest first."""
+    turns = defaultdict(list)
+    for entry in archive.entries(workspace):
+        turns[entry.batch].append(entry)
+    return sorted(
+        (Batch(*turn) for turn in turns.items()), key=lambda found: found.entries[0].at, reverse=True
+    )
+
+
+def count(workspace: Workspace) -> int:
+    return workspace.journal.count_in_trash() + len(archive.entries(workspace))
+
+
+def by_key(workspace: Workspace, key: str) -> Entry:
+    for entry in batch(workspace, key.partition("/")[0]).entries:
+        if entry.key == key:
+            return entry
+    raise Refused("It is no longer in Trash.")
+
+
 def find(workspace: Workspace, typed: str) -> Entry:
     """The latest purge of a memory, by its id or a prefix that fits only one."""
     prefix, discovery = typed.strip().lower(), workspace.discover()
+    purged = [entry for store in discovery.stores for entry in workspace.journal.removed_from(store.uid)]
     fitting = {
         (entry.store, entry.memory_id): entry
-        for store in discovery.stores
-        for entry in workspace.journal.removed_from(store.uid)
+        for entry in sorted(purged + archive.entries(workspace), key=lambda entry: entry.at)
         if prefix and entry.memory_id.lower().startswith(prefix)
     }
     found = [entry for entry in fitting.values() if entry.memory_id.lower() == prefix] or list(
@@ -77,6 +100,18 @@ def orphans(workspace: Workspace, standing: Standing) -> list[Entry]:
     return [entry for entry in removed if entry.state is State.PURGED and not has_successor[entry.id]]
 
 
+def returned(workspace: Workspace, standing: Standing) -> list[Entry]:
+    """Purged memories that are live again, not by a restore of ours."""
+    latest = {entry.memory_id: entry for entry in workspace.journal.removed_from(standing.store.uid)}
+    return [
+        entry
+        for entry in latest.values()
+        if (memory := standing.snapshot.memory(entry.memory_id))
+        and memory.text == entry.text
+        and workspace.journal.about(entry.store, entry.memory_id)[-1].state is State.PURGED
+    ]
+
+
 def with_texts(workspace: Workspace, survey: Survey, events: Sequence[Event]) -> list[tuple[Event, str]]:
     """Each event with its memory's text, where the store or the journal still has it."""
     snapshots = {standing.store.uid: standing.snapshot for standing in survey.standings}
@@ -89,19 +124,3 @@ def with_texts(workspace: Workspace, survey: Survey, events: Sequence[Event]) ->
         )
 
     return [(event, text(event)) for event in events]
-
-
-def erase(workspace: Workspace, batch_id: str) -> int:
-    """Removes a batch's text from the journal and the reports, for good. Returns how many memories."""
-    with exclusively(workspace):
-        entries = batch(workspace, batch_id).in_trash
-        if not entries:
-            raise Refused("Nothing of this batch is left in Trash.")
-        by_store = defaultdict(list)
-        for entry in entries:
-            by_store[entry.store].append(entry.memory_id)
-        # The journal goes last: if we stop halfway, the batch is still there to erase again.
-        for store, memory_ids in by_store.items():
-            workspace.findings.erase(store, memory_ids)
-        workspace.journal.erase(entries, workspace.now(), workspace.via)
-    return len(entries)

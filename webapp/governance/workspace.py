@@ -1,7 +1,6 @@
 """What every action needs: the settings, the stores, our state and the clock."""
 
-import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -11,12 +10,14 @@ from filelock import FileLock, Timeout
 
 from webapp import files, stores
 from webapp.errors import Problem, StateError
+from webapp.governance.memo import Memo
 from webapp.model import Store
 from webapp.settings import Settings, SettingsFile
 from webapp.state import schemas
 from webapp.state.decisions import Decisions
 from webapp.state.findings import Findings
 from webapp.state.journal import Journal
+from webapp.state.kept_marks import KeptMarks
 from webapp.state.log import Event, Log
 from webapp.state.reports import Reports
 from webapp.stores.base import Discovery, Snapshot
@@ -44,16 +45,18 @@ class Workspace:
     def __post_init__(self) -> None:
         journal, reports = schemas.journal_file(self.state_dir), schemas.reports_file(self.state_dir)
         self.journal, self.decisions, self.log = Journal(journal), Decisions(journal), Log(journal)
+        self.kept_marks = KeptMarks(journal)
         self.reports, self.findings = Reports(reports), Findings(reports)
         self.cache_file = schemas.cache_file(self.state_dir)
-        self._snapshots: dict[str, tuple[Hashable, Snapshot]] = {}
-        self._reading = threading.Lock()
+        self.memo = Memo()
 
     def settings(self) -> Settings:
         settings = self.settings_file.load()
         if self.data_dir:
             settings = replace(settings, data_dir=str(self.data_dir))
-        return replace(settings, cli_path="", hosts_dir=self.state_dir) if self.is_demo else settings
+        return (
+            replace(settings, cli_path="", hosts_dir=self.state_dir / "stores") if self.is_demo else settings
+        )
 
     def discover(self) -> Discovery:
         found = stores.discover(self.settings())
@@ -89,13 +92,13 @@ class Workspace:
 
     def read(self, store: Store) -> Snapshot:
         """Opens the store only if it has changed, since even a reader can briefly lock the agent out."""
-        reader = stores.KINDS[store.kind].reader(store)
-        with self._reading:
-            fingerprint = reader.fingerprint()
-            known = self._snapshots.get(store.uid)
-            if fingerprint is None or known is None or known[0] != fingerprint:
-                known = self._snapshots[store.uid] = (fingerprint, reader.read())
-            return known[1]
+        kind = stores.KINDS[store.kind]
+        reader = kind.reader(store)
+        snapshot = self.memo.get(("snapshot", store.uid), reader.fingerprint(), reader.read)
+        return snapshot if kind.keeps_marks else replace(snapshot, marks=self.kept_marks.by_old(store.uid))
+
+    def notices(self) -> list[str]:
+        return self.journal.file.notices() + self.reports.file.notices()
 
     def event(self, action: str, store: Store, memory_id: str, other_id: str = "") -> Event:
         return Event(self.now(), self.via, action, store.uid, store.key, memory_id, other_id)

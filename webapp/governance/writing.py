@@ -1,16 +1,26 @@
 """The only way to a store's writer. Inspections and the schedule may not import it (rules 1 and 2)."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from webapp import stores
-from webapp.errors import StoreError
+from webapp.errors import StateError, StoreError
+from webapp.governance.mark_keeper import MarkKeeper
 from webapp.governance.reconcile import exclusively, settle
 from webapp.governance.workspace import Workspace
 from webapp.model import Store
-from webapp.stores.base import Writer
+from webapp.stores.base import PlainWriter, Writer
 
 _FAILURES_IN_A_ROW = 3
+
+
+def back_up_journal(workspace: Workspace) -> None:
+    """After every action, which is done and must not look failed for want of a backup."""
+    try:
+        workspace.journal.file.back_up()
+    except StateError as error:
+        logging.getLogger(__name__).warning("The journal could not be backed up. %s", error)
 
 
 class Writers(ExitStack):
@@ -21,6 +31,10 @@ class Writers(ExitStack):
         self._workspace = workspace
         self._open: dict[str, Writer] = {}
         self._failures: dict[str, list[StoreError]] = {}
+
+    def __enter__(self) -> "Writers":
+        self.callback(back_up_journal, self._workspace)
+        return super().__enter__()
 
     @contextmanager
     def change(self, store: Store) -> Iterator[Writer]:
@@ -43,5 +57,8 @@ class Writers(ExitStack):
     def _writer(self, store: Store) -> Writer:
         if store.uid not in self._open:
             opener = stores.KINDS[store.kind].writer(store, self._workspace.settings())
-            self._open[store.uid] = self.enter_context(opener)
+            writer = self.enter_context(opener)
+            if isinstance(writer, PlainWriter):
+                writer = MarkKeeper(writer, self._workspace.kept_marks, store.uid)
+            self._open[store.uid] = writer
         return self._open[store.uid]

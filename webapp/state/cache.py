@@ -39,6 +39,5 @@ class StoreCache:
                         db.execute("SELECT key, value FROM cache WHERE store = ?", (self._store,)).fetchall()
                     )
             except StateError:
-                self._file.path.unlink(missing_ok=True)  # It holds nothing that cannot be worked out again.
-                self._values = {}
+                self._values = {}  # It holds nothing that cannot be worked out again.
         return self._values

@@ -2,13 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from webapp.errors import StateError
 from webapp.files import make_private_dir
+from webapp.state import damage
 
 
 def stamp(moment: datetime) -> str:
@@ -21,6 +22,7 @@ class Database:
     migrations: Sequence[str]
     """Scripts in order; `user_version` counts those applied. Never edit one that was released."""
     if_damaged: str
+    """What is lost with it, and how to go on."""
     durable: bool = True
 
     @contextmanager
@@ -37,27 +39,60 @@ class Database:
             with db:
                 yield db
 
+    def back_up(self) -> None:
+        with self._connect() as db:
+            damage.back_up(db, self.path)
+
+    def notices(self) -> list[str]:
+        """One for each damaged file that was set aside, until the person moves it."""
+        return [
+            f"{self.path.name} was damaged, and is kept as {aside}. {self.if_damaged} "
+            "Move that file away to clear this notice."
+            for aside in damage.set_aside_from(self.path)
+        ]
+
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         try:
-            if not self.path.exists():
-                make_private_dir(self.path.parent)
-                self.path.touch(mode=0o600)
-            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
-                db.row_factory = sqlite3.Row
-                db.execute("PRAGMA foreign_keys = ON")
-                db.execute("PRAGMA secure_delete = ON")  # Erased text must not linger in free pages.
-                db.execute(f"PRAGMA synchronous = {'EXTRA' if self.durable else 'OFF'}")
-                db.execute("PRAGMA fullfsync = ON")
-                if _version(db) != len(self.migrations):
-                    self._migrate(db)
-                yield db
+            try:
+                with closing(self._open()) as db:
+                    yield db
+            except sqlite3.Error as error:
+                if not damage.is_damage(error):
+                    raise
+                aside = damage.recover(self.path)
+                if aside and not self.durable:
+                    aside.unlink()  # A cache would only keep the vectors of memories that are gone.
+                kept = f", and is kept as {aside}" if aside and self.durable else ""
+                raise StateError(
+                    f"{self.path.name} was damaged{kept}. {self.if_damaged} Try again."
+                ) from error
         except sqlite3.Error as error:
-            damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-            advice = f" {self.if_damaged}" if damaged else ""
-            raise StateError(f"{self.path} cannot be used: {error}.{advice}") from error
+            raise StateError(f"{self.path} cannot be used: {error}.") from error
         except OSError as error:
-            raise StateError(f"{self.path} cannot be used: {error.strerror}.") from error
+            raise StateError(f"{self.path} cannot be used: {error.strerror or error}.") from error
+
+    def _open(self) -> sqlite3.Connection:
+        if damage.is_blank(self.path):
+            make_private_dir(self.path.parent)
+            if damage.backup_of(self.path).exists():
+                damage.recover(self.path)
+            # Only if it is new: closing a file drops every lock that this process has on it.
+            with suppress(FileExistsError):
+                self.path.touch(mode=0o600, exist_ok=False)
+        db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+        try:
+            db.row_factory = sqlite3.Row
+            db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA secure_delete = ON")  # Erased text must not linger in free pages.
+            db.execute(f"PRAGMA synchronous = {'EXTRA' if self.durable else 'OFF'}")
+            db.execute("PRAGMA fullfsync = ON")
+            if _version(db) != len(self.migrations):
+                self._migrate(db)
+        except BaseException:
+            db.close()
+            raise
+        return db
 
     def _migrate(self, db: sqlite3.Connection) -> None:
         db.execute("BEGIN IMMEDIATE")

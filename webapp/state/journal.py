@@ -43,6 +43,12 @@ class Entry:
     successor_text: str
     """A digest, so that erasing the successor's batch leaves no copy here."""
     restored_as: str | None
+    archive_key: str = ""
+    """Set on what the agent forgot, which waits in its store's archive and not in the journal."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.batch}/{self.archive_key or self.id}"
 
     @property
     def in_trash(self) -> bool:
@@ -206,6 +212,7 @@ class Journal:
                 names = {"entry": entry.id, "store": entry.store, "id": entry.memory_id, "text": entry.text}
                 # A mark's reason quotes both of its memories.
                 db.execute("DELETE FROM edges WHERE store = :store AND (source = :id OR target = :id)", names)
+                db.execute("DELETE FROM marks WHERE store = :store AND :id IN (old, new)", names)
                 # The same memory may have been purged and restored before.
                 db.execute(
                     "UPDATE entries SET text = '' WHERE store = :store AND text = :text"

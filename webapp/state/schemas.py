@@ -10,7 +10,7 @@ _JOURNAL = (
     CREATE TABLE protections (store TEXT, memory_id TEXT, PRIMARY KEY (store, memory_id));
     CREATE TABLE dismissals (store TEXT, texts TEXT, PRIMARY KEY (store, texts));
     CREATE TABLE marks (
-        store TEXT, old TEXT, new TEXT, by TEXT NOT NULL, reason TEXT NOT NULL, at TEXT,
+        store TEXT, old TEXT, new TEXT, by TEXT NOT NULL, reason TEXT NOT NULL, at TEXT NOT NULL,
         texts TEXT NOT NULL, loses TEXT NOT NULL, PRIMARY KEY (store, old, new)
     );
     CREATE TABLE entries (
@@ -48,15 +48,18 @@ _CACHE = ("CREATE TABLE cache (store TEXT, key TEXT, value BLOB NOT NULL, PRIMAR
 
 
 def journal_file(folder: Path) -> Database:
-    advice = "It may hold the only copy of purged memories: move it aside to go on, and do not delete it."
+    advice = (
+        "Its backup, if there was one, has taken its place: check your last action in the log. "
+        "With no backup, Trash, protections and dismissals start empty."
+    )
     return Database(folder / "journal.db", _JOURNAL, advice)
 
 
 def reports_file(folder: Path) -> Database:
     return Database(
-        folder / "reports.db", report_schema.MIGRATIONS, "It holds only reports: remove it and inspect again."
+        folder / "reports.db", report_schema.MIGRATIONS, "It held only reports and findings: inspect again."
     )
 
 
 def cache_file(folder: Path) -> Database:
-    return Database(folder / "cache.db", _CACHE, "It is only a cache: remove it.", durable=False)
+    return Database(folder / "cache.db", _CACHE, "It is only a cache, and is being rebuilt.", durable=False)

@@ -1,10 +1,15 @@
 """The kinds of store that we can govern."""
 
 from webapp.settings import Settings
-from webapp.stores import mnemon
+from webapp.stores import context_decay, hermes, mnemon, mome
 from webapp.stores.base import Discovery, Kind
 
-KINDS: dict[str, Kind] = {"mnemon": mnemon.KIND}
+KINDS: dict[str, Kind] = {
+    "mnemon": mnemon.KIND,
+    "context-decay": context_decay.KIND,
+    "mome": mome.KIND,
+    "hermes": hermes.KIND,
+}
 
 
 def discover(settings: Settings) -> Discovery:

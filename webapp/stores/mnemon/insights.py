@@ -1,17 +1,16 @@
 """Rows of the `insights` table as memories, by Mnemon's own laws of importance and immunity."""
 
 import math
-import re
 import sqlite3
 from datetime import UTC, datetime
 
 from webapp.model import Decay, Memory
 from webapp.stores.mnemon.database import Schema
+from webapp.stores.times import parse_time
 
 _BASE_STRENGTH = {5: 1.0, 4: 0.8, 3: 0.5, 2: 0.3}
 _HALF_LIFE_DAYS = 30
 _OPTIONAL = ("created_at", "last_accessed_at", "importance", "access_count", "category", "source", "tags")
-_GO_ZONE = re.compile(r" ([+-]\d{4}) \w+.*$")
 
 
 def select_live(schema: Schema) -> str:
@@ -55,24 +54,6 @@ def _immunity(importance: int, recalls: int) -> str:
 
 def _integer(value: object) -> int:
     return int(value) if isinstance(value, int | float) and math.isfinite(value) else 0
-
-
-def parse_time(value: object) -> datetime | None:
-    """ISO 8601 in any spelling, Go's default format, or a Unix time. No zone means UTC."""
-    if value is None:
-        return None
-    text = str(value).strip()
-    try:
-        if text[:9].isdigit():
-            seconds = float(text)
-            return datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
-        if not text.endswith("Z"):
-            text = _GO_ZONE.sub(r"\1", text).upper().removesuffix(" UTC")
-        moment = datetime.fromisoformat(text)
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError, OSError):
-        return None
-    return moment if moment.year > 1 else None  # Go writes an unset time as year 1.
 
 
 def format_time(moment: datetime) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 from webapp.model import Edge, Mark
 from webapp.stores.mnemon import records
-from webapp.stores.mnemon.insights import parse_time
+from webapp.stores.times import parse_time
 
 Row = Mapping[str, Any]
 

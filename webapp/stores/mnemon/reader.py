@@ -1,18 +1,17 @@
 """Reads a whole store in one transaction, on a connection that cannot write."""
 
 import sqlite3
-import time
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from webapp import files
 from webapp.model import Mark, Store
 from webapp.stores.base import Snapshot
 from webapp.stores.mnemon import insights, marks
 from webapp.stores.mnemon.cli import store_flags
 from webapp.stores.mnemon.database import connect, read_schema
 
-_CLOCK_TICK_SECONDS = 0.05
 _NO_DEMOTION = (
     "This store predates Mnemon 0.2.9, so the agent still recalls a marked memory as before. "
     "Purge it, or upgrade Mnemon and mark it again."
@@ -25,15 +24,7 @@ class MnemonReader:
 
     def fingerprint(self) -> Hashable | None:
         path = self.store.path
-        try:
-            stats = [file.stat() for file in (path, path.with_name(path.name + "-wal")) if file.exists()]
-        except OSError:
-            return None
-        written = [stat for stat in stats if stat.st_size]  # Reading alone leaves an empty WAL.
-        # A second write within one tick of the file clock would leave the same times behind.
-        if not written or any(abs(time.time() - stat.st_mtime) < _CLOCK_TICK_SECONDS for stat in written):
-            return None
-        return tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in written)
+        return files.fingerprint(path, path.with_name(path.name + "-wal"))
 
     def read(self) -> Snapshot:
         with connect(self.store, "ro") as db:
@@ -47,6 +38,7 @@ class MnemonReader:
                 marks=_marks(db) if has_edges else {},
                 mark_caveat="" if schema.has_supersedes else _NO_DEMOTION,
                 removal_command=("mnemon", *store_flags(self.store), "forget"),
+                has_decay=True,
             )
 
 

@@ -1,0 +1,143 @@
+"""What context-decay stores have beyond the contract."""
+
+import codecs
+import json
+import shutil
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from tests.decay.agent import Agent
+from tests.support.actions import mark, purge_now, reasons, restore_ids, run_inspection, standing, targets
+from tests.support.kinds import CHAIN, ContextDecay
+from tests.support.stores import SAMPLES, contents
+from webapp.decay import archive, storefile
+from webapp.governance import decide
+from webapp.governance.workspace import Workspace
+
+WORK = "3f6c1a52-8d0e-4b7a-9c21-5e4d7a90b113"
+
+
+@pytest.fixture
+def store(tmp_path):
+    return ContextDecay(tmp_path).fill(CHAIN)
+
+
+def forget(store, name):
+    with storefile.edit(store.path) as document:
+        archive.drop(document, [(document.find(store[name]), archive.PRUNED)], datetime.now(UTC))
+        document.save()
+
+
+SPELLINGS = {
+    "clean": lambda text: text.encode(),
+    "a byte order mark and CRLF": lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
+    "compact": lambda text: json.dumps(json.loads(text), separators=(",", ":")).encode(),
+    "Z": lambda text: text.replace("+00:00", "Z").encode(),
+    "no offset": lambda text: text.replace("+00:00", "").encode(),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_real_store_decays_by_the_originals_law(tmp_path, monkeypatch, spelling):
+    folder = tmp_path / "elsewhere" / "plugins" / "context-decay"
+    folder.mkdir(parents=True)
+    monkeypatch.setenv("LIBREFANG_HOME", str(tmp_path / "elsewhere"))
+    text = (SAMPLES / "context-decay" / f"{WORK}.json").read_text("utf-8")
+    (folder / f"{WORK}.json").write_bytes(SPELLINGS[spelling](text))
+    now = datetime(2026, 4, 25, tzinfo=UTC)
+    found = standing(Workspace("test", now=lambda: now))
+    assert found.store.key == f"context-decay:{WORK}"
+    assert found.strengths.tolist() == pytest.approx(
+        [
+            record["confidence"]
+            * 0.95 ** ((now - datetime.fromisoformat(record["last_accessed"])) / timedelta(1))
+            for record in json.loads(text)["memories"]
+        ]
+    )
+    assert found.tiers["immune"] == 0
+
+
+def test_decisions_ride_in_the_record_and_lapse_when_the_original_overwrites_it(workspace, store, home):
+    mark(workspace, store["a"], store["b"])
+    decide.protect(workspace, targets(workspace, store["x"]))
+    shutil.rmtree(home)
+    assert (list(standing(workspace).marks), standing(workspace).protected) == ([store["a"]], {store["x"]})
+    store.edit(store["a"], "I use Kafka.")
+    store.edit(store["x"], "I use Redis.")
+    assert (standing(workspace).marks, standing(workspace).protected) == ({}, set())
+
+
+def test_an_id_that_the_original_reused_gets_a_new_one(workspace, store):
+    mark(workspace, store["x"], store["a"])
+    purge_now(workspace, store["x"])
+    assert store.add("A stranger") == store["x"]
+    (new_id,) = restore_ids(workspace, store["x"]).done
+    assert (store.texts[store["x"]], store.texts[new_id]) == ("A stranger", CHAIN["x"])
+    assert json.loads(store.path.read_text())["owner"] == "someone"
+
+
+def test_findings_and_marks_stay_within_one_peer(workspace, store):
+    store.change(store["b"], lambda record: record | {"mnemon_gc": {"version": 1, "peer": "olga"}})
+    run_inspection(workspace)
+    assert {old: f.new.id for old, f in standing(workspace).open_findings.items()} == {store["a"]: store["c"]}
+    assert "different people" in reasons(mark(workspace, store["a"], store["b"]))[store["a"]]
+
+
+def test_an_inspection_prunes_nothing(workspace, store):
+    store.change(store["x"], lambda record: record | {"confidence": 0.01})
+    before = contents(store.folder)
+    assert run_inspection(workspace).stores[0].faded == 1
+    assert contents(store.folder) == before
+
+
+def test_what_the_agent_forgot_is_in_trash_and_starts_again(gc, store):
+    store.change(store["x"], lambda record: record | {"confidence": 0.05})
+    forget(store, "x")
+    assert [(entry["text"], entry["forgotten"]) for entry in gc("trash")["trash"]] == [(CHAIN["x"], True)]
+    assert gc("restore", store["x"])["restored"] == [store["x"]]
+    assert (store.whole[-1]["confidence"], gc("trash")["trash"]) == (0.8, [])
+    assert gc("log")["log"][0]["action"] == "restore"
+
+
+def test_what_the_agent_forgot_can_be_erased(gc, store):
+    forget(store, "x")
+    forget(store, "a")
+    batch = next(entry["batch"] for entry in gc("trash")["trash"] if entry["id"] == store["x"])
+    assert gc("erase", batch, "--yes")["erased"] == 1
+    assert b"numbered" not in b"".join(filter(None, contents(store.folder).values()))
+    assert [entry["id"] for entry in gc("trash")["trash"]] == [store["a"]]
+
+
+def test_a_memory_that_faded_away_in_trash_starts_again(workspace, store):
+    store.change(store["a"], lambda record: record | {"last_accessed": "2025-01-01T00:00:00+00:00"})
+    mark(workspace, store["a"], store["b"])
+    purge_now(workspace)
+    restore_ids(workspace, store["a"])
+    assert standing(workspace).strengths[0] == pytest.approx(0.8, abs=0.001)
+
+
+def test_half_an_emoji_is_kept_in_the_store_and_breaks_nothing(gc, store):
+    store.path.write_text(store.path.read_text().replace("8080.", "8080 \\ud83d."))
+    before = store.whole
+    gc("mark", store["a"], store["b"])
+    gc("restore", "--batch", gc("purge-superseded", store["a"], "--yes")["batch"])
+    assert store.whole == before
+
+
+def test_going_back_to_an_earlier_statement_makes_the_one_between_stale(workspace, tmp_path):
+    agent = Agent(tmp_path / ".librefang" / "plugins" / "context-decay")
+    for port in (8080, 9443, 8080):
+        agent.turn(f"I use port {port} for the billing API.")
+        agent.wait(days=1)
+    run_inspection(workspace)
+    assert ["9443" in finding.old.text for finding in standing(workspace).open_findings.values()] == [True]
+
+
+def test_a_damaged_line_of_the_archive_is_reported(gc, store):
+    forget(store, "x")
+    with Path(archive.path_of(store.path)).open("a") as file:
+        file.write("{half a li")
+    assert "leaves out 1 line" in gc("stores", status=1, as_json=False).stderr
+    assert len(gc("trash")["trash"]) == 1

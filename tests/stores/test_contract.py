@@ -1,0 +1,183 @@
+"""What every kind of store must do. A new kind adds its outside to `tests.support.kinds`."""
+
+import shutil
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.actions import (
+    mark,
+    plan,
+    purge_now,
+    reasons,
+    restore_batch,
+    restore_ids,
+    run_inspection,
+    standing,
+    targets,
+)
+from tests.support.kinds import CHAIN, KINDS
+from tests.support.stores import contents, empty_store
+from webapp import stores
+from webapp.governance import decide, purge, trash
+from webapp.governance.erase import erase_batch
+from webapp.governance.standing import survey
+from webapp.governance.workspace import Workspace
+from webapp.state.journal import Journal
+
+
+@pytest.fixture(params=stores.KINDS)
+def store(request, tmp_path):
+    return KINDS[request.param](tmp_path).fill(CHAIN)
+
+
+@pytest.fixture
+def marked(store, workspace):
+    mark(workspace, store["a"], store["b"], "port changed")
+    mark(workspace, store["b"], store["c"])
+    return store
+
+
+def marks(workspace, store):
+    names = {memory_id: name for name, memory_id in store.ids.items()}
+    return {names[made.old] + names[made.new] for made in standing(workspace).marks.values()}
+
+
+def test_the_commands_go_from_finding_to_purge_and_back(gc, store):
+    before = store.whole
+    assert [(found["key"], found["memories"]) for found in gc("stores")["stores"]] == [(store.key, 4)]
+    assert set(gc("mark", "--suggested", "--store", store.key)["marked"]) == {store["a"], store["b"]}
+    batch = gc("purge-superseded", "--yes")["batch"]
+    assert store.live == {"c", "x"}
+    gc("restore", "--batch", batch)
+    assert store.whole == before
+
+
+def test_an_inspection_finds_the_chain_and_changes_no_byte(workspace, store):
+    before = contents(store.folder)
+    run_inspection(workspace)
+    found = {old: (f.new.id, f.verdict) for old, f in standing(workspace).open_findings.items()}
+    assert found == {store["a"]: (store["b"], "superseded"), store["b"]: (store["c"], "superseded")}
+    assert contents(store.folder) == before
+
+
+def test_a_mark_keeps_who_and_why_and_unmarking_leaves_no_trace(workspace, store):
+    before = store.whole
+    mark(workspace, store["a"], store["b"], "порт 变了")
+    made = standing(Workspace("later")).marks[store["a"]]
+    assert (made.new, made.by, made.reason) == (store["b"], "you (test)", "порт 变了")
+    assert store.live == set(CHAIN)
+    decide.unmark(workspace, targets(workspace, store["a"]))
+    assert (marks(workspace, store), store.whole) == (set(), before)
+
+
+CHANGES = {
+    "its text": lambda store: store.edit(store["a"], "Edited"),
+    "the successor's text": lambda store: store.edit(store["b"], "Edited"),
+    "the successor goes": lambda store: store.delete(store["b"]),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_just_before_the_write_is_refused(workspace, store, monkeypatch, change):
+    mark(workspace, store["a"], store["b"])
+    begin, left = Journal.begin_purge, []
+
+    def begin_then_change(*arguments):
+        entry = begin(*arguments)
+        CHANGES[change](store)
+        left.append(store.whole)
+        return entry
+
+    monkeypatch.setattr(Journal, "begin_purge", begin_then_change)
+    assert list(reasons(purge_now(workspace))) == [store["a"]]
+    assert [store.whole] == left
+    assert (standing(workspace).marks, workspace.journal.batch_ids()) == ({}, [])
+
+
+def test_only_the_marked_and_unprotected_are_purged(workspace, marked):
+    assert reasons(purge_now(workspace, marked["x"])) == {marked["x"]: "It is not marked."}
+    shown = plan(workspace).confirmed
+    decide.protect(workspace, targets(workspace, marked["b"]))
+    assert "immune" in reasons(purge.purge(workspace, shown))[marked["b"]]
+    assert standing(workspace).tiers["immune"] == 1
+    decide.protect(workspace, targets(workspace, marked["b"]), protected=False)
+    purge_now(workspace)
+    assert marked.live == {"c", "x"}
+
+
+def test_purging_the_middle_forwards_the_mark_and_restoring_takes_that_back(workspace, marked):
+    batch = purge_now(workspace, marked["b"]).batch
+    assert marks(workspace, marked) == {"ac"}
+    restore_batch(workspace, batch)
+    assert marks(workspace, marked) == {"ab"}
+    assert standing(workspace).marks[marked["a"]].reason == "port changed"
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_restoring_in_any_order_gives_the_same_store(workspace, store, order):
+    before = store.whole
+    mark(workspace, store["a"], store["b"])
+    mark(workspace, store["b"], store["c"])
+    purge_now(workspace)
+    for name in order:
+        assert restore_ids(workspace, store[name]).done == [store[name]]
+    assert store.whole == before
+    assert run_inspection(workspace).open == 0
+
+
+def test_what_the_agent_adds_meanwhile_stays(workspace, marked):
+    shown = plan(workspace).confirmed
+    marked.fill({"y": "Backups run at night."})
+    batch = purge.purge(workspace, shown).batch
+    marked.fill({"z": "The office is in Porto."})
+    restore_batch(workspace, batch)
+    assert marked.live == {*CHAIN, "y", "z"}
+
+
+def test_one_confirmation_sent_four_times_purges_once(workspace, marked):
+    shown = plan(workspace, marked["a"]).confirmed
+    with ThreadPoolExecutor() as pool:
+        outcomes = list(pool.map(lambda _: purge.purge(Workspace("test"), shown), range(4)))
+    assert sorted(len(outcome.done) for outcome in outcomes) == [0, 0, 0, 1]
+
+
+def test_a_vanished_successor_is_reported(workspace, marked):
+    purge_now(workspace)
+    marked.delete(marked["c"])
+    assert len(trash.orphans(workspace, standing(workspace))) == 2
+
+
+def test_a_write_keeps_the_files_permissions(workspace, marked):
+    marked.path.chmod(0o640)
+    purge_now(workspace)
+    assert stat.S_IMODE(marked.path.stat().st_mode) == 0o640
+
+
+def test_a_damaged_store_is_named_and_kept_and_stops_no_other(workspace, marked, data_dir):
+    shown = plan(workspace).confirmed
+    empty_store(data_dir, "other").add("o", "Unharmed")
+    marked.path.write_bytes(b"\x00\xff not a store " * 40)
+    before = contents(marked.folder)
+    errors = {summary.key: summary.error for summary in run_inspection(workspace).stores}
+    assert errors["mnemon:other"] is None
+    assert marked.path.name in errors[marked.key]
+    assert purge.purge(workspace, shown).done == []
+    assert contents(marked.folder) == before
+
+
+def test_a_store_that_was_removed_is_not_made_again(workspace, marked):
+    batch = purge_now(workspace, marked["a"]).batch
+    shown = plan(workspace).confirmed
+    shutil.rmtree(marked.folder)
+    assert purge.purge(workspace, shown).done == restore_batch(workspace, batch).done == []
+    assert (marked.folder.exists(), survey(workspace).standings) == (False, [])
+    assert trash.count(workspace) == 1
+
+
+def test_erasing_leaves_the_text_in_none_of_our_files(workspace, store, home):
+    run_inspection(workspace)
+    mark(workspace, store["a"], store["b"])
+    erase_batch(workspace, purge_now(workspace).batch)
+    assert b"port 8080" not in b"".join(filter(None, contents(home).values()))

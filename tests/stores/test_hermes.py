@@ -1,0 +1,82 @@
+"""What MEMORY.md and USER.md have beyond the contract."""
+
+import codecs
+import threading
+
+import pytest
+
+from tests.support.actions import mark, plan, purge_now, reasons, restore_batch, standing
+from tests.support.kinds import CHAIN, Hermes
+from webapp.governance import trash
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Hermes(tmp_path).fill(CHAIN)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: f"\n§\n  {text}\n§\n{CHAIN['x']}\n".encode(),
+    ],
+)
+def test_an_edited_file_reads_like_a_clean_one_and_is_written_clean(workspace, store, saved):
+    store.add("Two lines,\nand § 5 of the lease.")
+    clean = store.whole
+    store.path.write_bytes(saved(store.path.read_text("utf-8")))
+    assert [memory.text for memory in standing(workspace).snapshot.memories.values()] == clean
+    mark(workspace, store["a"], store["b"])
+    purge_now(workspace)
+    assert store.path.read_bytes() == "\n§\n".join(clean[1:]).encode()
+
+
+def test_the_limit_is_shown_with_what_a_purge_frees(gc, workspace, store):
+    (store.folder / "config.yaml").write_text("memory:\n  memory_char_limit: 3000\n")
+    store.path.with_name("USER.md").write_text("Ada")
+    used = len(store.path.read_text("utf-8"))
+    assert [found["capacity"] for found in gc("stores")["stores"]] == [
+        {"used": used, "limit": 3000},
+        {"used": 3, "limit": 1375},
+    ]
+    mark(workspace, store["a"], store["b"])
+    note = plan(workspace).notes[0]
+    purge_now(workspace)
+    left = len(store.path.read_text("utf-8"))
+    assert f"frees {used - left} characters, leaving {left} of 3,000" in note
+
+
+def test_a_restore_that_no_longer_fits_is_refused_and_stays_in_trash(workspace, store):
+    mark(workspace, store["b"], store["c"])
+    batch = purge_now(workspace).batch
+    filler = store.add("x" * (2190 - len(store.path.read_text("utf-8"))))
+    assert "no longer fits" in reasons(restore_batch(workspace, batch))[store["b"]]
+    assert trash.count(workspace) == 1
+    store.delete(filler)
+    store.delete(store["a"])
+    restore_batch(workspace, batch)
+    assert store.whole == [CHAIN[name] for name in "bcx"]
+
+
+def test_a_purge_waits_for_hermes_own_lock_and_leaves_its_file(workspace, store):
+    fcntl = pytest.importorskip("fcntl")
+    mark(workspace, store["a"], store["b"])
+    purging = threading.Thread(target=purge_now, args=[workspace])
+    lock_path = store.path.with_name("MEMORY.md.lock")
+    with lock_path.open("a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        entries = store.whole
+        purging.start()
+        purging.join(1)
+        assert store.whole == entries
+        store.save([*entries, "Added under the lock."])
+    purging.join()
+    assert store.whole == [*entries[1:], "Added under the lock."]
+    assert lock_path.exists()
+
+
+def test_a_file_in_a_legacy_encoding_is_reported_with_what_to_do(gc, store):
+    store.path.write_bytes("Café\n§\nThé".encode("cp1252"))
+    assert "not UTF-8" in gc("stores", status=1)["stores"][0]["error"]

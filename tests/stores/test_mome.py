@@ -1,0 +1,97 @@
+"""What MoME's store has beyond the contract."""
+
+import json
+import pickle
+import shutil
+
+import pytest
+
+from tests.support.actions import (
+    mark,
+    plan,
+    purge_now,
+    reasons,
+    restore_batch,
+    run_inspection,
+    standing,
+    targets,
+)
+from tests.support.kinds import CHAIN, Mome
+from tests.support.stores import SAMPLES
+from webapp.errors import StoreError
+from webapp.governance import experts, trash
+from webapp.stores.mome_folder import MomeFolder
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Mome(tmp_path).fill(CHAIN)
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+def test_the_real_store_is_one_store_and_its_pickle_is_never_loaded(gc, tmp_path):
+    folder = tmp_path / ".hermes" / "mome_store"
+    shutil.copytree(SAMPLES / "mome" / "mome_store", folder)
+    (folder / "_router" / "classifier.pkl").write_bytes(pickle.dumps(Trap(tmp_path / "sprung")))
+    before = {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.json")}
+    listed = {(memory["expert"], memory["id"]) for memory in gc("list")["memories"]}
+    assert listed == {(expert, record["id"]) for expert, records in before.items() for record in records}
+    assert gc("mark", "--suggested")["marked"]
+    gc("restore", "--batch", gc("purge-superseded", "--yes")["batch"])
+    assert {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.json")} == before
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_a_purge_warns_of_the_original_and_what_it_brings_back_is_reported(workspace, store):
+    in_its_memory = store.load(store.paths[1])
+    mark(workspace, store["a"], store["b"])
+    mark(workspace, store["b"], store["c"])
+    assert "overwrites outside edits" in plan(workspace).notes[0]
+    batch = purge_now(workspace).batch
+    assert trash.returned(workspace, standing(workspace)) == []
+    store.save(store.paths[1], in_its_memory)
+    assert run_inspection(workspace).stores[0].returned == [store["b"]]
+    restore_batch(workspace, batch)
+    assert len(store.whole) == 4
+    assert trash.returned(workspace, standing(workspace)) == []
+
+
+def test_a_move_keeps_the_record_and_teaches_the_router(workspace, store):
+    mark(workspace, store["a"], store["b"])
+    record = store.whole[0]
+    assert experts.move(workspace, targets(workspace, store["a"]), "projects").done == [store["a"]]
+    assert store.load(store.paths[1])[-1] == record
+    assert standing(workspace).expert_sizes["projects"] == {"immune": 0, "superseded": 1, "watch": 2}
+    assert experts.engine(workspace).router_state().examples == 1
+    assert (
+        "already" in reasons(experts.move(workspace, targets(workspace, store["a"]), "projects"))[store["a"]]
+    )
+
+
+def test_a_move_cut_short_leaves_one_memory_that_a_purge_removes_whole(workspace, store, monkeypatch):
+    write, written = MomeFolder.write, []
+
+    def write_once(*arguments):
+        if written:
+            raise StoreError("The disk is full.")
+        written.append(write(*arguments))
+
+    with monkeypatch.context() as patched:
+        patched.setattr(MomeFolder, "write", write_once)
+        assert experts.move(workspace, targets(workspace, store["a"]), "projects").refused
+    assert (len(store.whole), len(standing(workspace).snapshot.memories)) == (5, 4)
+    mark(workspace, store["a"], store["b"])
+    purge_now(workspace)
+    assert store.live == {"b", "c", "x"}
+
+
+def test_two_memories_with_one_id_are_reported(workspace, store):
+    store.change(store["b"], lambda record: record | {"id": store["a"]})
+    assert "two different memories" in run_inspection(workspace).stores[0].error

@@ -1,0 +1,157 @@
+"""LibreFang's context-decay stores: a JSON file for each agent."""
+
+import os
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+
+from webapp import files
+from webapp.decay import archive, decisions, law, records, storefile
+from webapp.decay.errors import StoreFileError
+from webapp.errors import Refused, StoreError
+from webapp.model import Decay, Forgotten, Memory, Store, digest
+from webapp.phrases import count
+from webapp.settings import Settings
+from webapp.stores.base import Discovery, Kind, Snapshot
+from webapp.stores.records import Record, RecordFormat, Records, RecordWriter, storable
+
+_PART = "memories"
+_LEVELS = (("recall", law.RECALL_ABOVE), ("prune", law.PRUNE_BELOW))
+_WHY = {archive.PRUNED: f"faded below {law.PRUNE_BELOW}", archive.CAP: f"over the cap of {law.MOST_MEMORIES}"}
+_UNREAD = "Trash leaves out {} of {}: damaged, or written by a newer Mnemon GC. The file keeps them."
+_MARK_CAVEAT = (
+    "The original context-decay plugin ignores marks, and recalls a memory until it is purged. "
+    "Ours obeys them: mnemon-gc install librefang"
+)
+
+
+def _discover(settings: Settings) -> Discovery:
+    folder = Path(os.path.realpath(storefile.data_folder(settings.librefang_home)))
+    try:
+        paths = {storefile.agent_id_of(path): Path(path) for path in storefile.store_paths(folder)}
+    except StoreFileError as error:
+        return Discovery((), [str(error)], [str(folder)])
+    short_names = [agent[:8] for agent in paths]
+    stores = [
+        Store("context-decay", agent, f"LibreFang {_short(agent, short_names)}", path, folder, agent)
+        for agent, path in paths.items()
+    ]
+    return Discovery(stores, (), [str(folder)])
+
+
+def _short(agent: str, short_names: Sequence[str]) -> str:
+    return agent[:8] if len(agent) > 20 and short_names.count(agent[:8]) == 1 else agent
+
+
+@contextmanager
+def _explained(store: Store) -> Iterator[None]:
+    try:
+        # The file layer would take a missing store for an empty one, and make it.
+        if not os.path.lexists(store.path):
+            raise StoreFileError(f"{store.path} is gone.")
+        yield
+    except StoreFileError as error:
+        raise StoreError(f"{store.key}: {error}") from error
+
+
+class _Format(RecordFormat):
+    text_key = "content"
+
+    def fingerprint(self) -> Hashable | None:
+        return files.fingerprint(self.store.path, Path(archive.path_of(self.store.path)))
+
+    def records(self) -> Records:
+        with _explained(self.store):
+            return self.of(storefile.read(self.store.path))
+
+    def of(self, document: storefile.Document) -> Records:
+        return Records(self, {_PART: list(document.memories)})
+
+    def to_memory(self, part: str, record: Record, text: str) -> Memory:
+        anchor, peer = records.anchor(record), storable(records.peer(record))
+        return Memory(
+            id=record["id"],
+            text=text,
+            created_at=records.stated(record),
+            last_used_at=records.last_use(record),
+            decay=Decay(record["confidence"], anchor, law.HALF_LIFE_DAYS, is_capped=True) if anchor else None,
+            details=(("Uses", record["access_count"]), ("Peer", peer)),
+            peer=peer,
+            is_protected=decisions.is_protected(record, text),
+        )
+
+    def read(self) -> Snapshot:
+        with _explained(self.store):
+            document = storefile.read(self.store.path)
+            dropped = archive.dropped(document)
+            unread = archive.unreadable_lines(self.store.path)
+        found = self.of(document)
+        is_ours = (self.store.data_dir.with_name("mnemon-gc") / "plugin.toml").is_file()
+        return Snapshot(
+            memories=found.memories(),
+            marks=found.marks(),
+            mark_caveat="" if is_ours else _MARK_CAVEAT,
+            warning=_UNREAD.format(count(unread, "line"), archive.path_of(self.store.path)) if unread else "",
+            has_decay=True,
+            decay_levels=_LEVELS,
+            forgotten=[
+                Forgotten(d.key, d.record["id"], storable(d.record["content"]), d.at, _WHY.get(d.why, d.why))
+                for d in dropped
+            ],
+        )
+
+
+class _Writer(RecordWriter):
+    def __init__(self, store: Store) -> None:
+        self._store, self._decay = store, _Format(store)
+        super().__init__(self._decay)
+
+    def protect(self, memory: Memory, protected: bool) -> None:
+        with self._changing() as found:
+            now = found.memory(memory.id)
+            if now is None or now.text != memory.text:
+                raise Refused("It has changed or is gone.")
+            found.decide(memory.id, "protected", protected and digest(memory.text))
+
+    def bring_back(self, key: str, now: datetime) -> str:
+        with _explained(self._store), storefile.edit(self._store.path) as document:
+            return archive.bring_back(document, key, now)
+
+    def erase_forgotten(self, keys: Sequence[str]) -> None:
+        with _explained(self._store):
+            archive.erase(self._store.path, keys)
+
+    def _unused_id(self) -> str:
+        with _explained(self._store):
+            return storefile.read(self._store.path).next_id()
+
+    def _revived(self, record: Record) -> Record:
+        """One that faded away in Trash starts again, or the agent's next turn would drop it."""
+        now = datetime.now(UTC)
+        if records.strength(record, now) < law.PRUNE_BELOW:
+            records.use(record, law.START, now)
+        return record
+
+    @contextmanager
+    def _editing(self) -> Iterator[Records]:
+        with _explained(self._store), storefile.edit(self._store.path) as document:
+            found = self._decay.of(document)
+            before = set(found.located)
+            yield found
+            for memory_id in before - set(found.located):
+                document.remove(memory_id)
+            for memory_id in set(found.located) - before:
+                document.add(found.located[memory_id][1])
+            document.memories[:] = found.parts[_PART]
+            if found.changed:
+                document.save()
+
+
+KIND = Kind(
+    _discover,
+    _Format,
+    lambda store, settings: nullcontext(_Writer(store)),
+    keeps_protection=True,
+    has_archive=True,
+)

@@ -1,0 +1,141 @@
+"""Hermes' built-in MEMORY.md and USER.md: entries with no id, date or spare field."""
+
+import json
+import os
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from webapp import files
+from webapp.errors import Refused, StoreError
+from webapp.model import Capacity, Capture, Memory, Store, digest
+from webapp.settings import Settings
+from webapp.stores import places
+from webapp.stores.base import Discovery, Kind, Snapshot
+
+SEPARATOR = "\n§\n"
+_FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "Hermes user profile", 1375)}
+_LARGEST_FILE = 16 * 2**20
+_LOCK_SECONDS = 10
+_MARK_CAVEAT = (
+    "Hermes cannot see a mark, and keeps an entry in its prompt until it is purged. "
+    "Its entries have no dates, so the one lower in the file counts as newer."
+)
+_PURGE_CAVEAT = "A Hermes session that is under way keeps its own copy until it ends."
+
+
+def _discover(settings: Settings) -> Discovery:
+    home = Path(os.path.realpath(settings.hermes_home))
+    stores = [
+        Store("hermes", name, label, home / "memories" / file_name, home, name)
+        for name, (file_name, label, _) in _FILES.items()
+    ]
+    try:
+        return Discovery([store for store in stores if store.path.exists()], (), [str(home)])
+    except OSError as error:
+        return Discovery((), [f"{home / 'memories'} cannot be read: {error.strerror}."], [str(home)])
+
+
+def _entries(store: Store) -> dict[str, str]:
+    """By id, which comes from the text. Like Hermes, we drop blanks and exact repeats."""
+    try:
+        text = files.decode(files.read_at_most(store.path, _LARGEST_FILE))
+    except OSError as error:
+        raise StoreError(f"{store.key} cannot be read: {store.path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise StoreError(
+            f"{store.key} cannot be read: {store.path} is not UTF-8. Save it as that."
+        ) from error
+    if "\0" in text:
+        raise StoreError(f"{store.key} cannot be read: {store.path} is not a text file.")
+    return {digest(entry)[:12]: entry for entry in map(str.strip, text.split(SEPARATOR)) if entry}
+
+
+def _limit(store: Store) -> int:
+    """Hermes too falls back to its default when config.yaml is missing or damaged."""
+    import yaml  # Only those who have Hermes wait for it.
+
+    with suppress(
+        OSError, ValueError, LookupError, TypeError, ArithmeticError, RecursionError, yaml.YAMLError
+    ):
+        config = yaml.safe_load(files.decode(files.read_at_most(store.data_dir / "config.yaml", 2**20)))
+        if (limit := int(config["memory"][f"{store.name}_char_limit"])) > 0:
+            return limit
+    return _FILES[store.name][2]
+
+
+@dataclass(frozen=True)
+class _Reader:
+    store: Store
+
+    def fingerprint(self) -> Hashable | None:
+        return files.fingerprint(self.store.path, self.store.data_dir / "config.yaml")
+
+    def read(self) -> Snapshot:
+        entries = _entries(self.store)
+        return Snapshot(
+            memories={entry_id: Memory(entry_id, text) for entry_id, text in entries.items()},
+            mark_caveat=_MARK_CAVEAT,
+            purge_caveat=_PURGE_CAVEAT,
+            is_in_order=True,
+            capacity=Capacity(len(SEPARATOR.join(entries.values())), _limit(self.store), len(SEPARATOR)),
+        )
+
+
+@dataclass(frozen=True)
+class _Writer:
+    store: Store
+
+    def memory(self, memory_id: str) -> Memory | None:
+        text = _entries(self.store).get(memory_id)
+        return None if text is None else Memory(memory_id, text)
+
+    def capture(self, memory_id: str) -> Capture | None:
+        entries = _entries(self.store)
+        if memory_id not in entries:
+            return None
+        return Capture(memory_id, entries[memory_id], json.dumps(places.place_of(list(entries), memory_id)))
+
+    def remove(self, capture: Capture, check: Callable[[], None]) -> None:
+        with self._locked():
+            check()
+            self._save([text for text in _entries(self.store).values() if text != capture.text])
+
+    def put_back(self, capture: Capture) -> None:
+        with self._locked():
+            entries = _entries(self.store)
+            if capture.id in entries:
+                return
+            texts = list(entries.values())
+            texts.insert(places.index_for(list(entries), json.loads(capture.record)), capture.text)
+            size, limit = len(SEPARATOR.join(texts)), _limit(self.store)
+            if size > limit:
+                raise Refused(
+                    f"It no longer fits: {self.store.path.name} would have {size:,} of {limit:,} characters. "
+                    f"Make room, or raise memory.{self.store.name}_char_limit in Hermes' config.yaml."
+                )
+            self._save(texts)
+
+    def _save(self, texts: Sequence[str]) -> None:
+        # Hermes stops editing a file that it would not have written byte for byte like this.
+        files.write_atomically(self.store.path, SEPARATOR.join(texts), keep_access=True)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Hermes' own lock. Its file must stay, or Hermes could lock one that we have just unlinked."""
+        path = self.store.path
+        lock = FileLock(path.with_name(f"{path.name}.lock"), _LOCK_SECONDS, preserve_lock_file=True)
+        try:
+            path.stat()  # The lock would make the folder of a store that is gone.
+            with lock:
+                yield
+        except Timeout as error:
+            raise StoreError(f"{self.store.key} is locked by Hermes. Try again in a moment.") from error
+        except OSError as error:
+            raise StoreError(f"{self.store.key} cannot be written: {path}: {error.strerror}.") from error
+
+
+KIND = Kind(_discover, _Reader, lambda store, settings: nullcontext(_Writer(store)), keeps_marks=False)

@@ -28,6 +28,11 @@ document.addEventListener("htmx:afterRequest", (event) => {
   }
 });
 
+// Findings that come during an inspection refresh only a page that asks for them.
+document.addEventListener("finding", (event) => {
+  if (!document.querySelector("[data-live]")) event.stopPropagation();
+}, true);
+
 // A refresh must follow the address, which a search changes.
 document.addEventListener("htmx:configRequest", (event) => {
   if (event.detail.elt.id === "page") event.detail.path = location.pathname + location.search;

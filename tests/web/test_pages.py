@@ -79,11 +79,11 @@ def test_a_forged_confirmation_purges_nothing(open_dashboard, chain):
 
 def test_a_vanished_successor_is_shown_with_restore(open_dashboard, workspace, chain):
     chain.supersede("a", "b")
-    purge_now(workspace)
+    batch = purge_now(workspace).batch
     chain.forget("b")
     client = open_dashboard()
     assert "1 purged memory without a successor" in client.get("/").text
-    client.post("/trash/restore", data={"entry": 1})
+    client.post("/trash/restore", data={"entry": f"{batch}/1"})
     assert "a" in chain.live
 
 

@@ -10,8 +10,8 @@ from flask import Flask, request, url_for
 
 from webapp import __version__, phrases
 from webapp.errors import Problem
-from webapp.governance import review
-from webapp.model import Memory, Span, Store
+from webapp.governance import archive, review
+from webapp.model import EXPERTS, Memory, Span, Store
 from webapp.web import replies
 from webapp.web.dashboard import dashboard, surveyed, workspace
 
@@ -31,6 +31,7 @@ def _frame() -> Frame:
         frame.last_report = workspace().reports.last_finished_id()
         frame.waiting = sum(len(standing.listed_findings) for standing in surveyed().standings)
         frame.problems = surveyed().problems
+    frame.problems += workspace().notices()
     return frame
 
 
@@ -78,7 +79,9 @@ def install(app: Flask) -> None:
         version=__version__,
         dashboard=dashboard,
         workspace=workspace,
+        experts=EXPERTS,
         frame=_frame,
+        forgotten_count=lambda: len(archive.entries(workspace())) or None,
         this_page=_this_page,
         memory_url=_memory_url,
         reference=replies.reference,

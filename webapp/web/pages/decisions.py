@@ -1,9 +1,9 @@
-"""Mark, keep both, swap and protect, from Review and from a memory's own page."""
+"""Mark, keep both, swap, protect and move, from Review and from a memory's own page."""
 
 from flask import Blueprint, Response, request, url_for
 
 from webapp.errors import Refused
-from webapp.governance import decide, review
+from webapp.governance import decide, experts, review
 from webapp.governance.decide import Pair
 from webapp.governance.outcome import Outcome
 from webapp.governance.standing import Target
@@ -88,3 +88,12 @@ def protect() -> Response:
 @blueprint.post("/unprotect")
 def unprotect() -> Response:
     return report(decide.protect(workspace(), _targets(), protected=False), "Took back the protection of {}.")
+
+
+@blueprint.post("/move")
+def move() -> Response:
+    expert = request.form["expert"]
+    return report(
+        experts.move(workspace(), _targets(), expert),
+        f"Moved {{}} to {expert}. The router has learned from it.",
+    )

@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 from htmx_flask import make_response
 
 from webapp import demo
-from webapp.governance import review, schedule, trash
-from webapp.web import replies
+from webapp.governance import experts, review, schedule, trash
+from webapp.web import decay_charts, replies
 from webapp.web.dashboard import dashboard, surveyed, workspace
 
 blueprint = Blueprint("overview", __name__)
@@ -20,10 +20,13 @@ def page() -> str:
         survey=survey,
         cards=review.cards(survey),
         marked=sum(len(standing.marks) for standing in survey.standings),
-        in_trash=space.journal.count_in_trash(),
+        in_trash=trash.count(space),
         orphans=[entry for standing in survey.standings for entry in trash.orphans(space, standing)],
         last=space.reports.last_ended(space.scope()),
         next_due=schedule.next_due(space),
+        forecast=decay_charts.small_forecast(survey.standings),
+        expert_sizes=experts.sizes(survey.standings),
+        returned=[entry for standing in survey.standings for entry in trash.returned(space, standing)],
         settings=space.settings(),
     )
 

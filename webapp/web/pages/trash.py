@@ -4,6 +4,7 @@ from flask import Blueprint, Response, render_template, request
 
 from webapp import phrases
 from webapp.governance import restore, trash
+from webapp.governance.erase import erase_batch
 from webapp.web import replies
 from webapp.web.dashboard import surveyed, workspace
 from webapp.web.paging import Page
@@ -24,6 +25,13 @@ def page() -> str:
     )
 
 
+@blueprint.get("/forgotten")
+def forgotten() -> str:
+    batches = trash.forgotten(workspace())
+    paging = Page(len(batches), 20)
+    return render_template("trash.html", batches=paging.of(batches), paging=paging, orphans=())
+
+
 @blueprint.get("/batch/<batch>")
 def batch_page(batch: str) -> str:
     found = trash.batch(workspace(), batch)
@@ -42,14 +50,13 @@ def restore_entries() -> Response:
     if batch := request.form.get("batch"):
         entries = trash.batch(workspace(), batch).to_restore
     else:
-        entries = [
-            e
-            for number in request.form.getlist("entry", type=int)
-            if (e := workspace().journal.entry(number))
-        ]
-    return replies.report(
-        restore.restore(workspace(), entries), "Restored {}. The same finding will not come back."
+        entries = [trash.by_key(workspace(), key) for key in request.form.getlist("entry")]
+    afterwards = (
+        "Strength starts again at 0.8"
+        if entries and entries[0].archive_key
+        else "The same finding will not come back"
     )
+    return replies.report(restore.restore(workspace(), entries), f"Restored {{}}. {afterwards}.")
 
 
 @blueprint.get("/erase/<batch>")
@@ -59,5 +66,5 @@ def erase_confirmation(batch: str) -> str:
 
 @blueprint.post("/erase/<batch>")
 def erase(batch: str) -> Response:
-    erased = trash.erase(workspace(), batch)
+    erased = erase_batch(workspace(), batch)
     return replies.notice(f"Erased the text of {phrases.count(erased, 'memory')} from Mnemon GC's files.")

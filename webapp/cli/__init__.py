@@ -6,39 +6,46 @@ import click
 
 from webapp import __version__
 
-_MODULES = {
-    "serve": "serve",
-    "link": "serve",
-    "stores": "browse",
-    "list": "browse",
-    "inspect": "inspect",
-    "reports": "inspect",
-    "mark": "decide",
-    "unmark": "decide",
-    "dismiss": "decide",
-    "protect": "decide",
-    "unprotect": "decide",
-    "purge-superseded": "purge",
-    "restore": "trash",
-    "trash": "trash",
-    "erase": "trash",
-    "log": "browse",
-    "settings": "settings",
-    "models": "models",
-    "install": "install",
+# Each command's module, and its line in --help, which must not wait for any of them to be imported.
+_COMMANDS = {
+    "serve": ("serve", "Start the dashboard and the scheduled inspections."),
+    "link": ("serve", "Print the dashboard's address."),
+    "stores": ("browse", "List the stores found."),
+    "list": ("browse", "List live memories."),
+    "inspect": ("inspect", "Find superseded memories. Changes no store."),
+    "reports": ("inspect", "List saved reports, or show one."),
+    "mark": ("decide", "Record that a memory is superseded."),
+    "unmark": ("decide", "Take a mark back."),
+    "dismiss": ("decide", "Keep both memories of a finding."),
+    "protect": ("decide", "Make memories immune."),
+    "unprotect": ("decide", "Take a protection back."),
+    "purge-superseded": ("purge", "Soft-delete marked memories, after asking."),
+    "restore": ("trash", "Undo a purge."),
+    "trash": ("trash", "List what can be restored."),
+    "erase": ("trash", "Remove a batch from Trash for good."),
+    "log": ("browse", "Show what was done."),
+    "settings": ("settings", "Show or change the settings."),
+    "models": ("models", "Show or fetch the base models."),
+    "tool": ("agents", "Run one agent tool."),
+    "mcp": ("agents", "Serve the agent tools over MCP."),
+    "install": ("install", "Install a host's plugin, or the service."),
 }
 
 
 class _Commands(click.Group):
-    """Imports a command only when it is asked for, so that `list` does not wait for Flask or NumPy."""
+    """Imports a command only when it is asked for, so that `list` does not wait for Flask."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        members = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
+        members = vars(import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}")).values()
         return next(
             member for member in members if isinstance(member, click.Command) and member.name == cmd_name
         )

@@ -3,13 +3,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint
+.PHONY: run test test-long lint bench
 
 run: $(VENV)/.run
 	@$(BIN)/mnemon-gc serve $(ARGS)
 
 test: lint
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+test-long: $(VENV)/.dev
+	LONG_FAULTS=1 $(BIN)/python -m pytest --numprocesses auto tests/faults $(ARGS)
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m bench.scale $(ARGS)
+	$(BIN)/python -m bench.locks
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,0 +1,168 @@
+"""A person's actions and an agent's, in any order, against the safety rules."""
+
+import shutil
+from collections import Counter
+
+import pytest
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from tests.support.actions import mark, plan, restore_batch, run_inspection, standing, targets
+from tests.support.kinds import KINDS
+from tests.support.rounds import examples
+from tests.support.stores import contents
+from webapp.governance import decide, purge, restore, trash
+from webapp.governance.workspace import Workspace
+
+picks = st.integers(0, 100)
+
+
+class Interleaving(RuleBasedStateMachine):
+    """The model knows memories by their texts, which are never repeated, since ids are."""
+
+    def __init__(self, kind, home):
+        super().__init__()
+        for leftover in home.iterdir():
+            shutil.rmtree(leftover)
+        self.store, self.workspace = KINDS[kind](home), Workspace("test")
+        self.written = 0
+        self.live, self.purged = set(), set()
+        self.protected = set()
+        self.marked = set()
+        """Every pair of texts that a person ever marked, and has not taken back."""
+        self.recalls = Counter()
+        self.shown = []
+
+    def fresh_text(self):
+        self.written += 1
+        return f"The port is {8000 + self.written}."
+
+    def pick(self, number):
+        return sorted(self.store.texts.items(), key=lambda item: item[1])[number % len(self.live)]
+
+    @initialize()
+    def begin(self):
+        for _ in range(5):
+            self.agent_adds()
+        for number in range(3):
+            self.person_marks(number, number + 1)
+
+    @rule()
+    def agent_adds(self):
+        self.live.add(text := self.fresh_text())
+        self.store.add(text)
+
+    @precondition(lambda self: len(self.live) > 2)
+    @rule(which=picks, edits=st.booleans())
+    def agent_edits_or_deletes(self, which, edits):
+        memory_id, text = self.pick(which)
+        self.live.remove(text)
+        if edits:
+            self.live.add(edited := self.fresh_text())
+            self.store.edit(memory_id, edited)
+            self.recalls[edited] = self.recalls[text]
+        else:
+            self.store.delete(memory_id)
+
+    @rule(which=picks)
+    def agent_recalls(self, which):
+        memory_id, text = self.pick(which)
+        for _ in range(2):
+            self.store.recall(memory_id)
+        self.recalls[text] += 2
+
+    @rule(old=picks, new=picks)
+    def person_marks(self, old, new):
+        (old_id, old_text), (new_id, new_text) = self.pick(old), self.pick(new)
+        if mark(self.workspace, old_id, new_id).done:
+            self.marked = {pair for pair in self.marked if pair[0] != old_text} | {(old_text, new_text)}
+
+    @rule(which=picks)
+    def person_unmarks(self, which):
+        memory_id, text = self.pick(which)
+        if decide.unmark(self.workspace, targets(self.workspace, memory_id)).done:
+            self.marked = {pair for pair in self.marked if pair[0] != text}
+
+    @rule(which=picks, protected=st.booleans())
+    def person_protects(self, which, protected):
+        memory_id, text = self.pick(which)
+        if decide.protect(self.workspace, targets(self.workspace, memory_id), protected).done:
+            (self.protected.add if protected else self.protected.discard)(text)
+
+    @rule(which=st.none() | picks, at_once=st.booleans())
+    def person_opens_a_confirmation(self, which, at_once):
+        planned = plan(self.workspace, *([] if which is None else [self.pick(which)[0]]))
+        self.shown.append((planned.confirmed, {item.memory.text for _, item in planned.items}))
+        if at_once:
+            assert self.person_confirms(len(self.shown) - 1) == self.shown[-1][1]
+
+    @precondition(lambda self: self.shown)
+    @rule(which=picks)
+    def person_confirms_a_stale_tab(self, which):
+        self.person_confirms(which)
+
+    def person_confirms(self, which):
+        confirmed, shown = self.shown[which % len(self.shown)]
+        outcome = purge.purge(self.workspace, confirmed)
+        gone = self.live - set(self.store.texts.values())
+        assert len(gone) == len(outcome.done)
+        assert gone <= shown, "rule 6"
+        assert not gone & self.protected, "rule 4"
+        assert not self.store.key.startswith("mnemon") or all(self.recalls[text] < 3 for text in gone), (
+            "rule 4"
+        )
+        self.live -= gone
+        self.purged |= gone
+        assert all(self.successors(text) & self.live for text in gone), "rules 3 and 5"
+        return gone
+
+    def successors(self, text):
+        """A mark that was forwarded outlives the marks that it was made from."""
+        found = {text}
+        while more := {new for old, new in self.marked if old in found} - found:
+            found |= more
+        self.marked |= {(old, new) for old, via in self.marked if via == text for new in found}
+        return found - {text}
+
+    @precondition(lambda self: self.purged)
+    @rule(which=picks)
+    def person_restores(self, which):
+        entry = self.in_trash()[which % len(self.purged)]
+        (restored_id,) = restore.restore(self.workspace, [entry]).done
+        assert restored_id not in standing(self.workspace).marks, "rule 7"
+        self.purged.remove(entry.text)
+        self.live.add(entry.text)
+
+    @rule()
+    def the_schedule_inspects(self):
+        before = contents(self.store.folder)
+        assert not run_inspection(self.workspace, detector="basic").problems
+        assert contents(self.store.folder) == before, "rule 1"
+
+    def in_trash(self):
+        batches = trash.batches(self.workspace, self.workspace.journal.batch_ids())
+        return [entry for batch in batches for entry in batch.in_trash]
+
+    @invariant()
+    def every_memory_is_live_or_in_trash_once(self):
+        assert sorted(self.store.texts.values()) == sorted(self.live)
+        assert sorted(entry.text for entry in self.in_trash()) == sorted(self.purged)
+
+    def teardown(self):
+        for batch in self.workspace.journal.batch_ids():
+            restore_batch(self.workspace, batch)
+        assert set(self.store.texts.values()) >= self.purged, "rule 7"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_safety_rules_hold_after_every_step(kind, tmp_path):
+    run_state_machine_as_test(
+        lambda: Interleaving(kind, tmp_path), settings=examples(5, 150, stateful_step_count=30)
+    )

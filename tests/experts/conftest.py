@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from webapp.experts.engine import Engine
 from webapp.stores.mome_folder import MomeFolder
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "mome"
@@ -18,3 +19,14 @@ def sample(folder):
     """The folder as the original left it."""
     shutil.copytree(SAMPLES / "mome_store", folder.path)
     return folder
+
+
+@pytest.fixture
+def start(folder, home):
+    """Starts an engine on the folder, by default with no encoder."""
+    return lambda shelf=None, **options: Engine(folder.path, home, shelf, **options)
+
+
+@pytest.fixture
+def engine(start):
+    return start()

@@ -1,0 +1,75 @@
+"""The engine with the real encoders."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.experts.support import found, remove
+from webapp.text.catalog import ENGLISH, MULTILINGUAL
+from webapp.text.shelf import Shelf
+
+
+def lend(real_shelf, shelf, model):
+    for file in model.files:
+        shelf.path(model, file).parent.mkdir(parents=True, exist_ok=True)
+        shelf.path(model, file).symlink_to(real_shelf.path(model, file))
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    return Shelf(tmp_path / "models")
+
+
+def test_the_sample_is_searched_by_meaning_across_languages(sample, start, real_shelf):
+    engine = start(real_shelf)
+    assert found(engine, "Где я живу?")[0] == "Я живу в Нижнеборске."
+    assert found(engine, "我叫什么名字")[0] == "Меня зовут Радмила."
+    assert "Предпочитает зелёный чай." in found(engine, "what do I like to drink")
+    assert "Works as a staff engineer at Brindlewood Systems." in found(engine, "who employs me")
+    for nonsense in ("zzz", "zzzz", "ok", "Привет", "\ud800", "how do volcanoes form"):
+        assert found(engine, nonsense) == []
+    for turn in ("I live in Leeds.", "I live in York."):
+        engine.learn_from_turn(turn)
+    homes = found(engine, "where do I live", top_k=10)
+    assert homes.index("Lives in York.") < homes.index("Lives in Leeds.")
+    engine.teach("which city is my home", "projects")
+    assert found(engine, "Lives in York.")[0] == "Lives in York."
+    assert engine.preview("what is my surname").probabilities["identity"] > 0.5
+
+
+def test_an_encoder_that_arrives_later_is_used_and_a_restart_changes_nothing(
+    sample, start, real_shelf, shelf, home
+):
+    engine = start(shelf)
+    engine.store("identity", "Has a tabby cat.", "amber quill")
+    assert (found(engine, "any pets?"), engine.router_state().encoder) == ([], "")
+    assert not shelf.folder.exists()
+    lend(real_shelf, shelf, ENGLISH.encoder)
+    assert found(engine, "any pets?")[0] == "Has a tabby cat."
+    assert found(engine, "зелёный чай")[0] == "Предпочитает зелёный чай."
+    assert (engine.router_state().encoder, engine.router_state().examples) == ("all-MiniLM-L6-v2", 1)
+    engine.store("knowledge", "Invoices are kept in MySQL.", "where are invoices")
+    assert engine.preview("billing database") == start(shelf).preview("billing database")
+
+    def cached():
+        with closing(sqlite3.connect(home / "cache.db")) as db:
+            return db.execute("SELECT count(*) FROM cache").fetchone()[0]
+
+    before = cached()
+    remove(sample, "identity", "Has a tabby cat.")
+    assert "Has a tabby cat." not in found(engine, "any pets?")
+    assert cached() == before - 1
+    (home / "cache.db").write_text("not a database")
+    engine.store("identity", "Has a dog.")
+    assert found(engine, "any pets?")[0] == "Has a dog."
+
+
+def test_a_damaged_encoder_is_reported_and_keywords_answer(sample, start, shelf):
+    for file in MULTILINGUAL.encoder.files:
+        (path := shelf.path(MULTILINGUAL.encoder, file)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("cut short")
+    engine = start(shelf)
+    assert found(engine, "Ansible") == ["Знает/использует: Docker и Ansible."]
+    assert engine.router_state().encoder == ""
+    assert "is damaged" in engine.status().warnings[0]

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+from tests.experts.support import contents, found
+from webapp.errors import StateError
+from webapp.experts.router import Example, Router
+from webapp.experts.tools import call
+
+PLAIN = {
+    "where do I live these days": "identity",
+    "какая версия у сервера": "knowledge",
+    "项目的截止日期": "projects",
+    "what music do I like": "preferences",
+}
+
+
+def first(engine, query):
+    probabilities = engine.preview(query).probabilities
+    return max(probabilities, key=probabilities.get)
+
+
+@pytest.fixture
+def saved(engine, home):
+    engine.teach("amber quill", "projects")
+    (path,) = home.glob("routers/*.npz")
+    return path
+
+
+def test_it_routes_before_any_training_and_after_one_bad_example(engine):
+    assert {query: first(engine, query) for query in PLAIN} == PLAIN
+    engine.teach("what is my name " * 5000, "projects")
+    assert {query: first(engine, query) for query in PLAIN} == PLAIN
+
+
+@pytest.mark.parametrize(
+    "teach",
+    [
+        lambda engine, text: engine.store("projects", f"An answer to {text}.", text),
+        lambda engine, text: engine.search(text, "projects"),
+        lambda engine, text: engine.teach(text, "projects"),
+    ],
+    ids=["store", "search", "move"],
+)
+def test_a_habit_is_learned_from_each_kind_of_example(start, teach):
+    assert first(start(), "which coffee beans") != "projects"
+    for text in ("coffee roast", "price of coffee", "coffee grinder", "beans supplier", "best coffee"):
+        teach(start(), text)
+    assert first(start(), "which coffee beans") == "projects"
+    assert start().router_state().by_expert["projects"] == 5
+    assert {query: first(start(), query) for query in PLAIN} == PLAIN
+
+
+def test_a_thousand_examples_for_one_expert_leave_the_others_reachable():
+    router = Router()
+    for n in range(1000):
+        router = router.taught(Example(f"what is my code for locker {n}"), "knowledge")
+    for query, expert in PLAIN.items():
+        assert router.probabilities(Example(query))[expert] > 0.5
+
+
+def test_the_file_is_private_and_holds_no_words(saved):
+    assert saved.stat().st_mode & 0o777 == 0o600
+    assert b"amber" not in saved.read_bytes()
+
+
+def resave(path, **changes):
+    with np.load(path) as arrays:
+        changed = dict(arrays) | changes
+    np.savez(path, **changed)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(b""),
+        lambda path: path.write_bytes(path.read_bytes()[:300]),
+        lambda path: resave(path, rows=np.array([object()])),
+        lambda path: resave(path, rows=np.full((2, 4), np.nan)),
+        lambda path: resave(path, examples=[1]),
+    ],
+    ids=["empty", "cut", "pickled", "nan", "shape"],
+)
+def test_a_damaged_file_is_reported_and_set_aside(engine, saved, damage):
+    damage(saved)
+    damaged = saved.read_bytes()
+    assert first(engine, "what music do I like") == "preferences"
+    assert "is damaged" in call(engine, "mome_status", {})["warnings"][0]
+    engine.teach("amber quill", "projects")
+    assert [path.read_bytes() for path in saved.parent.glob("*.damaged-*")] == [damaged]
+    assert (engine.router_state().examples, engine.router_state().warnings) == (1, ())
+
+
+def test_a_newer_file_is_left_alone_and_the_fact_is_still_stored(engine, saved):
+    resave(saved, version=2)
+    before = contents(saved.parent)
+    reply = call(engine, "mome_store", {"expert": "projects", "fact": "Herons.", "query": "birds"})
+    assert (reply["result"], found(engine, "herons")) == ("Stored in [projects]", ["Herons."])
+    assert "newer Mnemon GC" in reply["warnings"][0]
+    with pytest.raises(StateError, match="newer"):
+        engine.teach("birds", "projects")
+    assert contents(saved.parent) == before

@@ -1,0 +1,123 @@
+"""Rebuilds webapp/experts/trained from the seeds: `python -m training.experts`. It needs both encoders."""
+
+import json
+from collections import Counter
+
+import numpy as np
+from scipy import optimize, sparse, special
+
+from training.experts import FOLDER, Labelled, labelled, read
+from webapp.experts import classify, router
+from webapp.experts.cues import cues
+from webapp.experts.encoder import MODELS, Encoder
+from webapp.model import EXPERTS
+from webapp.text.shelf import Shelf
+
+PENALTY = 0.05
+VECTOR_SCALE = 1.3
+STATEMENT_WEIGHT = 0.5
+SEED_WEIGHT_IN_TABLE = 5
+TABLE_PENALTY = 1.0
+BABBLE = "qqq xxxx jjkk sdfg hmm uh eh yeah right . ... - ? ! ффф ъъ ну ага 嗯 啊啊 哦 0 aaa bb".split()
+WORDS = [
+    Labelled(word, expert, "")
+    for expert, words in read(FOLDER / "words.toml").items()
+    for word in words.split()
+]
+
+
+def fit(features, targets, weights, penalty):
+    """Softmax regression with an L2 penalty. Returns the weights and the bias."""
+
+    def loss(flat):
+        table = flat.reshape(-1, len(EXPERTS))
+        logs = special.log_softmax(features @ table[1:] + table[0], axis=1)
+        errors = (np.exp(logs) - targets) * weights[:, None]
+        slope = np.vstack([errors.sum(axis=0), features.T @ errors + penalty * table[1:]])
+        return penalty / 2 * (table[1:] ** 2).sum() - weights @ (targets * logs).sum(axis=1), slope.ravel()
+
+    start = np.zeros((features.shape[1] + 1) * len(EXPERTS))
+    table = optimize.minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(-1, len(EXPERTS))
+    return table[1:], table[0]
+
+
+def presence(bags, vocabulary):
+    column = {item: place for place, item in enumerate(vocabulary)}
+    cells = [(row, column[item]) for row, bag in enumerate(bags) for item in bag if item in column]
+    return sparse.csr_array((np.ones(len(cells)), np.array(cells).T), (len(bags), len(vocabulary)))
+
+
+def wording_features(texts, keys):
+    bags = [router.wording(text) for text in texts]
+    return presence(bags, keys) * np.array([max(len(bag), 1) ** -0.5 for bag in bags])[:, None]
+
+
+def one_hot(seeds):
+    return np.eye(len(EXPERTS))[[EXPERTS.index(seed.expert) for seed in seeds]]
+
+
+def fit_router(queries, statements, encoder, statement_weight=STATEMENT_WEIGHT):
+    seeds = [seed for seed in queries + statements if not encoder or encoder.reads(seed.text)]
+    texts = [seed.text for seed in seeds]
+    is_query = np.array([seed in queries for seed in seeds])
+    vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0))
+    babble = encoder.encode(BABBLE).sum(axis=0) if encoder else np.zeros(0)
+    centre = vectors[is_query].mean(axis=0)
+    texts += [word.text for word in WORDS]
+    keys = np.unique(np.concatenate([router.wording(text) for text in texts]))
+    meaning = np.pad((vectors - centre) * VECTOR_SCALE, [(0, len(WORDS)), (0, 0)])
+    weights, bias = fit(
+        sparse.hstack([wording_features(texts, keys), meaning]).tocsr(),
+        one_hot(seeds + WORDS),
+        np.append(np.where(is_query, 1, statement_weight), np.ones(len(WORDS))),
+        PENALTY,
+    )
+    dense = {
+        "bias": bias,
+        "meaning": weights[len(keys) :] * VECTOR_SCALE,
+        "centre": centre,
+        "babble": babble / (np.linalg.norm(babble) or 1),
+    }
+    return {"keys": keys, "rows": weights[: len(keys)].astype(np.float16)} | {
+        name: array.astype(np.float32) for name, array in dense.items()
+    }
+
+
+def fit_table(queries, statements, encoder):
+    """A router fitted for statements labels the training stores, which teaches the table their vocabulary."""
+    teacher = fit_router(queries, statements, encoder, statement_weight=2)
+    paths = sorted((FOLDER.parent / "stores").glob("*.jsonl"))
+    notes = sorted({json.loads(line)["text"] for p in paths for line in p.read_text("utf-8").splitlines()})
+    logits = wording_features(notes, teacher["keys"]) @ teacher["rows"].astype(float) + teacher["bias"]
+    logits += (encoder.encode(notes) - teacher["centre"]) @ teacher["meaning"]
+    seeds = statements + WORDS + queries
+    bags = [set(cues(text)) for text in [*(seed.text for seed in seeds), *notes]]
+    seen = Counter(cue for bag in bags for cue in bag)
+    vocabulary = sorted(set().union(*bags[: len(seeds)], (cue for cue in seen if seen[cue] >= 3)))
+    weights, bias = fit(
+        presence(bags, vocabulary),
+        np.vstack([one_hot(seeds), special.softmax(2 * logits, axis=1)]),
+        np.repeat([SEED_WEIGHT_IN_TABLE, 2, 1], [len(statements) + len(WORDS), len(queries), len(notes)]),
+        TABLE_PENALTY,
+    )
+    bias[EXPERTS.index("knowledge")] = bias.max() + 0.05
+
+    def whole(row):
+        return np.rint((row - row.min()) * 20).astype(int).tolist()
+
+    kept = {cue: whole(row) for cue, row in zip(vocabulary, weights, strict=True) if np.ptp(row) >= 0.2}
+    return {"bias": whole(bias), "cues": kept}
+
+
+def main():
+    queries, statements = (labelled(read(FOLDER / f"{name}.toml")) for name in ("queries", "statements"))
+    encoders = [Encoder(model, Shelf.at("")) for model in MODELS]
+    for encoder in [None, *encoders]:
+        name = encoder.model.role if encoder else router.NO_ENCODER
+        np.savez_compressed(router.TRAINED / f"router-{name}.npz", **fit_router(queries, statements, encoder))
+    table = fit_table(queries, statements, encoders[0])
+    classify.TABLE.write_text(json.dumps(table, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

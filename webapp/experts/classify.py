@@ -1,0 +1,39 @@
+"""Sorts memories from stores that have no experts. It loads no model, and the same text always sorts alike.
+
+This is the router distilled into a table of cues, as `training.experts` makes it.
+"""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from itertools import repeat
+from pathlib import Path
+
+from webapp.experts.cues import cues
+from webapp.model import EXPERTS
+
+TABLE = Path(__file__).parent / "trained" / "statements.json"
+_BITS = 24
+_MASK = (1 << _BITS) - 1
+
+
+def classify(texts: Iterable[str]) -> list[str]:
+    """Each text's expert. One with no known cue is knowledge."""
+    bias, weights = _packed_table()
+    sorted_into = []
+    for text in texts:
+        total = sum(map(weights.get, set(cues(text)), repeat(0)), bias)
+        scores = [total & _MASK, total >> _BITS & _MASK, total >> 2 * _BITS & _MASK, total >> 3 * _BITS]
+        sorted_into.append(EXPERTS[scores.index(max(scores))])
+    return sorted_into
+
+
+@cache
+def _packed_table() -> tuple[int, dict[str, int]]:
+    """A cue's four weights, none negative, side by side in one number: one addition then does for four."""
+
+    def packed(weights: list[int]) -> int:
+        return sum(weight << place * _BITS for place, weight in enumerate(weights))
+
+    table = json.loads(TABLE.read_bytes())
+    return packed(table["bias"]), {cue: packed(weights) for cue, weights in table["cues"].items()}

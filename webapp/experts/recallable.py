@@ -1,0 +1,64 @@
+"""The memories that an agent may be given, kept in step with the files by a `stat` of each."""
+
+from dataclasses import dataclass, field
+
+from webapp.decay import decisions
+from webapp.errors import StoreError
+from webapp.model import EXPERTS
+from webapp.stores.mome_folder import MomeFolder, Record, Stamp, id_of
+
+
+@dataclass(frozen=True)
+class Contents:
+    records: dict[str, list[Record]] = field(default_factory=dict)
+    """By expert, without their vectors. An expert that cannot be read is in `errors` instead."""
+    errors: dict[str, str] = field(default_factory=dict)
+    recallable: tuple[tuple[str, str], ...] = ()
+    """(expert, text), oldest first: no marked memory, and of exact copies only the newest."""
+    live_texts: dict[str, str] = field(default_factory=dict)
+
+    def is_marked(self, record: Record) -> bool:
+        return decisions.is_marked(record, record["text"], self.live_texts)
+
+
+class Watcher:
+    def __init__(self, folder: MomeFolder) -> None:
+        self._folder = folder
+        self._files: dict[str, tuple[Stamp, list[Record] | str]] = {}
+        self._contents = Contents()
+
+    def current(self) -> Contents:
+        """The same object for as long as no file changes."""
+        if [expert for expert in EXPERTS if self._reread(expert)]:
+            self._contents = _contents({expert: found for expert, (_, found) in self._files.items()})
+        return self._contents
+
+    def _reread(self, expert: str) -> bool:
+        stamp: Stamp = ()
+        found: list[Record] | str
+        try:
+            stamp = self._folder.stamp(expert)
+            if expert in self._files and self._files[expert][0] == stamp:
+                return False
+            found = [record | {"embedding": None} for record in self._folder.read(expert)]
+        except StoreError as error:
+            found = str(error)
+        self._files[expert] = stamp, found
+        return True
+
+
+def _contents(files: dict[str, list[Record] | str]) -> Contents:
+    records = {expert: found for expert, found in files.items() if isinstance(found, list)}
+    live_texts = {id_of(record): record["text"] for listed in records.values() for record in listed}
+    dated = []
+    for expert, listed in records.items():
+        created = 0.0
+        for record in listed:
+            if isinstance(record.get("timestamp"), (int, float)) and 0 <= record["timestamp"] < 1e15:
+                created = record["timestamp"]  # One without a time keeps its place in the file.
+            if record["text"].strip() and not decisions.is_marked(record, record["text"], live_texts):
+                dated.append((created, expert, record["text"]))
+    dated.sort(key=lambda entry: entry[0])
+    newest_first = dict.fromkeys((expert, text) for _, expert, text in reversed(dated))
+    errors = {expert: found for expert, found in files.items() if isinstance(found, str)}
+    return Contents(records, errors, tuple(reversed(newest_first)), live_texts)

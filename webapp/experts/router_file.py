@@ -1,0 +1,110 @@
+"""What the router has learned, in a NumPy archive that holds numbers only and is never unpickled."""
+
+import io
+import os
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from webapp.errors import StateError
+from webapp.experts.encoder import WIDTH
+from webapp.experts.router import Router, Table
+from webapp.files import make_private_dir
+from webapp.model import EXPERTS
+
+VERSION = 1
+_MEANING = "meaning-"
+_MAX_BYTES = 4 << 20
+
+
+class _Damaged(StateError):
+    pass
+
+
+class RouterFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def load(self) -> tuple[Router, str]:
+        """The router and, if the file cannot be used and it is therefore untrained, the cause."""
+        try:
+            return self._read(), ""
+        except StateError as error:
+            return Router(), str(error)
+
+    def update(self, change: Callable[[Router], Router]) -> None:
+        """Reads afresh under a lock, so that the dashboard and the agent keep each other's lessons."""
+        with self._locked():
+            try:
+                router = self._read()
+            except _Damaged:
+                self.path.rename(self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}"))
+                router = Router()
+            draft = self.path.with_name(f".{self.path.name}.draft")
+            draft.touch(mode=0o600)
+            with draft.open("wb") as opened:
+                opened.write(_archive(change(router)))
+                opened.flush()
+                os.fsync(opened.fileno())
+            draft.replace(self.path)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            make_private_dir(self.path.parent)
+            with FileLock(self.path.with_suffix(".lock"), mode=0o600).acquire(5, 0.005):
+                yield
+        except Timeout as error:
+            raise StateError(f"{self.path} is busy: another process is writing to it.") from error
+        except OSError as error:
+            raise StateError(f"{self.path} cannot be written: {error.strerror}.") from error
+
+    def _read(self) -> Router:
+        try:
+            with self.path.open("rb") as opened:
+                raw = opened.read(_MAX_BYTES)
+        except (FileNotFoundError, NotADirectoryError):
+            return Router()
+        except OSError as error:
+            raise StateError(f"{self.path} cannot be read: {error.strerror}.") from error
+        try:
+            with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
+                    raise ValueError("too large")
+                arrays = {
+                    name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+                    for name in archive.namelist()
+                }
+            if int(arrays["version"]) <= VERSION:
+                return _checked(arrays)
+        except Exception as error:  # Damage reaches us as any of a dozen errors from zipfile, zlib and NumPy.
+            raise _Damaged(f"{self.path} is damaged. The next example sets it aside.") from error
+        raise StateError(f"{self.path} was written by a newer Mnemon GC. Upgrade to use it.")
+
+
+def _archive(router: Router) -> bytes:
+    buffer = io.BytesIO()
+    arrays: dict[str, Any] = {_MEANING + encoder: weights for encoder, weights in router.meanings.items()}
+    arrays |= {"examples": router.examples, "keys": router.topics.keys, "rows": router.topics.rows}
+    np.savez(buffer, version=VERSION, **arrays)
+    return buffer.getvalue()
+
+
+def _checked(arrays: dict[str, np.ndarray]) -> Router:
+    keys, rows, examples = arrays["keys"], arrays["rows"], arrays["examples"]
+    meanings = {name.removeprefix(_MEANING): a for name, a in arrays.items() if name.startswith(_MEANING)}
+    is_whole = (
+        (keys.dtype.name, keys.ndim, rows.shape) == ("uint32", 1, (len(keys), len(EXPERTS)))
+        and (examples.dtype.kind, examples.shape) == ("i", (len(EXPERTS),))
+        and all(weights.shape == (WIDTH, len(EXPERTS)) for weights in meanings.values())
+        and all((np.abs(weights) < 1e6).all() for weights in (rows, *meanings.values()))
+    )
+    if not is_whole:
+        raise ValueError("not a router")
+    return Router(Table(keys, rows), meanings, tuple(examples.tolist()))

@@ -1,0 +1,56 @@
+"""Which experts fire for a query, and what the agent is then given."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from webapp.experts.index import Hit
+
+SURE = 0.95
+_CLEAR_LEAD = 0.1
+_LONGEST_LINE = 1000
+
+
+@dataclass(frozen=True)
+class Recall:
+    probabilities: Mapping[str, float]
+    """The router's, for all four experts. Empty when the search named one."""
+    fired: tuple[str, ...]
+    hits: tuple[Hit, ...]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def context(self) -> str:
+        """As the original words it. A memory stays on one line, so it cannot pass for a heading."""
+        sections = []
+        for expert in dict.fromkeys(hit.expert for hit in self.hits):
+            lines = [f"• {_one_line(hit.text)}" for hit in self.hits if hit.expert == expert]
+            heading = f"[{expert.upper()}] (conf: {self.probabilities.get(expert, 1):.2f}):"
+            sections.append("\n".join([heading, *lines]))
+        return "## MoME Memory Context\n" + "\n\n".join(sections) if sections else ""
+
+
+def likeliest(probabilities: Mapping[str, float]) -> list[str]:
+    """The router's first choice and, unless it is sure, its second."""
+    ranked = sorted(probabilities, key=lambda expert: -probabilities[expert])
+    return ranked[: 1 if ranked and probabilities[ranked[0]] >= SURE else 2]
+
+
+def fire(probabilities: Mapping[str, float], found: Mapping[str, Sequence[Hit]]) -> list[str]:
+    """At most two of the experts that hold anything, the one with the best memory first.
+
+    An expert with a clearly better memory than the router's choices takes the weaker one's place:
+    a fact filed where the router would not look must still be found.
+    """
+
+    def best(expert: str) -> float:
+        return max((hit.score for hit in found[expert]), default=-1)
+
+    chosen = sorted(likeliest({expert: probabilities[expert] for expert in found}), key=best, reverse=True)
+    if chosen and best(leader := max(found, key=best)) > best(chosen[0]) + _CLEAR_LEAD:
+        return [leader, chosen[0]]
+    return chosen
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"

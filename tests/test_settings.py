@@ -16,6 +16,8 @@ def test_defaults():
     assert defaults().by_name() == {
         "threshold": 0.5, "maxAgeDays": 30, "intervalMs": 86_400_000, "limit": 500,
         "cliPath": "", "dataDir": "", "detector": "auto", "modelDir": "",
+        "reportDir": "", "notify": "", "notifyWith": "counts",
+        "opinionUrl": "", "opinionModel": "", "opinionKey": "",
     }  # fmt: skip
 
 
@@ -142,3 +144,62 @@ def test_a_damaged_file_names_the_line_and_is_kept(file, second_line, cause):
     with pytest.raises(SettingsError, match=f"line 2 .*{cause}"):
         file.save({"threshold": "2"})
     assert file.path.read_bytes() == damaged
+
+
+SECRETS = {
+    "notify": "slack://s3cret/a/b, mailto://me:s3cret@example.com?to=a@x.org,b@x.org",
+    "opinionKey": "s3cret",
+}
+
+
+def test_saving_a_mask_keeps_its_secret(file):
+    saved = file.save(SECRETS)
+    shown = saved.shown()
+    assert "s3cret" not in f"{shown} {saved!r}"
+    assert file.save({name: shown[name] for name in SECRETS}) == saved
+    edited = file.save({"notify": f"json://example.com {shown['notify'].split()[1]}"})
+    assert edited.addresses == ["json://example.com", "mailto://me:s3cret@example.com?to=a@x.org,b@x.org"]
+    assert file.save({"opinionKey": ""}).opinion_key == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "cause"),
+    [
+        ("notify", "slack://••••0000", "fits nothing saved"),
+        ("notify", "s3cret", "starts with its service"),
+        ("opinionKey", "••••••••s3cret", "fits nothing saved"),
+        ("opinionKey", "s3cret\nkey", "no spaces"),
+        ("opinionUrl", "https://me:s3cret@example.com/v1", "opinionKey"),
+        ("opinionUrl", "localhost:11434", "web address"),
+        ("opinionUrl", "http://localhost:port", "web address"),
+        ("slack://s3cret?channel", "x", "no such setting"),
+    ],
+)
+def test_a_refusal_quotes_no_secret_and_keeps_the_saved_ones(file, name, typed, cause):
+    saved = file.save(SECRETS)
+    with pytest.raises(InvalidSettings, match=cause) as raised:
+        file.save({name: typed})
+    assert ("s3cret" in str(raised.value), file.load()) == (False, saved)
+
+
+@pytest.mark.parametrize(
+    "line", ['notify = "slack://s3cret', "opinion_key = s3cret", "s3cret", "apiKey = s3cret"]
+)
+def test_a_damaged_line_is_named_without_its_secret(file, line):
+    file.path.write_text(f"limit = 1\n{line}\n")
+    with pytest.raises(SettingsError, match="line 2") as raised:
+        file.load()
+    assert "s3cret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("typed", ["http://localhost:11434", "http://localhost:11434/v1/chat/completions/"])
+def test_an_endpoint_means_its_base(file, typed):
+    assert file.save({"opinionUrl": typed}).opinion_url == "http://localhost:11434/v1"
+
+
+def test_the_command_masks_secrets_and_checks_addresses(gc, workspace):
+    done = gc("settings", "notify=json://example.com/s3cret", "opinionKey=s3cret", as_json=False)
+    refused = gc("settings", "notify=pigeon://s3cret", status=1)
+    assert "does not know this service" in refused["error"]
+    assert "s3cret" not in f"{done.stdout}{refused}{gc('settings')}{workspace.log.latest(9)}"
+    assert workspace.settings().addresses == ["json://example.com/s3cret"]

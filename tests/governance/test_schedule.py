@@ -75,7 +75,7 @@ def test_a_failed_run_is_a_report_and_is_not_retried_at_once(chain, home):
 
 def test_a_bug_is_a_failed_report_too(workspace, chain, monkeypatch):
     monkeypatch.setattr("webapp.detect.Detector", lambda *_, **__: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(inspect.Crashed):
         tick(0)
     assert "ZeroDivisionError" in workspace.reports.latest(1)[0].errors[0]
 

@@ -1,6 +1,7 @@
 """`inspect` and `reports`."""
 
-from typing import Any
+import sys
+from typing import NoReturn
 
 import click
 
@@ -10,7 +11,10 @@ from webapp.cli.session import Session, on_stores, with_session
 from webapp.cli.terminal import Terminal
 from webapp.errors import Problem
 from webapp.governance import inspect, reporting
+from webapp.governance.reporting import wording
 from webapp.settings.fields import DETECTORS
+
+_OPEN_FINDINGS_STATUS = 3
 
 
 def run_inspection(session: Session, limit: int | None, detector: str | None) -> inspect.Report:
@@ -32,8 +36,11 @@ def run_inspection(session: Session, limit: int | None, detector: str | None) ->
     type=click.Choice(DETECTORS),
     help="basic needs no model; model fetches what it needs; auto falls back to basic.",
 )
+@click.option(
+    "--exit-status", is_flag=True, help="Exit 3 when there are open findings. A failure is still 1."
+)
 @on_stores
-def inspect_stores(session: Session, limit: int | None, detector: str | None) -> None:
+def inspect_stores(session: Session, limit: int | None, detector: str | None, exit_status: bool) -> None:
     """Find superseded memories and save a report. Changes no store."""
     report = run_inspection(session, limit, detector)
     can_fetch = report.lacking and not session.workspace.settings().model_dir
@@ -43,10 +50,11 @@ def inspect_stores(session: Session, limit: int | None, detector: str | None) ->
         and session.confirm(f"{report.note} Fetch them from huggingface.co now?")
     ):
         report = run_inspection(session, limit, "model")
-    document = reporting.document(session.workspace, report)
 
     def show() -> None:
-        _show_report(session.out, document)
+        _show_report(session.out, report, reporting.listed(session.workspace, report))
+        for note in filter(None, (report.note, report.second_opinion)):
+            session.out.say(note)
         if report.lacking:
             session.out.say(
                 "To fetch the models: mnemon-gc models --fetch " + " --fetch ".join(report.lacking).lower()
@@ -56,22 +64,27 @@ def inspect_stores(session: Session, limit: int | None, detector: str | None) ->
         elif not report.stores and not report.errors:
             session.out.say(f"No stores in {', '.join(session.workspace.discover().places)}.")
 
-    session.finish(document, show, report.problems)
+    try:
+        session.finish(reporting.document(session.workspace, report), show, report.problems)
+    except SystemExit as ending:
+        sys.exit(ending.code or (_OPEN_FINDINGS_STATUS if exit_status and report.open else 0))
 
 
 @click.command()
 @click.argument("number", type=click.IntRange(1), required=False)
+@click.option(
+    "--format", "format_name", type=click.Choice(list(reporting.FORMATS)), help="Print it as a file."
+)
 @with_session
-def reports(session: Session, number: int | None) -> None:
+def reports(session: Session, number: int | None, format_name: str | None) -> None:
     """List saved reports, or show one by its NUMBER."""
-    workspace = session.workspace
+    if format_name and number is None:
+        raise click.UsageError("--format needs a report's NUMBER. `mnemon-gc reports` lists them.")
+    if session.as_json and format_name not in (None, "json"):
+        raise click.UsageError(f"Choose either --json or --format {format_name}.")
     if number is not None:
-        report = workspace.reports.get(number)
-        if report is None:
-            raise Problem(f"There is no report {number}.")
-        document = reporting.document(workspace, report)
-        session.finish(document, lambda: _show_report(session.out, document, *report.problems))
-    saved = workspace.reports.latest(workspace.reports.count())
+        _show_saved(session, number, format_name)
+    saved = session.workspace.reports.latest(session.workspace.reports.count())
 
     def show() -> None:
         if not saved:
@@ -84,51 +97,56 @@ def reports(session: Session, number: int | None) -> None:
                 r.via,
                 r.status,
                 len(r.stores),
-                r.open,
-                r.new,
-                " ".join(r.problems),
+                *r.totals.values(),
+                " ".join([*r.problems, *(f"Not delivered to {d.to}." for d in r.undelivered)]),
             )
             for r in saved
         ]
-        session.out.table(("Report", "When", "Through", "Status", "Stores", "Open", "New", "Problems"), cells)
+        headings = ("Report", "When", "Through", "Status", "Stores", "New", "Still open", "Resolved")
+        session.out.table((*headings, "Problems"), cells)
 
     session.finish({"reports": [reporting.summary(report) for report in saved]}, show)
 
 
-def _show_report(out: Terminal, document: dict[str, Any], *problems: str) -> None:
-    readable = [store for store in document["stores"] if not store["error"]]
-    for store in readable:
-        if store["findings"]:
-            out.say(store["key"], "bold underline")
-        for f in store["findings"]:
-            heading = f"{f['verdict']} {f['score']:.2f}  {f['reason']}"
-            loses = f["loses"] and f"A purge would lose: {f['loses']}"
-            out.pair(heading, (f["old"], f["old_text"]), (f["new"], f["new_text"]), loses)
-        if store["left_off"]:
-            out.say(f"{phrases.count(store['left_off'], 'more finding')} left off by the limit.")
-        for memory_id in store["orphans"]:
-            out.say(
-                f"The successor of a purged memory has vanished. Undo: mnemon-gc restore {memory_id}",
-                "yellow",
-            )
-        if store["findings"]:
+def _show_report(out: Terminal, report: inspect.Report, listed: reporting.Listed) -> None:
+    for store in report.readable:
+        findings = [f for owner, f in listed if owner.uid == store.uid and not f.resolution]
+        if findings:
+            out.say(store.key, "bold underline")
+            for f in findings:
+                heading = f"{f.verdict} {f.score:.2f}{' (new)' if f.is_new else ''}  {f.reason}"
+                loses = f.loses and f"A purge would lose: {f.loses}"
+                out.pair(heading, (f.old, f.old_text), (f.new, f.new_text), loses, f.opinion)
             out.say("")
-    if readable:
-        out.table(
-            ("Store", "Superseded", "Watch", "Immune", "Marked", "Findings", "New"),
-            [
-                (
-                    s["key"],
-                    *(s["tiers"][t] for t in ("superseded", "watch", "immune")),
-                    s["marked"],
-                    s["open"],
-                    s["new"],
-                )
-                for s in readable
-            ],
-        )
-        out.say(
-            f"Report {document['report']}, by the {document['detector']} detector. {document['note']}".strip()
-        )
-    for problem in problems:
-        out.say(problem, "red")
+    if not report.readable:
+        return
+    out.table(
+        ("Store", *map(str.capitalize, report.readable[0].counts), "New", "Experts"),
+        [(s.key, *s.counts.values(), s.new, wording.experts(s)) for s in report.readable],
+    )
+    for remark in wording.remarks(report):
+        out.say(f"{remark.store.key}: {remark.text}", "yellow")
+        for memory_id in remark.ids if remark.topic == "orphans" else ():
+            out.say(f"  mnemon-gc restore {memory_id}")
+    if report.trimmed:
+        out.say(wording.unlisted(report, report.open))
+    out.say(f"{wording.headline(report)}. {wording.compared_with(report)}", "bold")
+    out.say(f"Report {report.id}, by the {report.detector} detector.")
+
+
+def _show_saved(session: Session, number: int, format_name: str | None) -> NoReturn:
+    workspace = session.workspace
+    report = workspace.reports.get(number)
+    if report is None:
+        raise Problem(f"There is no report {number}.")
+    if format_name:
+        # As bytes, so that neither the locale nor Windows' line endings change the file.
+        click.echo(reporting.export(workspace, report, format_name), nl=False)
+        sys.exit(0)
+
+    def show() -> None:
+        _show_report(session.out, report, reporting.listed(workspace, report))
+        for line in wording.caveats(report):
+            session.out.say(line, "red" if line in report.problems else "yellow")
+
+    session.finish(reporting.document(workspace, report), show)

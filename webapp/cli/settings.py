@@ -13,14 +13,14 @@ from webapp.settings import FIELDS, defaults
 def settings(session: Session, assignments: tuple[str, ...]) -> None:
     """Show the settings, or change some: intervalMs=6h limit=200.
 
-    An empty value puts the default back.
+    An empty value puts the default back. Secrets are shown masked.
     """
     if not all("=" in assignment for assignment in assignments):
         raise click.UsageError("Write each change as NAME=VALUE, such as intervalMs=6h.")
     file = session.workspace.settings_file
     if assignments:
         configure.save(session.workspace, dict(assignment.split("=", 1) for assignment in assignments))
-    values, shipped, unknown = file.load().by_name(), defaults().by_name(), file.unknown_keys()
+    values, shipped, unknown = file.load().shown(), defaults().shown(), file.unknown_keys()
 
     def show() -> None:
         rows = [(name, values[name], shipped[name], field.help) for name, field in FIELDS.items()]

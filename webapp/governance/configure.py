@@ -1,13 +1,14 @@
 """Saving settings, and saying beforehand what a value would do."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from webapp import phrases, stores
-from webapp.errors import InvalidSettings, StoreError
-from webapp.governance import schedule
+from webapp.errors import InvalidSettings, Refused, StoreError
+from webapp.governance import delivery, schedule, second_opinion
 from webapp.governance.standing import survey
 from webapp.governance.workspace import Workspace
+from webapp.outbound import notices
 from webapp.settings import Settings
 from webapp.state.log import Event
 from webapp.stores.mnemon.cli import MnemonCli
@@ -20,10 +21,20 @@ def save(workspace: Workspace, typed: Mapping[str, str]) -> Settings:
     proposed = workspace.settings_file.preview(typed)
     if proposed.cli_path != before.cli_path:
         _cli_consequence(proposed)
+    if proposed.notify != before.notify:
+        _notify_consequence(proposed)
     saved = workspace.settings_file.save(typed)
     if changed := [name for name, value in saved.by_name().items() if value != before.by_name()[name]]:
         workspace.log.add(Event(workspace.now(), workspace.via, "settings", note=", ".join(changed)))
     return saved
+
+
+def send_test(workspace: Workspace, name: str, typed: Mapping[str, str]) -> str:
+    """Tries `notify` or `opinionUrl` with values that need not be saved yet. It sends no memory text."""
+    if workspace.is_demo:
+        raise Refused("The demo sends nothing. Test this once your own stores are shown.")
+    settings = workspace.settings_file.preview(typed)
+    return delivery.send_test(settings) if name == "notify" else second_opinion.send_test(settings)
 
 
 def consequence(workspace: Workspace, name: str, typed: str) -> str:
@@ -40,6 +51,8 @@ def consequence(workspace: Workspace, name: str, typed: str) -> str:
         return _models_consequence(settings, name)
     if name == "dataDir":
         return _data_dir_consequence(workspace, settings)
+    if name in _OUTBOUND:
+        return _OUTBOUND[name](settings)
     standings = [replace(standing, settings=settings) for standing in survey(workspace).standings]
     if name == "threshold":
         return f"{_memories_are(sum(s.faded_count for s in standings))} below this."
@@ -84,7 +97,7 @@ def _models_consequence(settings: Settings, name: str) -> str:
 
 
 def _data_dir_consequence(workspace: Workspace, settings: Settings) -> str:
-    found = stores.discover(settings)
+    found = stores.KINDS["mnemon"].discover(settings)
     said = (
         " ".join(found.errors)
         or f"{phrases.count(len(found.stores), 'store')} found in {', '.join(found.places)}."
@@ -92,3 +105,44 @@ def _data_dir_consequence(workspace: Workspace, settings: Settings) -> str:
     if workspace.data_dir and not workspace.is_demo:
         said += f" This server was started with --data-dir {workspace.data_dir}, which wins."
     return said
+
+
+def _folder_consequence(settings: Settings) -> str:
+    if settings.report_folder is None:
+        return "Not set: reports stay in Mnemon GC."
+    return f"Two files for each scheduled report go to {settings.report_folder}, and are never removed."
+
+
+def _notify_consequence(settings: Settings) -> str:
+    try:
+        services = [notices.service_name(address) for address in settings.addresses]
+    except ValueError as error:
+        raise InvalidSettings({"notify": str(error)}) from None
+    return f"Notices go to {', '.join(services)}." if services else "Not set: nobody is told."
+
+
+def _notice_text_consequence(settings: Settings) -> str:
+    if settings.notify_with == "text":
+        return "Memory text leaves this machine with each notice."
+    return "Counts, store names and the cause of a failure."
+
+
+def _endpoint_consequence(settings: Settings) -> str:
+    if not settings.opinion_url:
+        return "Off: no pair is sent anywhere."
+    endpoint = second_opinion.endpoint_of(settings)
+    pairs = f"up to {second_opinion.MOST_PER_INSPECTION} doubtful pairs"
+    if endpoint.is_local:
+        return f"Each inspection sends {pairs} to a server on this machine."
+    unencrypted = ", unencrypted" if endpoint.url.lower().startswith("http:") else ""
+    return f"Memory text leaves this machine: each inspection sends {pairs} to {endpoint.host}{unencrypted}."
+
+
+_OUTBOUND: dict[str, Callable[[Settings], str]] = {
+    "reportDir": _folder_consequence,
+    "notify": _notify_consequence,
+    "notifyWith": _notice_text_consequence,
+    "opinionUrl": _endpoint_consequence,
+    "opinionModel": lambda settings: "" if settings.opinion_model else "No pair is sent until one is named.",
+    "opinionKey": lambda settings: "Kept in a file that only you can read." if settings.opinion_key else "",
+}

@@ -1,22 +1,35 @@
 """An inspection: one read-only pass over the stores, saved as a report (rule 1)."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from webapp import detect
 from webapp.errors import Problem, StoreError
-from webapp.governance import trash
+from webapp.governance import changes
 from webapp.governance.finding import find
+from webapp.governance.reconcile import exclusively
+from webapp.governance.second_opinion import Consultation
 from webapp.governance.standing import Standing, standing_of
 from webapp.governance.workspace import Workspace
-from webapp.model import Store
-from webapp.settings import Settings
+from webapp.model import Finding, Store
+from webapp.state.baselines import Baseline, Baselines
+from webapp.state.journal import Entry, State
 from webapp.state.reports import ListedFinding, Report, StoreSummary
 from webapp.text.shelf import OnFetch, Shelf
 
-__all__ = ["LOCK", "Options", "Progress", "Report", "inspect", "inspect_under_lock", "scope_of"]
+__all__ = ["LOCK", "Crashed", "Options", "Progress", "Report", "inspect", "inspect_under_lock", "scope_of"]
 
 LOCK = "inspection"
+_VANISHED_IDS_KEPT = 100
+
+
+class Crashed(Exception):
+    """A bug ended an inspection, after its failed report was saved."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(f"Inspection {report.id} failed unexpectedly.")
+        self.report = report
 
 
 @dataclass(frozen=True)
@@ -50,58 +63,96 @@ def scope_of(workspace: Workspace) -> str:
 
 
 def inspect_under_lock(workspace: Workspace, options: Options) -> Report:
-    """A run that fails is saved as a report too."""
+    """A run that fails is saved as a report too, but the next one is not compared with it."""
     options.on_progress(Progress("Looking for stores", 0))
     reports = workspace.reports
     report = reports.begin(workspace.now(), options.via or workspace.via, scope_of(workspace))
     try:
-        settings, found = workspace.settings(), workspace.discover()
-        settings = replace(settings, limit=options.limit or settings.limit)
-        detector = detect.Detector(
-            options.detector or settings.detector, Shelf.at(settings.model_dir), options.on_fetch
-        )
-        for done, store in enumerate(found.stores):
-
-            def on_step(stage: str, fraction: float, store: Store = store, done: int = done) -> None:
-                options.on_progress(
-                    Progress(f"{store.label}: {stage}", (done + fraction) / len(found.stores))
-                )
-
-            reports.add_store(report, *_inspect_store(workspace, store, settings, detector, on_step))
+        return _Inspection(workspace, report, options).run()
     except Problem as problem:
         return reports.finish(report, workspace.now(), "failed", [str(problem)])
     except Exception as error:
-        reports.finish(report, workspace.now(), "failed", [f"Unexpected error: {error!r}"])
-        raise
-    status = "failed" if found.errors and not found.stores else "done"
-    lacking = [family.name for family in detector.lacking]
-    return reports.finish(
-        report, workspace.now(), status, found.errors, detector.name, detector.note, lacking
-    )
+        # Only its name: the message may quote a memory, and this goes into notices.
+        cause = f"Unexpected error: {type(error).__name__}. Its traceback went to standard error."
+        raise Crashed(reports.finish(report, workspace.now(), "failed", [cause])) from error
 
 
-def _inspect_store(
-    workspace: Workspace, store: Store, settings: Settings, detector: detect.Detector, on_step: detect.OnStep
-) -> tuple[StoreSummary, list[ListedFinding]]:
-    summary = StoreSummary(store.uid, store.key, store.kind, store.name, store.label, str(store.path))
-    on_step("reading", 0)
-    try:
-        before = standing_of(workspace, store, settings)
-    except StoreError as error:
-        return replace(summary, error=str(error)), []
+class _Inspection:
+    def __init__(self, workspace: Workspace, report: int, options: Options) -> None:
+        settings = workspace.settings()
+        self._workspace, self._report, self._on_progress = workspace, report, options.on_progress
+        self._settings = replace(settings, limit=options.limit or settings.limit)
+        self._detector = detect.Detector(
+            options.detector or settings.detector, Shelf.at(settings.model_dir), options.on_fetch
+        )
+        self._consultation = Consultation(workspace, settings)
+        self._baselines = Baselines(workspace.reports.file)
+        self._next_baselines: dict[str, Baseline] = {}
 
-    findings = find(workspace, before, detector, on_step)
-    workspace.findings.replace(store.uid, findings)
-    after = replace(before, findings={finding.old.id: finding for finding in findings})
-    return _summarise(workspace, summary, before, after)
+    def run(self) -> Report:
+        workspace, detector, found = self._workspace, self._detector, self._workspace.discover()
+        for done, store in enumerate(found.stores):
+
+            def on_step(stage: str, fraction: float, store: Store = store, done: int = done) -> None:
+                self._on_progress(Progress(f"{store.label}: {stage}", (done + fraction) / len(found.stores)))
+
+            self._inspect_store(store, on_step)
+        report = workspace.reports.finish(
+            self._report,
+            workspace.now(),
+            "failed" if found.errors and not found.stores else "done",
+            found.errors,
+            detector.name,
+            detector.note,
+            [family.name for family in detector.lacking],
+            self._consultation.note,
+        )
+        # Last, so that a crash repeats news and never loses it.
+        self._baselines.advance(self._next_baselines, workspace.now())
+        return report
+
+    def _inspect_store(self, store: Store, on_step: detect.OnStep) -> None:
+        workspace = self._workspace
+        summary = StoreSummary(store.uid, store.key, store.kind, store.name, store.label, str(store.path))
+        on_step("reading", 0)
+        try:
+            before = standing_of(workspace, store, self._settings)
+        except StoreError as error:
+            workspace.reports.add_store(self._report, replace(summary, error=str(error)), [], {})
+            return
+        purges = changes.Purges.of(workspace, before)
+        try:
+            findings = find(workspace, before, self._detector, on_step)
+            after = self._consultation.review(_with(before, findings), on_step)
+            workspace.findings.replace(store.uid, list(after.findings.values()))
+            change = changes.since(self._baselines.get(store.uid), after, purges)
+            workspace.reports.add_store(
+                self._report, _summary(summary, after, change), _listed(after, change), change.resolved
+            )
+            self._next_baselines[store.uid] = change.next_baseline(self._report)
+        finally:
+            _honour_erasures(workspace, before, purges)
 
 
-def _summarise(
-    workspace: Workspace, summary: StoreSummary, before: Standing, after: Standing
-) -> tuple[StoreSummary, list[ListedFinding]]:
-    known = {(finding.old.id, finding.new.id) for finding in before.findings.values()}
-    fresh = {old for old, finding in after.open_findings.items() if (old, finding.new.id) not in known}
-    listed = [
+def _with(standing: Standing, findings: Sequence[Finding]) -> Standing:
+    return replace(standing, findings={finding.old.id: finding for finding in findings})
+
+
+def _honour_erasures(workspace: Workspace, standing: Standing, purges: changes.Purges) -> None:
+    """A memory may have been purged and erased while we worked on the snapshot that still held it."""
+    uid = standing.store.uid
+
+    def overtaken() -> list[Entry]:
+        removed = workspace.journal.removed_from(uid)
+        return [e for e in removed if e.id not in purges.erased and standing.snapshot.memory(e.memory_id)]
+
+    if overtaken():
+        with exclusively(workspace):
+            workspace.findings.erase(uid, [e.memory_id for e in overtaken() if e.state is State.ERASED])
+
+
+def _listed(standing: Standing, change: changes.Change) -> list[ListedFinding]:
+    return [
         ListedFinding(
             f.old.id,
             f.new.id,
@@ -111,19 +162,28 @@ def _summarise(
             f.score,
             f.reason,
             f.loses,
-            f.old.id in fresh,
+            f.opinion,
+            is_new=f.old.id in change.new,
         )
-        for f in after.listed_findings
+        for f in standing.listed_findings
     ]
-    summary = replace(
+
+
+def _summary(summary: StoreSummary, standing: Standing, change: changes.Change) -> StoreSummary:
+    return replace(
         summary,
-        tiers=after.tiers,
-        open=len(after.open_findings),
-        new=len(fresh),
-        left_off=len(after.open_findings) - len(listed),
-        marked=len(after.marks),
-        faded=after.faded_count,
-        idle=after.idle_count,
-        orphans=[entry.memory_id for entry in trash.orphans(workspace, after)],
+        tiers=standing.tiers,
+        experts=standing.expert_sizes,
+        previous=change.baseline.report,
+        open=len(standing.open_findings),
+        new=len(change.new),
+        resolutions=dict(Counter(change.resolved.values())),
+        left_off=len(standing.open_findings) - len(standing.listed_findings),
+        marked=len(standing.marks),
+        faded=standing.faded_count,
+        idle=standing.idle_count,
+        orphans=change.purges.orphans,
+        returned=change.purges.returned,
+        vanished=len(change.vanished),
+        vanished_ids=change.vanished[:_VANISHED_IDS_KEPT],
     )
-    return summary, listed

@@ -1,31 +1,46 @@
-"""A report as the JSON document that the command line prints and the dashboard downloads."""
+"""Saved reports, as the front ends show and download them."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from webapp.governance.workspace import Workspace
+from webapp.outbound import exports, wording
+from webapp.outbound.exports import FORMATS, Listed, summary
 from webapp.state.reports import Report
 
+__all__ = ["FORMATS", "Listed", "Point", "document", "export", "listed", "summary", "trend", "wording"]
 
-def summary(report: Report) -> dict[str, Any]:
-    return {
-        "report": report.id,
-        "started": report.started_at.isoformat(timespec="seconds"),
-        "via": report.via,
-        "status": report.status,
-        "detector": report.detector,
-        "note": report.note,
-        "errors": report.errors,
-        "stores": [
-            {name: value for name, value in asdict(store).items() if name != "uid"} for store in report.stores
-        ],
-    }
+
+def listed(workspace: Workspace, report: Report) -> Listed:
+    return [(store, f) for store in report.stores for f in workspace.reports.findings(report.id, store.uid)]
 
 
 def document(workspace: Workspace, report: Report) -> dict[str, Any]:
-    whole = summary(report)
-    for store, described in zip(report.stores, whole["stores"], strict=True):
-        described["findings"] = [
-            asdict(finding) for finding in workspace.reports.findings(report.id, store.uid)
-        ]
-    return whole
+    return exports.document(report, listed(workspace, report))
+
+
+def export(workspace: Workspace, report: Report, format_name: str) -> bytes:
+    return FORMATS[format_name].render(report, listed(workspace, report)).encode()
+
+
+@dataclass(frozen=True)
+class Point:
+    report: int
+    at: datetime
+    open: int
+    new: int
+    resolved: int
+
+
+def trend(workspace: Workspace) -> Iterator[Point]:
+    """Today's stores, oldest report first. One that a report did not read keeps its last count."""
+    current = {store.uid for store in workspace.discover().stores}
+    last_open: dict[str, int] = {}
+    for report in reversed(workspace.reports.latest(workspace.reports.KEPT)):
+        read = [store for store in report.readable if store.uid in current]
+        if read and report.status == "done":
+            last_open |= {store.uid: store.open for store in read}
+            new, resolved = sum(store.new for store in read), sum(store.resolved for store in read)
+            yield Point(report.id, report.started_at, sum(last_open.values()), new, resolved)

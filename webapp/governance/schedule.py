@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from webapp.errors import SettingsError
-from webapp.governance import inspect
-from webapp.governance.inspect import Options
+from webapp.governance import delivery, inspect
+from webapp.governance.inspect import Options, Progress
 from webapp.governance.workspace import Busy, Workspace
 from webapp.settings import defaults
 from webapp.state.reports import Report
@@ -35,5 +35,15 @@ def run_if_due(workspace: Workspace, options: Options) -> Report | None:
     with suppress(Busy), workspace.lock(inspect.LOCK, wait_seconds=0):
         # Asked under the lock: another server may have just done this run.
         if is_due(workspace):
-            return inspect.inspect_under_lock(workspace, replace(options, via=VIA))
+            return _run(workspace, replace(options, via=VIA))
     return None
+
+
+def _run(workspace: Workspace, options: Options) -> Report:
+    try:
+        report = inspect.inspect_under_lock(workspace, options)
+    except inspect.Crashed as crashed:
+        delivery.deliver(workspace, crashed.report)
+        raise
+    options.on_progress(Progress("Delivering the report", 1))
+    return delivery.deliver(workspace, report)

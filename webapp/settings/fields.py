@@ -1,17 +1,20 @@
 """Each setting's name, help and range."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from webapp.files import from_environment, user_path
-from webapp.settings import typed
+from webapp.settings import secrets, typed
 
 Value = float | int | str
 DETECTORS = ("auto", "model", "basic")
+_ADVANCED, _DELIVERY, _OPINION = "Advanced", "Advanced: delivery", "Advanced: a second opinion"
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,12 @@ class Settings:
     data_dir: str
     detector: str
     model_dir: str
+    report_dir: str
+    notify: str = field(repr=False)
+    notify_with: str
+    opinion_url: str
+    opinion_model: str
+    opinion_key: str = field(repr=False)
     hosts_dir: Path | None = None
     """Not in the file. The demo sets it, to keep the real LibreFang and Hermes out of sight."""
 
@@ -52,8 +61,23 @@ class Settings:
     def cli(self) -> Path | None:
         return user_path(self.cli_path) if self.cli_path else None
 
+    @property
+    def report_folder(self) -> Path | None:
+        return user_path(self.report_dir) if self.report_dir else None
+
+    @property
+    def addresses(self) -> list[str]:
+        return secrets.split_addresses(self.notify)
+
     def by_name(self) -> dict[str, Value]:
-        return {name: getattr(self, field.attribute) for name, field in FIELDS.items()}
+        """Secrets included. Anything that a person sees takes `shown`."""
+        return {name: getattr(self, setting.attribute) for name, setting in FIELDS.items()}
+
+    def shown(self) -> dict[str, Value]:
+        return {
+            name: mask(str(value)) if (mask := FIELDS[name].mask) else value
+            for name, value in self.by_name().items()
+        }
 
 
 @dataclass(frozen=True)
@@ -66,9 +90,16 @@ class Field:
     locate: Callable[[str], str] | None = None
     """For a path: checks that it exists. Done on saving only, since a drive may be away for a while."""
     choices: tuple[str, ...] = ()
-    is_advanced: bool = False
+    section: str = ""
+    example: str = ""
+    mask: Callable[[str], str] | None = None
+    """Set for a secret."""
 
-    def accept(self, text: str) -> Value:
+    def accept(self, text: str, saved: Value) -> Value:
+        if self.mask:
+            text = secrets.unmask_addresses(text, str(saved))
+            if secrets.MASK[0] in text:
+                raise ValueError("Part of this is a mask that fits nothing saved. Type that part in full.")
         value = self.parse(text)
         return self.locate(str(value)) if self.locate and value else value
 
@@ -101,10 +132,30 @@ def _limit(text: str) -> int:
     return value
 
 
-def _detector(text: str) -> str:
-    if (value := typed.unquote(text).lower()) not in DETECTORS:
-        raise ValueError(f"It must be one of {', '.join(DETECTORS)}.")
-    return value
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if (value := typed.unquote(text).lower()) not in choices:
+            raise ValueError(f"It must be one of {', '.join(choices)}.")
+        return value
+
+    return parse
+
+
+def _endpoint(text: str) -> str:
+    """The base address, whether or not the whole one was pasted."""
+    address = typed.unquote(text).rstrip("/").removesuffix("/chat/completions")
+    if not address:
+        return ""
+    if re.search("[@?#]", address):
+        raise ValueError("Leave out any user name, password or query. A key goes in opinionKey.")
+    try:
+        parts = urlsplit(address)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or not re.fullmatch("[!-~]+", address):
+        raise ValueError("It must be a web address, such as http://localhost:11434/v1.")
+    return address if parts.path else f"{address}/v1"
 
 
 def _executable(text: str) -> str:
@@ -124,9 +175,16 @@ def _folder(text: str) -> str:
     return typed.anchored(text)
 
 
+def _writable_folder(text: str) -> str:
+    folder = _folder(text)
+    if not os.access(user_path(folder), os.W_OK | os.X_OK):
+        raise ValueError(f"{user_path(folder)} cannot be written to.")
+    return folder
+
+
 FIELDS = {
-    field.name: field
-    for field in (
+    setting.name: setting
+    for setting in (
         Field(
             "threshold",
             "threshold",
@@ -176,9 +234,9 @@ FIELDS = {
             "detector",
             "Detector",
             "auto uses the models, and basic while they are missing. basic needs none and finds much less.",
-            _detector,
+            _one_of(*DETECTORS),
             choices=DETECTORS,
-            is_advanced=True,
+            section=_ADVANCED,
         ),
         Field(
             "modelDir",
@@ -187,7 +245,62 @@ FIELDS = {
             "A folder that holds the base models, for a machine with no network. Empty means our cache.",
             typed.path,
             _folder,
-            is_advanced=True,
+            section=_ADVANCED,
+        ),
+        Field(
+            "reportDir",
+            "report_dir",
+            "Report folder",
+            "Gets each scheduled report as HTML and JSON, memory text included.",
+            typed.path,
+            _writable_folder,
+            section=_DELIVERY,
+        ),
+        Field(
+            "notify",
+            "notify",
+            "Notification addresses",
+            "Told when a scheduled inspection has news or fails. Apprise addresses, with spaces between.",
+            secrets.addresses,
+            section=_DELIVERY,
+            example="mailto://user:password@example.com",
+            mask=secrets.mask_addresses,
+        ),
+        Field(
+            "notifyWith",
+            "notify_with",
+            "A notice holds",
+            "counts sends no memory text. text adds the first few new findings.",
+            _one_of("counts", "text"),
+            choices=("counts", "text"),
+            section=_DELIVERY,
+        ),
+        Field(
+            "opinionUrl",
+            "opinion_url",
+            "Endpoint",
+            "An OpenAI-compatible server that judges the doubtful pairs. Their text is sent to it, "
+            "and leaves this machine unless the server runs here.",
+            _endpoint,
+            section=_OPINION,
+            example="http://localhost:11434/v1",
+        ),
+        Field(
+            "opinionModel",
+            "opinion_model",
+            "Model",
+            "The model's name on that server. Its answer changes a finding, and never marks or purges.",
+            typed.unquote,
+            section=_OPINION,
+        ),
+        Field(
+            "opinionKey",
+            "opinion_key",
+            "API key",
+            "Sent only to that server. A local one rarely needs it.",
+            secrets.key,
+            section=_OPINION,
+            mask=secrets.mask_key,
         ),
     )
 }

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from webapp import files
 from webapp.errors import InvalidSettings, SettingsError
+from webapp.settings import secrets
 from webapp.settings.fields import FIELDS, Settings, Value
 
 VERSION = 1
@@ -103,10 +104,19 @@ class SettingsFile:
         return _with(defaults(), values)
 
     def _damaged(self, text: str, line: int, cause: str) -> SettingsError:
-        shown = text.split("\n")[line - 1].strip()[:120]
+        shown = _without_secrets(text.split("\n")[line - 1].strip())[:120]
         return SettingsError(
             f"{self.path}, line {line} ({shown}): {cause} The file was left as it is; mend or remove it."
         )
+
+
+def _without_secrets(line: str) -> str:
+    """A line that sets nothing we know may be a secret that was wrapped or misnamed."""
+    key = line.partition("=")[0].strip()
+    name = _field_name(key)
+    if key == "version" or (name and not FIELDS[name].mask and "://" not in line):
+        return line
+    return f"{key} = {secrets.MASK}" if name else secrets.MASK
 
 
 def _as_typed(value: object) -> str:
@@ -125,14 +135,18 @@ def _accept(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
     """The typed values that differ from the current ones."""
     changes: dict[str, Value] = {}
     messages = {}
-    standing = current.by_name()
+    standing, shown = current.by_name(), current.shown()
     for key, text in typed.items():
         name = _field_name(key)
         if name is None:
-            messages[key] = f"There is no such setting. Choose from {', '.join(FIELDS)}."
-        elif text != str(standing[name]):
+            # An address given without `notify=` arrives as a name.
+            named = secrets.mask_addresses(key) if "://" in key else key
+            messages[named] = f"There is no such setting. Choose from {', '.join(FIELDS)}."
+        elif text != str(shown[name]):
             try:
-                changes[name] = FIELDS[name].accept(text) if text.strip() else defaults().by_name()[name]
+                changes[name] = (
+                    FIELDS[name].accept(text, standing[name]) if text.strip() else defaults().by_name()[name]
+                )
             except ValueError as error:
                 messages[name] = str(error)
     if messages:

@@ -23,7 +23,15 @@ class Findings:
                 old_spans, new_spans = (tuple(map(tuple, spans)) for spans in json.loads(row["spans"]))
                 verdict = Verdict(row["verdict"])
                 found[old.id] = Finding(
-                    old, new, verdict, row["score"], row["reason"], old_spans, new_spans, row["loses"]
+                    old,
+                    new,
+                    verdict,
+                    row["score"],
+                    row["reason"],
+                    old_spans,
+                    new_spans,
+                    row["loses"],
+                    row["opinion"],
                 )
         return found
 
@@ -39,19 +47,20 @@ class Findings:
                 f.reason,
                 f.loses,
                 json.dumps([f.old_spans, f.new_spans]),
+                f.opinion,
             )
             for f in findings
         ]
         with self.file.writing() as db:
             db.execute("DELETE FROM findings WHERE store = ?", (store,))
-            db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def erase(self, store: str, memory_ids: Sequence[str]) -> None:
-        """Removes every finding that quotes these memories, from past reports too."""
+        """Removes every finding and second opinion that quotes these memories, from past reports too."""
         names = {"store": store, "ids": json.dumps(memory_ids)}
         listed = "(SELECT value FROM json_each(:ids))"
         with self.file.writing() as db:
-            for table in ("findings", "report_findings"):
+            for table in ("findings", "report_findings", "opinions"):
                 db.execute(
                     f"DELETE FROM {table} WHERE store = :store AND (old IN {listed} OR new IN {listed})",
                     names,

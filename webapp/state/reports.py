@@ -2,11 +2,17 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field, replace
 from datetime import datetime
 
 from webapp.state.database import Database, stamp
+
+_LISTED_BYTES = (
+    "SELECT TOTAL(LENGTH(CAST(store || old || new || old_text || new_text || reason || loses || opinion"
+    " AS BLOB))) FROM report_findings WHERE report = reports.id"
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,14 @@ class ListedFinding:
     score: float
     reason: str
     loses: str
+    opinion: str
     is_new: bool
+    resolution: str = ""
+    """What became of a finding that was open in the previous report and no longer is."""
+
+    @property
+    def status(self) -> str:
+        return "resolved" if self.resolution else "new" if self.is_new else "still open"
 
 
 @dataclass(frozen=True)
@@ -35,13 +48,47 @@ class StoreSummary:
     error: str | None = None
     tiers: dict[str, int] | None = None
     """None for a store that could not be read, which is not the same as an empty one."""
+    experts: dict[str, dict[str, int]] = field(default_factory=dict)
+    """How many memories each expert has in each tier."""
+    previous: int | None = None
+    """The last completed report that read this store."""
     open: int = 0
     new: int = 0
+    resolutions: dict[str, int] = field(default_factory=dict)
     left_off: int = 0
     marked: int = 0
     faded: int = 0
     idle: int = 0
     orphans: list[str] = field(default_factory=list)
+    returned: list[str] = field(default_factory=list)
+    vanished: int = 0
+    vanished_ids: list[str] = field(default_factory=list)
+    """The first of them."""
+
+    @property
+    def still_open(self) -> int:
+        return self.open - self.new
+
+    @property
+    def resolved(self) -> int:
+        return sum(self.resolutions.values())
+
+    @property
+    def expert_totals(self) -> dict[str, int]:
+        return {expert: sum(tiers.values()) for expert, tiers in self.experts.items()}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The columns of a report's table of stores."""
+        tiers = {tier: (self.tiers or {}).get(tier, 0) for tier in ("superseded", "watch", "immune")}
+        return tiers | {"marked": self.marked, "faded": self.faded, "idle": self.idle, "open": self.open}
+
+
+@dataclass(frozen=True)
+class Delivery:
+    to: str
+    """A folder, or a masked address."""
+    error: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,6 +105,14 @@ class Report:
     lacking: list[str]
     """The families of models that it needed and did not have."""
     stores: list[StoreSummary]
+    second_opinion: str = ""
+    deliveries: Sequence[Delivery] = ()
+    trimmed: bool = False
+    """Retention has removed its findings, and left its counts."""
+
+    @property
+    def readable(self) -> list[StoreSummary]:
+        return [store for store in self.stores if not store.error]
 
     @property
     def open(self) -> int:
@@ -68,6 +123,27 @@ class Report:
         return sum(store.new for store in self.stores)
 
     @property
+    def still_open(self) -> int:
+        return self.open - self.new
+
+    @property
+    def resolutions(self) -> dict[str, int]:
+        return dict(sum((Counter(store.resolutions) for store in self.stores), Counter()).most_common())
+
+    @property
+    def resolved(self) -> int:
+        return sum(store.resolved for store in self.stores)
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """By the status of a listed finding."""
+        return {"new": self.new, "still open": self.still_open, "resolved": self.resolved}
+
+    @property
+    def undelivered(self) -> list[Delivery]:
+        return [delivery for delivery in self.deliveries if delivery.error]
+
+    @property
     def problems(self) -> list[str]:
         return self.errors + [store.error for store in self.stores if store.error]
 
@@ -76,6 +152,7 @@ class Report:
 class Reports:
     file: Database
     KEPT = 200
+    LISTED_BYTES_KEPT = 50_000_000
 
     def begin(self, at: datetime, via: str, scope: str) -> int:
         """The caller holds the inspection lock, so any report still running was cut short."""
@@ -94,15 +171,28 @@ class Reports:
             )
         return int(report)
 
-    def add_store(self, report: int, summary: StoreSummary, findings: Sequence[ListedFinding]) -> None:
+    def add_store(
+        self,
+        report: int,
+        summary: StoreSummary,
+        findings: Sequence[ListedFinding],
+        resolved: Mapping[str, str],
+    ) -> None:
+        """`resolved` says, by old id, what became of findings. They are copied from the previous report."""
         with self.file.writing() as db:
             db.execute(
                 "INSERT INTO report_stores VALUES (?, ?, ?)",
                 (report, summary.uid, json.dumps(asdict(summary))),
             )
             db.executemany(
-                "INSERT INTO report_findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO report_findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [(report, summary.uid, *astuple(finding)) for finding in findings],
+            )
+            db.executemany(
+                "INSERT INTO report_findings SELECT ?, store, old, new, old_text, new_text, verdict, score,"
+                " reason, loses, opinion, 0, ? FROM report_findings"
+                " WHERE report = ? AND store = ? AND old = ? AND resolution = ''",
+                [(report, how, summary.previous, summary.uid, old) for old, how in resolved.items()],
             )
 
     def finish(
@@ -114,14 +204,42 @@ class Reports:
         detector: str = "",
         note: str = "",
         lacking: Sequence[str] = (),
+        second_opinion: str = "",
     ) -> Report:
         with self.file.writing() as db:
             db.execute(
                 "UPDATE reports SET finished_at = ?, status = ?, errors = ?, detector = ?, note = ?,"
-                " lacking = ? WHERE id = ?",
-                (stamp(at), status, json.dumps(errors), detector, note, json.dumps(lacking), report),
+                " lacking = ?, second_opinion = ? WHERE id = ?",
+                (
+                    stamp(at),
+                    status,
+                    json.dumps(errors),
+                    detector,
+                    note,
+                    json.dumps(lacking),
+                    second_opinion,
+                    report,
+                ),
             )
+            self._trim(db, report)
         return self._select("WHERE id = ?", report)[0]
+
+    def _trim(self, db: sqlite3.Connection, newest: int) -> None:
+        """The oldest reports lose their findings first. The newest always keeps its own."""
+        db.execute(f"UPDATE reports SET listed_bytes = ({_LISTED_BYTES}) WHERE listed_bytes = 0")
+        over = db.execute(
+            "SELECT id FROM (SELECT id, SUM(listed_bytes) OVER (ORDER BY id DESC) AS so_far FROM reports"
+            " WHERE listed_bytes > 0) WHERE so_far > ? AND id != ?",
+            (self.LISTED_BYTES_KEPT, newest),
+        ).fetchall()
+        db.executemany("DELETE FROM report_findings WHERE report = ?", over)
+        db.executemany("UPDATE reports SET listed_bytes = 0, trimmed = 1 WHERE id = ?", over)
+
+    def set_deliveries(self, report: Report, deliveries: Sequence[Delivery]) -> Report:
+        with self.file.writing() as db:
+            saved = json.dumps([asdict(delivery) for delivery in deliveries])
+            db.execute("UPDATE reports SET deliveries = ? WHERE id = ?", (saved, report.id))
+        return replace(report, deliveries=deliveries)
 
     def get(self, report: int) -> Report | None:
         return next(iter(self._select("WHERE id = ?", str(report))), None)
@@ -151,6 +269,7 @@ class Reports:
         return "basic" if last and last[0].detector == "basic" and not last[0].lacking else None
 
     def findings(self, report: int, store: str) -> list[ListedFinding]:
+        """The open ones, best first, and then the resolved ones."""
         with self.file.reading() as db:
             rows = db.execute(
                 "SELECT * FROM report_findings WHERE report = ? AND store = ? ORDER BY rowid", (report, store)
@@ -177,4 +296,7 @@ def _report(db: sqlite3.Connection, row: sqlite3.Row) -> Report:
         errors=json.loads(row["errors"]),
         lacking=json.loads(row["lacking"]),
         stores=[StoreSummary(**json.loads(summary)) for (summary,) in summaries],
+        second_opinion=row["second_opinion"],
+        deliveries=[Delivery(**delivery) for delivery in json.loads(row["deliveries"])],
+        trimmed=bool(row["trimmed"]),
     )

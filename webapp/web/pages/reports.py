@@ -1,9 +1,12 @@
-"""Reports: the history, one report, and its download."""
+"""Reports: the history with its trend, one report, and its downloads."""
 
-from flask import Blueprint, Response, abort, jsonify, render_template
+from flask import Blueprint, Response, abort, render_template, request
 
+from webapp import phrases
+from webapp.errors import SettingsError
 from webapp.governance import reporting
 from webapp.governance.inspect import Report
+from webapp.web.charts import Chart, Series
 from webapp.web.dashboard import workspace
 from webapp.web.paging import Page
 
@@ -15,7 +18,33 @@ def page() -> str:
     saved = workspace().reports
     paging = Page(saved.count(), 25)
     return render_template(
-        "reports.html", reports=saved.latest(paging.size, paging.offset), paging=paging, kept=saved.KEPT
+        "reports.html",
+        reports=saved.latest(paging.size, paging.offset),
+        paging=paging,
+        trend=_trend(),
+        kept=saved.KEPT,
+        megabytes=saved.LISTED_BYTES_KEPT // 10**6,
+    )
+
+
+def _trend() -> Chart | None:
+    try:
+        points = sorted(reporting.trend(workspace()), key=lambda point: point.at)
+    except SettingsError:  # The history must stay readable: it tells of this very failure.
+        return None
+    if len(points) < 2:
+        return None
+    return Chart(
+        "Open, new and resolved findings in each report",
+        [point.at.timestamp() for point in points],
+        [
+            Series("Open", [point.open for point in points], "superseded", "area"),
+            Series("New", [point.new for point in points], "immune"),
+            Series("Resolved", [point.resolved for point in points], "accent", "dashed"),
+        ],
+        x_label="Report",
+        x_kind="date" if (points[-1].at - points[0].at).days >= 3 else "time",
+        x_names=[f"Report {point.report}, {phrases.minute(point.at)}" for point in points],
     )
 
 
@@ -26,16 +55,28 @@ def _report(number: int) -> Report:
 @blueprint.get("/<int:number>")
 def detail(number: int) -> str:
     report = _report(number)
-    findings = [
-        (store, f) for store in report.stores for f in workspace().reports.findings(report.id, store.uid)
-    ]
-    findings.sort(key=lambda row: not row[1].is_new)
-    paging = Page(len(findings), 50)
-    return render_template("report.html", report=report, findings=paging.of(findings), paging=paging)
+    shown = request.args.get("show", "")
+    if shown not in report.totals:
+        shown = next((status for status, total in report.totals.items() if total), "new")
+    findings = [(store, f) for store, f in reporting.listed(workspace(), report) if f.status == shown]
+    paging = Page(len(findings), 25)
+    return render_template(
+        "report.html",
+        saved=report,
+        shown=shown,
+        findings=paging.of(findings),
+        paging=paging,
+        formats=reporting.FORMATS.values(),
+        wording=reporting.wording,
+    )
 
 
-@blueprint.get("/<int:number>.json")
-def download(number: int) -> Response:
-    response = jsonify(reporting.document(workspace(), _report(number)))
-    response.headers["Content-Disposition"] = f"attachment; filename=mnemon-gc-report-{number}.json"
+@blueprint.get("/<int:number>.<suffix>")
+def download(number: int, suffix: str) -> Response:
+    report = _report(number)
+    names = {format_.suffix: name for name, format_ in reporting.FORMATS.items()}
+    name = names.get(suffix) or abort(404, f"A report comes as {', '.join(names)}.")
+    format_ = reporting.FORMATS[name]
+    response = Response(reporting.export(workspace(), report, name), mimetype=format_.media_type)
+    response.headers.set("Content-Disposition", "attachment", filename=format_.file_name(report))
     return response

@@ -6,28 +6,30 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from htmx_flask import request as htmx_request
 
-from webapp.errors import InvalidSettings, SettingsError
+from webapp.errors import InvalidSettings, Problem, SettingsError
 from webapp.governance import configure
 from webapp.settings import FIELDS, defaults
 from webapp.web.dashboard import workspace
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
 
+_TESTED_WITH = {"notify": ("notify",), "opinionUrl": ("opinionUrl", "opinionModel", "opinionKey")}
+
 
 def _render(typed: Mapping[str, str], errors: Mapping[str, str], saved: bool = False) -> str:
     file = workspace().settings_file
     try:
-        values, unknown, damage = file.load().by_name(), file.unknown_keys(), ""
+        values, unknown, damage = file.load().shown(), file.unknown_keys(), ""
     except SettingsError as error:
         values, unknown, damage = {}, [], str(error)
     return render_template(
         "parts/settings_card.html" if htmx_request.htmx and request.method == "POST" else "settings.html",
         fields=FIELDS.values(),
-        values={**values, **typed},
+        values={**values, **{name: text for name, text in typed.items() if not FIELDS[name].mask}},
         shown=values
         if saved
         else {name: request.form.get(f"was_{name}", value) for name, value in values.items()},
-        defaults=defaults().by_name(),
+        defaults=defaults().shown(),
         errors=errors,
         saved=saved,
         damage=damage,
@@ -64,3 +66,15 @@ def consequence(name: str) -> str:
         )
     except InvalidSettings as invalid:
         return render_template("parts/consequence.html", error=invalid.messages[name])
+
+
+@blueprint.post("/test/<name>")
+def send_test(name: str) -> str:
+    """With what is in the form, saved or not."""
+    if name not in _TESTED_WITH:
+        abort(404)
+    typed = {needed: request.form[needed] for needed in _TESTED_WITH[name] if needed in request.form}
+    try:
+        return render_template("parts/consequence.html", said=configure.send_test(workspace(), name, typed))
+    except Problem as problem:
+        return render_template("parts/consequence.html", error=str(problem))

@@ -1,0 +1,136 @@
+import json
+import logging
+import stat
+import time
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import pytest
+
+from tests.support.actions import run_inspection
+from tests.support.serving import serving
+from tests.support.stores import empty_store
+from webapp import demo
+from webapp.errors import Problem, Refused
+from webapp.governance import configure, inspect, reporting, schedule
+
+
+@pytest.fixture
+def next_day(workspace):
+    """Runs the schedule a day after the last call."""
+    days, start = count(), datetime.now(UTC)
+
+    def run(space=workspace):
+        moment = start + timedelta(days=next(days))
+        space.now = lambda: moment
+        return schedule.run_if_due(space, inspect.Options(detector="basic"))
+
+    return run
+
+
+def titles(hook):
+    return [request.json["title"].removeprefix("Mnemon GC: ") for request in hook.requests]
+
+
+def test_a_real_server_delivers_counts_and_the_report(workspace, chain, hook, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    workspace.settings_file.save({"reportDir": str(folder), "detector": "basic"})
+    with serving():
+        deadline = time.monotonic() + 60
+        while not ((report := workspace.reports.get(1)) and report.deliveries):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    (request,) = hook.requests
+    assert (request.path, request.json["title"]) == ("/s3cret-token", "Mnemon GC: 2 new findings")
+    assert not any(word in request.json["message"] for word in ("billing", "8080"))
+    page, document = sorted(folder.iterdir())
+    assert "listens on port 8080" in page.read_text()
+    assert json.loads(document.read_text())["stores"][0]["new"] == 2
+    assert stat.S_IMODE(page.stat().st_mode) == 0o600
+    assert [delivery.error for delivery in report.deliveries] == ["", ""]
+
+
+def test_only_news_is_told_even_when_another_inspection_found_it(workspace, chain, hook, next_day):
+    next_day()
+    assert next_day().deliveries == []
+    chain.add("d", "The billing API listens on port 6000.")
+    run_inspection(workspace, via="agent")
+    assert len(hook.requests) == 1
+    assert next_day().new == 0
+    chain.forget("x")
+    next_day()
+    next_day()
+    assert titles(hook) == ["2 new findings", "1 new finding", "a store has changed"]
+    assert "1 memory vanished" in hook.requests[-1].json["message"]
+
+
+def test_text_goes_only_when_asked_for_and_calls_nobody(workspace, db, hook, next_day):
+    db.add("a", "@everyone <!channel> The port is 80.")
+    db.add("b", "@everyone <!channel> The port is 90.")
+    workspace.settings_file.save({"notifyWith": "text"})
+    next_day()
+    message = hook.requests[0].json["message"]
+    assert "The port is 80." in message
+    assert not any(call in message for call in ("@everyone", "<!channel>"))
+
+
+def test_failures_are_told_without_quoting_a_bug(db, data_dir, hook, next_day, monkeypatch):
+    empty_store(data_dir, "broken").path.write_text("not a database " * 20)
+    next_day()
+    monkeypatch.setattr("webapp.governance.inspect.find", lambda *_: {}["a private memory"])
+    with pytest.raises(inspect.Crashed):
+        next_day()
+    assert titles(hook) == ["a store could not be read", "the inspection failed"]
+    unreadable, crashed = (request.json for request in hook.requests)
+    assert ("mnemon:broken" in unreadable["message"], crashed["type"]) == (True, "failure")
+    assert "private" not in crashed["message"]
+
+
+def test_a_failed_delivery_is_on_the_report_and_its_news_is_told_later(
+    workspace, chain, hook, next_day, tmp_path, caplog
+):
+    caplog.set_level(logging.INFO)
+    (folder := tmp_path / "drive").mkdir()
+    workspace.settings_file.save({"reportDir": str(folder)})
+    folder.rmdir()
+    hook.reply = lambda request: (500, "no such hook: s3cret-token")
+    report = workspace.reports.get(next_day().id)
+    assert (report.status, report.open, folder.exists()) == ("done", 2, False)
+    page = reporting.export(workspace, report, "html").decode()
+    assert all(cause in page for cause in ("HTTP status 500", "The folder is not there"))
+    assert b"s3cret" not in (page + caplog.text).encode() + workspace.reports.file.path.read_bytes()
+    hook.reply = lambda request: (200, "")
+    next_day()
+    next_day()
+    assert titles(hook) == ["2 new findings"] * 2
+
+
+def test_one_dead_address_neither_stops_nor_repeats_the_others(workspace, chain, hook, next_day, deaf_host):
+    workspace.settings_file.save({"notify": f"json://{deaf_host}/x, {hook.address}"})
+    assert [d.error for d in next_day().deliveries] == ["The connection to the service failed.", ""]
+    next_day()
+    assert len(hook.requests) == 1
+
+
+def test_a_test_uses_what_is_typed_and_saves_nothing(workspace, hook, deaf_host):
+    masked = workspace.settings().shown()["notify"]
+    typed = {"notify": f"{masked} json://{hook.host}/second"}
+    assert configure.send_test(workspace, "notify", typed) == "A test went to 2 addresses."
+    assert [request.path for request in hook.requests] == ["/s3cret-token", "/second"]
+    assert workspace.settings().addresses == [hook.address]
+    with pytest.raises(Problem, match=r"json://••••\w+: The connection"):
+        configure.send_test(workspace, "notify", {"notify": f"json://{deaf_host}/x"})
+
+
+def test_the_demo_never_delivers_or_asks(workspace, hook, model, next_day, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    workspace.settings_file.save({"reportDir": str(folder)})
+    shown = demo.open_demo(workspace)
+    doubtful = empty_store(shown.data_dir, "doubtful")
+    for memory_id, port in (("a", 80), ("b", 90)):
+        doubtful.add(memory_id, f"The port is {port}.", created_at="2026-01-01T00:00:00Z")
+    assert "conflict" in {finding.verdict for _, finding in reporting.listed(shown, next_day(shown))}
+    for name in ("notify", "opinionUrl"):
+        with pytest.raises(Refused, match="demo"):
+            configure.send_test(shown, name, {})
+    assert (hook.requests, model.requests, list(folder.iterdir())) == ([], [], [])

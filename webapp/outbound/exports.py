@@ -1,0 +1,162 @@
+"""A report as a file. In every format, memory text stays text (rule 10)."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from webapp import __version__, files
+from webapp.outbound import wording
+from webapp.state.reports import ListedFinding, Report, StoreSummary
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+Listed = Sequence[tuple[StoreSummary, ListedFinding]]
+
+# These could move a terminal's cursor or reorder what a reader sees.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN_SIGNS = re.compile(
+    r"[\\`*_\[\]<>&|~#!$@]|:(?=//|[\w+-]+:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )", re.I
+)
+_LONGEST_CELL = 32_000  # Excel breaks the row of a cell beyond 32,767 UTF-16 units.
+_COLUMNS = (
+    "old",
+    "new",
+    "verdict",
+    "score",
+    "reason",
+    "old_text",
+    "new_text",
+    "loses",
+    "opinion",
+    "resolution",
+)
+
+
+def summary(report: Report) -> dict[str, Any]:
+    return {
+        "report": report.id,
+        "started": report.started_at.isoformat(timespec="seconds"),
+        "via": report.via,
+        "status": report.status,
+        "detector": report.detector,
+        "note": report.note,
+        "second_opinion": report.second_opinion,
+        "errors": report.errors,
+        "deliveries": [asdict(delivery) for delivery in report.deliveries],
+        "trimmed": report.trimmed,
+        "stores": [
+            {name: value for name, value in asdict(store).items() if name != "uid"}
+            | {"still_open": store.still_open, "resolved": store.resolved}
+            for store in report.stores
+        ],
+    }
+
+
+def document(report: Report, listed: Listed) -> dict[str, Any]:
+    whole = summary(report)
+    for store, described in zip(report.stores, whole["stores"], strict=True):
+        own = [finding for owner, finding in listed if owner.uid == store.uid]
+        described["findings"] = [asdict(finding) for finding in own if not finding.resolution]
+        described["resolved_findings"] = [asdict(finding) for finding in own if finding.resolution]
+    return whole
+
+
+def visible(value: object) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(value).replace("\r\n", "\n"))
+
+
+def _as_json(report: Report, listed: Listed) -> str:
+    return json.dumps(document(report, listed), indent=2) + "\n"
+
+
+def _as_csv(report: Report, listed: Listed) -> str:
+    sheet = io.StringIO()
+    sheet.write("\ufeff")  # Without it, Excel reads the file in the system's code page.
+    csv.writer(sheet, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in _rows(report, listed))
+    return sheet.getvalue()
+
+
+def _rows(report: Report, listed: Listed) -> Iterator[Sequence[object]]:
+    def note(store_key: str, status: str, text: str) -> Sequence[object]:
+        return report.id, store_key, status, *(text if name == "reason" else "" for name in _COLUMNS)
+
+    yield "report", "store", "status", *_COLUMNS
+    for store, finding in listed:
+        yield report.id, store.key, finding.status, *(getattr(finding, name) for name in _COLUMNS)
+    # A sheet that lacked these would pass for a complete one.
+    yield from (note("", "problem", error) for error in report.errors)
+    yield from (note(store.key, "problem", store.error) for store in report.stores if store.error)
+    yield from (note(remark.store.key, "note", remark.text) for remark in wording.remarks(report))
+    if report.trimmed:
+        yield note("", "note", wording.unlisted(report, report.open + report.resolved))
+
+
+def _cell(value: object) -> str:
+    text = visible(value)
+    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
+    is_formula = unicodedata.normalize("NFKC", text.lstrip()[:1]).startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_formula else text
+
+
+def _inline(value: object) -> str:
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", " ".join(visible(value).split()))
+
+
+def _signed(text: str, sign: str) -> str:
+    """For a fenced block. With a sign before each line, none can close the fence."""
+    return "\n".join(f"{sign} {line}" for line in visible(text).split("\n"))
+
+
+@cache
+def _templates() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+    environment = Environment(
+        loader=FileSystemLoader(files.bundled("templates") / "exports"),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(inline=_inline, signed=_signed, number="{:,}".format)
+    environment.globals.update(wording=wording, version=__version__)
+    return environment
+
+
+def _from_template(name: str) -> Callable[[Report, Listed], str]:
+    def render(report: Report, listed: Listed) -> str:
+        sections = [
+            (status, total, [(store, finding) for store, finding in listed if finding.status == status])
+            for status, total in report.totals.items()
+        ]
+        return visible(_templates().get_template(name).render(report=report, sections=sections))
+
+    return render
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    suffix: str
+    media_type: str
+    render: Callable[[Report, Listed], str]
+
+    def file_name(self, report: Report) -> str:
+        return f"mnemon-gc-{report.started_at.astimezone():%Y-%m-%d-%H%M}-report-{report.id}.{self.suffix}"
+
+
+FORMATS = {
+    "html": Format("HTML", "html", "text/html", _from_template("report.html")),
+    "markdown": Format("Markdown", "md", "text/markdown", _from_template("report.md")),
+    "json": Format("JSON", "json", "application/json", _as_json),
+    "csv": Format("CSV", "csv", "text/csv", _as_csv),
+}

@@ -1,0 +1,111 @@
+"""Notices, sent through Apprise. It is slow to import, so that waits until there is an address to use."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from webapp.outbound import wording
+from webapp.outbound.exports import Listed, visible
+from webapp.phrases import count
+from webapp.settings.secrets import mask_addresses
+from webapp.state.baselines import Untold
+from webapp.state.reports import Delivery, Report
+
+if TYPE_CHECKING:
+    from apprise import Apprise
+
+_SECONDS = 30
+_MOST_QUOTED, _LONGEST_QUOTE = 5, 200
+_UNKNOWN = "Apprise does not know this service, or a part of the address is missing."
+
+
+@dataclass(frozen=True)
+class Notice:
+    title: str
+    body: str
+    is_failure: bool = False
+
+
+TEST = Notice("Mnemon GC: a test", "Notices about scheduled inspections will arrive here.")
+
+
+def compose(report: Report, untold: Mapping[str, Untold], quotable: Listed) -> Notice | None:
+    """None when nothing is new and nothing failed. `untold` is by store uid."""
+    news = [(store, untold[store.uid]) for store in report.stores if untold.get(store.uid)]
+    if not news and not report.problems:
+        return None
+    lines = [f"{store.label}: {', '.join(_counts(fresh))}; {store.open:,} open." for store, fresh in news]
+    lines += report.problems
+    fresh_ids = {(store.uid, old) for store, fresh in news for old in fresh.findings}
+    quoted = [f for store, f in quotable if not f.resolution and (store.uid, f.old) in fresh_ids]
+    for finding in quoted[:_MOST_QUOTED]:
+        lines += ["", f"Old: {_quote(finding.old_text)}", f"New: {_quote(finding.new_text)}"]
+    lines += ["", f"Nothing was marked or purged. To read it all: mnemon-gc reports {report.id}"]
+    return Notice(f"Mnemon GC: {_subject(report, len(fresh_ids))}", "\n".join(lines), bool(report.problems))
+
+
+def _subject(report: Report, new_findings: int) -> str:
+    if report.status == "failed":
+        return "the inspection failed"
+    if report.problems:
+        return "a store could not be read"
+    return count(new_findings, "new finding") if new_findings else "a store has changed"
+
+
+def _counts(untold: Untold) -> list[str]:
+    said = (
+        (len(untold.findings), lambda number: count(number, "new finding")),
+        (untold.vanished, wording.vanished),
+        (len(untold.returned), wording.returned),
+        (len(untold.orphans), wording.orphans),
+    )
+    return [say(number) for number, say in said if number]
+
+
+def _quote(text: str) -> str:
+    line = " ".join(visible(text).split())
+    line = line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"
+    # A zero-width space keeps @everyone and <!channel> from calling a whole chat.
+    return re.sub("[@<]", "\\g<0>\u200b", line)
+
+
+def service_name(address: str) -> str:
+    """Sends nothing. Raises ValueError for an address that cannot be used."""
+    client = _client(address)
+    if not client:
+        raise ValueError(f"{mask_addresses(address)}: {_UNKNOWN}")
+    return str(client[0].service_name)
+
+
+def send(addresses: Sequence[str], notice: Notice) -> list[Delivery]:
+    return [Delivery(mask_addresses(address), _send(address, notice)) for address in addresses]
+
+
+def _client(address: str) -> "Apprise":
+    from apprise import Apprise, AppriseAsset
+
+    logging.getLogger("apprise").propagate = False  # Its messages quote addresses.
+    client = Apprise(asset=AppriseAsset(app_id="Mnemon GC", app_desc="Mnemon GC", async_mode=False))
+    client.add([address])
+    return client
+
+
+def _send(address: str, notice: Notice) -> str:
+    """The cause of a failure, in our own words: Apprise's may hold a secret."""
+    client = _client(address)
+    if not client:
+        return _UNKNOWN
+    kind = "failure" if notice.is_failure else "info"
+    with client.notify(notice.body, notice.title, kind, body_format="text", timeout=_SECONDS) as result:
+        if result:
+            return ""
+        if result.timeout_count:
+            return f"The service did not answer in {_SECONDS} seconds."
+        logged = " ".join(entry.message for entry in result.logs())
+    if status := re.search(r"error=(\d{3})\b", logged):
+        return f"The service refused it with HTTP status {status[1]}."
+    if "connection error" in logged.lower():
+        return "The connection to the service failed."
+    return "The service did not accept it. Check the address."

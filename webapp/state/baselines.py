@@ -1,0 +1,76 @@
+"""What each store's next report is compared with. It holds ids and digests, and no memory text."""
+
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime, timedelta
+
+from webapp.state.database import Database, stamp
+
+_KEPT_FOR = timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class Untold:
+    """What reports have found since the last notice. The lists are of memory ids."""
+
+    findings: Sequence[str] = ()
+    orphans: Sequence[str] = ()
+    returned: Sequence[str] = ()
+    vanished: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.findings or self.orphans or self.returned or self.vanished)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    report: int | None = None
+    live: Sequence[str] = ()
+    open: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Every open finding, listed or not: its old id, then its new id and the digest of both texts."""
+    orphans: Sequence[str] = ()
+    returned: Sequence[str] = ()
+    untold: Untold = field(default_factory=Untold)
+
+
+@dataclass(frozen=True)
+class Baselines:
+    file: Database
+
+    def get(self, store: str) -> Baseline:
+        with self.file.reading() as db:
+            row = db.execute("SELECT * FROM baselines WHERE store = ?", (store,)).fetchone()
+        if row is None:
+            return Baseline()
+        live, found, orphans, returned = json.loads(zlib.decompress(row["contents"]))
+        return Baseline(row["report"], live, found, orphans, returned, Untold(**json.loads(row["untold"])))
+
+    def advance(self, baselines: Mapping[str, Baseline], at: datetime) -> None:
+        """Also drops what is kept for stores that no inspection has read for a year."""
+        rows = [
+            (store, baseline.report, stamp(at), _packed(baseline), json.dumps(asdict(baseline.untold)))
+            for store, baseline in baselines.items()
+        ]
+        with self.file.writing() as db:
+            db.executemany("INSERT OR REPLACE INTO baselines VALUES (?, ?, ?, ?, ?)", rows)
+            for table in ("findings", "opinions", "baselines"):
+                db.execute(
+                    f"DELETE FROM {table} WHERE store IN (SELECT store FROM baselines WHERE at < ?)",
+                    (stamp(at - _KEPT_FOR),),
+                )
+
+    def untold(self, store: str) -> Untold:
+        with self.file.reading() as db:
+            row = db.execute("SELECT untold FROM baselines WHERE store = ?", (store,)).fetchone()
+        return Untold(**json.loads(row[0])) if row else Untold()
+
+    def set_told(self, stores: Sequence[str]) -> None:
+        with self.file.writing() as db:
+            db.executemany("UPDATE baselines SET untold = '{}' WHERE store = ?", [(s,) for s in stores])
+
+
+def _packed(baseline: Baseline) -> bytes:
+    contents = [baseline.live, baseline.open, baseline.orphans, baseline.returned]
+    return zlib.compress(json.dumps(contents).encode(), level=1)

@@ -44,6 +44,15 @@ document.addEventListener("click", (event) => {
   closer?.closest(".notice")?.remove();
 });
 
+document.addEventListener("htmx:beforeRequest", async ({ detail }) => {
+  const bar = detail.elt.matches("dialog form") && detail.elt.querySelector("[data-progress-from]");
+  while (bar) {
+    await new Promise((resume) => setTimeout(resume, 500));
+    if (!detail.elt.matches(".htmx-request")) return;
+    bar.value = (await (await fetch(bar.dataset.progressFrom)).json()).fraction;
+  }
+});
+
 // Escape must not look as if it stopped a purge that is under way.
 document.addEventListener("cancel", (event) => {
   if (event.target.querySelector(".htmx-request")) event.preventDefault();
@@ -69,3 +78,12 @@ document.addEventListener("change", (event) => {
   selected = new Set(all("input[form=bulk]").filter(isChosen).map((box) => box.value));
   showSelection();
 });
+
+// A long memory scrolls in its box, which a keyboard can do only if the box takes the focus.
+function reachLongTexts() {
+  for (const text of all(".text")) if (text.scrollHeight > text.clientHeight + 1) text.tabIndex = 0;
+}
+
+document.addEventListener("htmx:afterSettle", reachLongTexts);
+window.addEventListener("resize", reachLongTexts);
+reachLongTexts();

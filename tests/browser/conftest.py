@@ -1,3 +1,4 @@
+import re
 import shutil
 from contextlib import ExitStack
 
@@ -19,9 +20,14 @@ def browser():
         yield playwright.chromium.launch(executable_path=found)
 
 
+def is_fault(said):
+    """The browser itself logs the status of a refusal, which the page then explains."""
+    return said.type == "error" and not re.search("status of (409|422)", said.text)
+
+
 @pytest.fixture
 def visit(browser):
-    """Starts the real server and opens it. A script error, a policy breach or an outside request fails."""
+    """Starts the real server and opens it. A console error or an outside request fails."""
     faults = []
     with ExitStack() as stack:
 
@@ -30,7 +36,7 @@ def visit(browser):
             base = link.partition("/?")[0]
             page = stack.enter_context(browser.new_context(base_url=base)).new_page()
             page.on("pageerror", lambda error: faults.append(error))
-            page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
+            page.on("console", lambda said: is_fault(said) and faults.append(said.text))
             page.on("request", lambda request: request.url.startswith(base) or faults.append(request.url))
             page.goto(link)
             expect(page.get_by_role("link", name="just now")).to_be_visible()

@@ -116,26 +116,6 @@ def test_mark_a_missed_pair_then_purge_and_erase_it(visit, chain):
     expect(page.get_by_text("Its text was erased")).to_be_visible()
 
 
-def test_no_page_is_wider_than_a_phone(visit, db):
-    for port in (1, 2, 3):
-        db.add(f"m{port}", f"<script>alert(1)</script> {'W' * 300} 服务端口是 {port}")
-    db.supersede("m1", "m2")
-    page = visit()
-    page.set_viewport_size({"width": 360, "height": 700})
-    for path in (
-        "/",
-        "/review",
-        "/review/marked",
-        "/memories",
-        "/reports",
-        "/reports/1",
-        "/trash",
-        "/settings",
-    ):
-        page.goto(path)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
-
-
 def test_a_click_lands_at_once_and_keeps_the_selection(visit, db, workspace):
     for thing in ("upload", "export"):
         db.add(f"{thing}-old", f"The {thing} limit is 5 MB.")

@@ -13,7 +13,10 @@ PAGES = (
     "/review/marked",
     "/memories",
     "/reports",
+    "/insights",
+    "/insights/experts",
     "/trash",
+    "/trash/forgotten",
     "/trash/log",
     "/settings",
     "/purge",
@@ -48,7 +51,7 @@ def test_rule_10_text_stays_text_and_no_get_changes_a_store(open_dashboard, work
         f"/trash/erase/{batch}",
         "/memories/detail?store=mnemon:default&id=d&q=port",
     )
-    for page in {*PAGES, *details} - {"/reports", "/settings"}:
+    for page in {*PAGES, *details} - {"/reports", "/settings", "/insights/experts", "/trash/forgotten"}:
         html = client.get(page).text
         assert "&lt;img src=x" in html, page
         assert "<img src=x" not in html, page

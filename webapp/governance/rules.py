@@ -4,7 +4,6 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from webapp.detect import would_lose
 from webapp.errors import Refused
 from webapp.model import Finding, Mark, Memory, StoreView, digest
 
@@ -82,6 +81,8 @@ class PurgeRules:
         finding = self.findings.get(mark.old)
         if mark.loses or (finding and finding.new.id == mark.new):
             return mark.loses or self.findings[mark.old].loses
+        from webapp.detect import would_lose  # Slow to import, and most commands never get here.
+
         return would_lose(live(self.view, mark.old).text, live(self.view, mark.new).text)
 
     def admit(self, memory_id: str, named: bool) -> Mark:

@@ -17,6 +17,7 @@ class Dashboard:
         self.real = real
         self.demo_wanted = demo_wanted
         self._demo = demo.open_demo(real) if demo_wanted or self._finds_nothing() else None
+        self.purged_fraction = 0.0
         self.inspector = Inspector(self.workspace)
 
     def workspace(self) -> Workspace:

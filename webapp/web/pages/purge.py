@@ -1,9 +1,11 @@
 """The purge button's confirmation, and the purge."""
 
+from itertools import count
+
 from flask import Blueprint, Response, render_template, url_for
 
 from webapp.governance import purge
-from webapp.web.dashboard import surveyed, workspace
+from webapp.web.dashboard import dashboard, surveyed, workspace
 from webapp.web.replies import Undo, references, report
 
 blueprint = Blueprint("purge", __name__, url_prefix="/purge")
@@ -19,7 +21,19 @@ def confirmation() -> str:
 
 @blueprint.post("")
 def confirm() -> Response:
-    outcome = purge.purge(workspace(), [purge.Confirmed(*line) for line in references("confirmed", 3)])
+    confirmed = [purge.Confirmed(*line) for line in references("confirmed", 3)]
+    board, steps = dashboard(), count(1)
+
+    def on_step() -> None:
+        board.purged_fraction = next(steps) / len(confirmed)
+
+    board.purged_fraction = 0
+    outcome = purge.purge(workspace(), confirmed, on_step)
     return report(
         outcome, "Purged {}.", Undo(url_for("trash.restore_entries"), "batch", [outcome.batch or ""])
     )
+
+
+@blueprint.get("/progress")
+def progress() -> dict[str, float]:
+    return {"fraction": dashboard().purged_fraction}

@@ -1,0 +1,46 @@
+"""Every page with long, Chinese and hostile text, in both themes and on a phone."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.actions import mark, purge_now, run_inspection
+from tests.support.kinds import CHAIN, ContextDecay, Hermes, Mome
+
+PAGES = (
+    *("/", "/review", "/review/marked", "/memories", "/memories/detail?store=mnemon:default&id=m3"),
+    *("/reports", "/reports/1", "/insights", "/insights/experts", "/trash", "/trash/forgotten", "/trash/log"),
+    "/settings",
+)
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 360)])
+def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, theme, width):
+    for port in range(6):
+        db.add(f"m{port}", f"<script>alert(1)</script> {'W' * 300} 服务端口是 {port}" + "\n很长的笔记。" * 30)
+    for kind in (ContextDecay, Mome, Hermes):
+        kind(tmp_path).fill(CHAIN)
+    run_inspection(workspace)
+    mark(workspace, "m0", "m1")
+    mark(workspace, "m1", "m2")
+    purge_now(workspace, "m0")
+    page, axe, faults = visit(), Axe(), []
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(color_scheme=theme)
+
+    def check(name):
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            faults.append((name, "is too wide"))
+        for found in axe.run(page).response["violations"]:
+            if found["impact"] in ("serious", "critical"):
+                faults.append((name, found["id"], found["nodes"][0]["html"][:150]))
+
+    for path in PAGES:
+        page.goto(path, wait_until="networkidle" if path == "/settings" else "load")
+        check(path)
+    for path, button in (("/review", "Purge marked"), ("/trash", "Erase")):
+        page.goto(path)
+        page.get_by_role("button", name=button).click()
+        expect(page.get_by_role("dialog")).to_be_visible()
+        check(button)
+    assert not faults, "\n".join(map(str, faults))

@@ -1,5 +1,7 @@
 """The schedule, and rule 2."""
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -98,3 +100,17 @@ def test_the_real_scheduler_runs_what_falls_due(chain):
     finally:
         inspector.stop_schedule()
     assert workspace.reports.count() == 2
+
+
+def test_a_run_whose_process_is_killed_is_a_failed_report(workspace, chain, monkeypatch):
+    def start_and_die(*_, **__):
+        workspace.reports.begin(workspace.now(), schedule.VIA, workspace.scope())
+        return popen([sys.executable, "-c", "import os; os.kill(os.getpid(), 9)"])
+
+    popen = subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", start_and_die)
+    inspector = background.Inspector(lambda: workspace)
+    inspector.inspect_now()
+    wait_for(lambda: not inspector.progress)
+    assert "killed" in workspace.reports.get(1).errors[0]
+    assert not schedule.is_due(workspace)

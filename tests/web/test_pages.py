@@ -132,7 +132,7 @@ def test_the_demo_is_inspected_for_real_resets_and_leaves_real_things_alone(
     client.post("/demo/reset")
     while client.application.extensions["dashboard"].inspector.progress:
         time.sleep(0.02)
-    assert sum(len(standing.snapshot.memories) for standing in survey(shown).standings) == 150
+    assert sum(len(standing.snapshot.memories) for standing in survey(shown).standings) == 189
     assert (shown.journal.batch_ids(), shown.reports.count()) == ([], 1)
     assert (contents(data_dir), workspace.log.count()) == (before, 0)
 

@@ -64,10 +64,8 @@ def inspect_stores(session: Session, limit: int | None, detector: str | None, ex
         elif not report.stores and not report.errors:
             session.out.say(f"No stores in {', '.join(session.workspace.discover().places)}.")
 
-    try:
-        session.finish(reporting.document(session.workspace, report), show, report.problems)
-    except SystemExit as ending:
-        sys.exit(ending.code or (_OPEN_FINDINGS_STATUS if exit_status and report.open else 0))
+    status = _OPEN_FINDINGS_STATUS if exit_status and report.open else 0
+    session.finish(reporting.document(session.workspace, report), show, report.problems, status)
 
 
 @click.command()

@@ -34,7 +34,11 @@ class Session:
         self.out = self.err if self.as_json else Terminal()
 
     def finish(
-        self, document: dict[str, Any], show: Callable[[], None], problems: Sequence[str] = ()
+        self,
+        document: dict[str, Any],
+        show: Callable[[], None],
+        problems: Sequence[str] = (),
+        status: int = 0,
     ) -> NoReturn:
         if self.as_json:
             click.echo(json.dumps(document, indent=2, default=_json_value))
@@ -42,7 +46,7 @@ class Session:
             show()
         for problem in problems:
             self.err.say(problem, "red")
-        sys.exit(1 if problems else 0)
+        sys.exit(1 if problems else status)
 
     def finish_action(
         self, key: str, outcome: Outcome, said: str, errors: Sequence[str] = (), **more: object

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +22,6 @@ from webapp.governance.workspace import Busy, Workspace
 from webapp.settings import SettingsFile
 
 _SECONDS_BETWEEN_UPDATES = 0.1
-_BUSY = 75
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class Running:
 
     @property
     def death(self) -> str:
-        """Why it ended without saving a report, if it was not for another inspection."""
+        """Why it ended without finishing its report, if it did."""
         status = self._process.returncode
-        if status in (None, 0, _BUSY):
+        if not status:
             return ""
         return (
             "The inspection was killed, perhaps for lack of memory."
@@ -122,11 +122,12 @@ def _main() -> None:
         if errand.only_if_due:
             report = schedule.run_if_due(workspace, options)
         else:
-            options.on_progress(Progress("Waiting for another inspection to end", 0))
-            with workspace.lock(inspect.LOCK, errand.wait_seconds):
-                report = inspect.inspect_under_lock(workspace, options)
+            report = inspect.inspect(workspace, options, errand.wait_seconds)
     except Busy:
-        sys.exit(_BUSY)
+        return
+    except inspect.Crashed as crashed:
+        traceback.print_exc()
+        report = crashed.report
     _say(report=report and report.id)
 
 

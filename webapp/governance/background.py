@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC
@@ -9,29 +10,34 @@ from datetime import UTC
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from webapp.errors import Problem
-from webapp.governance import inspect, schedule
-from webapp.governance.inspect import Options, Progress, Report
+from webapp.governance import schedule
+from webapp.governance.apart import Errand, Running
+from webapp.governance.inspect import Progress, Report
+from webapp.governance.memo import ENGINE
 from webapp.governance.workspace import Workspace
 from webapp.text.catalog import FAMILIES
 from webapp.text.shelf import Shelf
 
 _TICK_SECONDS = 5.0
+_IDLE_SECONDS = 300
+_REST_SECONDS = 60  # After a process that died, perhaps before it could record its run.
 _log = logging.getLogger(__name__)
 
 
 class Inspector:
-    """Runs one inspection and one download at a time, on threads that never keep the process alive."""
+    """Runs one inspection and one download at a time. Neither outlives the server."""
 
     def __init__(self, workspace: Callable[[], Workspace]) -> None:
         self._workspace = workspace
         self._inspecting, self._downloading = threading.Lock(), threading.Lock()
         self._scheduler = BackgroundScheduler(timezone=UTC)
+        self._resting_until = 0.0
         self.progress: Progress | None = None
         self.fetching: Progress | None = None
         self.fetch_error = ""
 
     def inspect_now(self) -> None:
-        self._launch(inspect.inspect, "Starting")
+        self._launch(Errand(), "Starting")
 
     def start_schedule(self, tick_seconds: float = _TICK_SECONDS) -> None:
         # A job set to the interval itself would start counting again at every restart.
@@ -62,7 +68,7 @@ class Inspector:
             try:
                 for family in (family for family in FAMILIES if family.name in family_names):
                     shelf.fetch(family, on_fetch)
-                self._launch(inspect.inspect, "Starting", wait=True)
+                self._launch(Errand(), "Starting", wait=True)
             except Problem as problem:
                 self.fetch_error = str(problem)
             finally:
@@ -84,21 +90,23 @@ class Inspector:
     def _tick(self) -> None:
         # Damaged state has no place to record a failure, and every page already reports it.
         with suppress(Problem):
-            if schedule.is_due(self._workspace()):
-                self._launch(schedule.run_if_due, "Starting the scheduled inspection")
+            workspace = self._workspace()
+            workspace.memo.forget_if_idle(ENGINE, _IDLE_SECONDS)  # It holds an encoder.
+            if time.monotonic() >= self._resting_until and schedule.is_due(workspace):
+                self._launch(Errand(only_if_due=True), "Starting the scheduled inspection")
 
-    def _launch(
-        self, run: Callable[[Workspace, Options], Report | None], label: str, wait: bool = False
-    ) -> None:
+    def _launch(self, errand: Errand, label: str, wait: bool = False) -> None:
         def on_progress(progress: Progress) -> None:
             self.progress = progress
 
         def work() -> None:
             try:
-                options = Options(
-                    on_progress=on_progress, on_fetch=lambda *step: on_progress(Progress(*step))
-                )
-                report = run(workspace, options)
+                running = Running(workspace, errand, on_progress)
+                running.wait()
+                if running.death:
+                    self._resting_until = time.monotonic() + _REST_SECONDS
+                    schedule.record_death(workspace, running.death)
+                report = workspace.reports.get(running.report) if running.report else None
                 if not wait:  # The inspection that follows a download must not start another.
                     self._fetch_for(workspace, report)
             except Exception:

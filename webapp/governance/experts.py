@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, cast
 
 from webapp.errors import Refused
+from webapp.governance.memo import ENGINE
 from webapp.governance.outcome import Outcome
 from webapp.governance.standing import Standing, Target
 from webapp.governance.workspace import Workspace
@@ -18,7 +19,6 @@ from webapp.text.shelf import Shelf
 if TYPE_CHECKING:
     from webapp.experts.engine import Engine
 
-ENGINE = "engine"
 _REPORTS_DRAWN = 60
 
 
@@ -47,9 +47,7 @@ def growth(workspace: Workspace, standings: Sequence[Standing]) -> dict[datetime
     history = {}
     for report in reversed(workspace.reports.latest(_REPORTS_DRAWN)):
         if measured := {
-            store.uid: vars(store).get("experts")
-            for store in report.stores
-            if store.uid in wanted and vars(store).get("experts")
+            store.uid: store.experts for store in report.stores if store.uid in wanted and store.experts
         }:
             last_known |= measured
             history[report.started_at] = {

@@ -45,6 +45,8 @@ def find(
             cache=cache,
         )
         found += detector.find(job)
-    if not detector.lacking:
+    if not by_peer:
+        cache.drop_all()
+    elif not detector.lacking:
         cache.drop_unused()
     return found

@@ -39,6 +39,16 @@ def run_if_due(workspace: Workspace, options: Options) -> Report | None:
     return None
 
 
+def record_death(workspace: Workspace, cause: str) -> None:
+    """Fails the report of a process that died. Left as interrupted, it would be due again at once."""
+    with suppress(Busy), workspace.lock(inspect.LOCK, wait_seconds=0):
+        for report in workspace.reports.latest(1):
+            if report.status == "running":
+                failed = workspace.reports.finish(report.id, workspace.now(), "failed", [cause])
+                if report.via == VIA:
+                    delivery.deliver(workspace, failed)
+
+
 def _run(workspace: Workspace, options: Options) -> Report:
     try:
         report = inspect.inspect_under_lock(workspace, options)

@@ -61,6 +61,13 @@ class Baselines:
                     (stamp(at - _KEPT_FOR),),
                 )
 
+    def confirm(self, earlier: int, report: int, at: datetime) -> None:
+        """A report found all as the earlier one left it."""
+        with self.file.writing() as db:
+            db.execute(
+                "UPDATE baselines SET report = ?, at = ? WHERE report = ?", (report, stamp(at), earlier)
+            )
+
     def untold(self, store: str) -> Untold:
         with self.file.reading() as db:
             row = db.execute("SELECT untold FROM baselines WHERE store = ?", (store,)).fetchone()

@@ -1,6 +1,7 @@
 """Vectors and verdicts from earlier inspections, keyed by digests of the model and the texts."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from webapp.errors import StateError
 from webapp.state.database import Database
@@ -23,6 +24,9 @@ class StoreCache:
                 rows = [(self._store, key, value) for key, value in values.items()]
                 db.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)", rows)
 
+    def drop_all(self) -> None:
+        drop_stores(self._file, lambda store: store == self._store)
+
     def drop_unused(self) -> None:
         """After a whole inspection: forgets what belonged to memories that are gone."""
         if unused := set(self._values or ()) - self._used:
@@ -41,3 +45,12 @@ class StoreCache:
             except StateError:
                 self._values = {}  # It holds nothing that cannot be worked out again.
         return self._values
+
+
+def drop_stores(file: Database, is_gone: Callable[[str], bool]) -> None:
+    with suppress(StateError), file.writing() as db:
+        store = ""
+        # One step of the index for each store, where DISTINCT would read every row.
+        while store := db.execute("SELECT MIN(store) FROM cache WHERE store > ?", (store,)).fetchone()[0]:
+            if is_gone(store):
+                db.execute("DELETE FROM cache WHERE store = ?", (store,))

@@ -9,6 +9,11 @@ from datetime import datetime
 
 from webapp.state.database import Database, stamp
 
+_ADD_STORE = "INSERT INTO report_stores VALUES (?, ?, ?)"
+_COPY_FINDINGS = (
+    "INSERT INTO report_findings SELECT ?, store, old, new, old_text, new_text, verdict, score, reason,"
+    " loses, opinion, 0, ? FROM report_findings WHERE report = ? AND store = ? AND resolution = ''"
+)
 _LISTED_BYTES = (
     "SELECT TOTAL(LENGTH(CAST(store || old || new || old_text || new_text || reason || loses || opinion"
     " AS BLOB))) FROM report_findings WHERE report = reports.id"
@@ -180,20 +185,22 @@ class Reports:
     ) -> None:
         """`resolved` says, by old id, what became of findings. They are copied from the previous report."""
         with self.file.writing() as db:
-            db.execute(
-                "INSERT INTO report_stores VALUES (?, ?, ?)",
-                (report, summary.uid, json.dumps(asdict(summary))),
-            )
+            db.execute(_ADD_STORE, (report, summary.uid, json.dumps(asdict(summary))))
             db.executemany(
                 "INSERT INTO report_findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [(report, summary.uid, *astuple(finding)) for finding in findings],
             )
             db.executemany(
-                "INSERT INTO report_findings SELECT ?, store, old, new, old_text, new_text, verdict, score,"
-                " reason, loses, opinion, 0, ? FROM report_findings"
-                " WHERE report = ? AND store = ? AND old = ? AND resolution = ''",
+                f"{_COPY_FINDINGS} AND old = ?",
                 [(report, how, summary.previous, summary.uid, old) for old, how in resolved.items()],
             )
+
+    def add_unchanged(self, report: int, summaries: Sequence[StoreSummary]) -> None:
+        """Each store lists the findings that were open in its previous report."""
+        with self.file.writing() as db:
+            for summary in summaries:
+                db.execute(_ADD_STORE, (report, summary.uid, json.dumps(asdict(summary))))
+                db.execute(f"{_COPY_FINDINGS} ORDER BY rowid", (report, "", summary.previous, summary.uid))
 
     def finish(
         self,

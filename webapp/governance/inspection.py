@@ -1,0 +1,155 @@
+"""The work of an inspection: each store is read, searched, and compared with its last report."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from webapp import detect, stores
+from webapp.errors import StoreError
+from webapp.governance import changes
+from webapp.governance.finding import find
+from webapp.governance.progress import Options, Progress
+from webapp.governance.reconcile import exclusively
+from webapp.governance.repeat import Repeat
+from webapp.governance.second_opinion import Consultation
+from webapp.governance.standing import Standing, standing_of
+from webapp.governance.workspace import Workspace
+from webapp.model import Finding, Store
+from webapp.settings import Settings
+from webapp.state import cache
+from webapp.state.baselines import Baseline, Baselines
+from webapp.state.journal import Entry, State
+from webapp.state.reports import ListedFinding, Report, StoreSummary
+from webapp.stores.base import Discovery
+from webapp.text.shelf import Shelf
+
+_VANISHED_IDS_KEPT = 100
+
+
+class Inspection:
+    def __init__(
+        self, workspace: Workspace, report: int, settings: Settings, options: Options, repeat: Repeat
+    ) -> None:
+        self._workspace, self._report, self._on_progress = workspace, report, options.on_progress
+        self._settings, self._repeat = settings, repeat
+        self._detector = detect.Detector(settings.detector, Shelf.at(settings.model_dir), options.on_fetch)
+        self._consultation = Consultation(workspace, settings)
+        self._baselines = Baselines(workspace.reports.file)
+        self._next_baselines: dict[str, Baseline] = {}
+
+    def run(self, found: Discovery) -> Report:
+        workspace, detector = self._workspace, self._detector
+        for done, store in enumerate(found.stores):
+
+            def on_step(stage: str, fraction: float, store: Store = store, done: int = done) -> None:
+                self._on_progress(Progress(f"{store.label}: {stage}", (done + fraction) / len(found.stores)))
+
+            self._inspect_store(store, on_step)
+        report = workspace.reports.finish(
+            self._report,
+            workspace.now(),
+            "failed" if found.errors and not found.stores else "done",
+            found.errors,
+            detector.name,
+            detector.note,
+            [family.name for family in detector.lacking],
+            self._consultation.note,
+        )
+        # Last, so that a crash repeats news and never loses it.
+        self._baselines.advance(self._next_baselines, workspace.now())
+        if not (workspace.store_key or found.errors):
+            _drop_caches_of_gone_stores(workspace, found)
+        self._repeat.remember(report)
+        return report
+
+    def _inspect_store(self, store: Store, on_step: detect.OnStep) -> None:
+        workspace = self._workspace
+        summary = StoreSummary(store.uid, store.key, store.kind, store.name, store.label, str(store.path))
+        on_step("reading", 0)
+        try:
+            before = standing_of(workspace, store, self._settings)
+        except StoreError as error:
+            workspace.reports.add_store(self._report, replace(summary, error=str(error)), [], {})
+            return
+        purges = changes.Purges.of(workspace, before)
+        try:
+            findings = find(workspace, before, self._detector, on_step)
+            after = self._consultation.review(_with(before, findings), on_step)
+            workspace.findings.replace(store.uid, list(after.findings.values()))
+            change = changes.since(self._baselines.get(store.uid), after, purges)
+            workspace.reports.add_store(
+                self._report, _summary(summary, after, change), _listed(after, change), change.resolved
+            )
+            self._next_baselines[store.uid] = change.next_baseline(self._report)
+            columns = after.columns
+            self._repeat.note(store, columns.laws.crossing(self._settings.threshold), columns.last_used)
+        finally:
+            _honour_erasures(workspace, before, purges)
+
+
+def _drop_caches_of_gone_stores(workspace: Workspace, found: Discovery) -> None:
+    """Another data dir's stores share the cache, and stay for as long as that dir does."""
+    live = {store.uid for store in found.stores}
+    searched = {*found.places, *(str(store.data_dir) for store in found.stores)}
+
+    def is_gone(uid: str) -> bool:
+        kind, place = uid.partition(":")[0], uid.partition("@")[2]
+        return kind in stores.KINDS and uid not in live and (place in searched or not os.path.lexists(place))
+
+    cache.drop_stores(workspace.cache_file, is_gone)
+
+
+def _with(standing: Standing, findings: Sequence[Finding]) -> Standing:
+    return replace(standing, findings={finding.old.id: finding for finding in findings})
+
+
+def _honour_erasures(workspace: Workspace, standing: Standing, purges: changes.Purges) -> None:
+    """A memory may have been purged and erased while we worked on the snapshot that still held it."""
+    uid = standing.store.uid
+
+    def overtaken() -> list[Entry]:
+        removed = workspace.journal.removed_from(uid)
+        return [e for e in removed if e.id not in purges.erased and standing.snapshot.memory(e.memory_id)]
+
+    if overtaken():
+        with exclusively(workspace):
+            workspace.findings.erase(uid, [e.memory_id for e in overtaken() if e.state is State.ERASED])
+
+
+def _listed(standing: Standing, change: changes.Change) -> list[ListedFinding]:
+    return [
+        ListedFinding(
+            f.old.id,
+            f.new.id,
+            f.old.text,
+            f.new.text,
+            f.verdict,
+            f.score,
+            f.reason,
+            f.loses,
+            f.opinion,
+            is_new=f.old.id in change.new,
+        )
+        for f in standing.listed_findings
+    ]
+
+
+def _summary(summary: StoreSummary, standing: Standing, change: changes.Change) -> StoreSummary:
+    return replace(
+        summary,
+        tiers=standing.tiers,
+        experts=standing.expert_sizes,
+        previous=change.baseline.report,
+        open=len(standing.open_findings),
+        new=len(change.new),
+        resolutions=dict(Counter(change.resolved.values())),
+        left_off=len(standing.open_findings) - len(standing.listed_findings),
+        marked=len(standing.marks),
+        faded=standing.faded_count,
+        idle=standing.idle_count,
+        orphans=change.purges.orphans,
+        returned=change.purges.returned,
+        vanished=len(change.vanished),
+        vanished_ids=change.vanished[:_VANISHED_IDS_KEPT],
+    )

@@ -43,9 +43,8 @@ def screened(models: Models, stores: Sequence[LabelledStore], cache: Cache) -> l
     for store in stores:
         job = Job(memories_of(store), cache=cache)
         timeline = Timeline(job)
-        for candidate in learned.candidates(
-            timeline, models, job, range(len(timeline.memories)), lambda *_: True
-        ):
+        places = range(len(timeline.memories))
+        for candidate in learned.candidates(timeline, models, job, places, places, lambda *_: True):
             old, new = (int(timeline.memories[place].id) for place in candidate.places)
             if (old, new) in store.labels or not store.related(old, new):
                 rows.append(

@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from webapp.experts.extraction import extract
 
 from tests.support.actions import run_inspection, standing
 from tests.support.kinds import CHAIN, KINDS, Mnemon
@@ -17,6 +16,7 @@ from tests.support.stores import contents
 from webapp.agents import tools
 from webapp.decay import sentences, times
 from webapp.errors import InvalidSettings, SettingsError
+from webapp.experts.extraction import extract
 from webapp.governance import browse
 from webapp.governance.standing import survey
 from webapp.governance.workspace import Workspace

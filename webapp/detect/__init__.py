@@ -47,7 +47,7 @@ class Detector:
         """At most one finding for each old memory. Following them never leads in a circle."""
         timeline = Timeline(job)
         if self._choice == "basic":
-            return timeline.findings(basic.judge_all(timeline, job.on_step))
+            return timeline.findings(basic.judge_all(timeline, job))
         judged: Judged = {}
         passes = list(_passes(timeline))
         for done, (family, places, wanted) in enumerate(passes):
@@ -78,7 +78,7 @@ class Detector:
                     return
                 self.lacking[family] = str(error)
         among = set(places)
-        found = basic.judge_all(timeline, job.on_step)
+        found = basic.judge_all(timeline, job)
         yield {
             pair: judgement for pair, judgement in found.items() if among.issuperset(pair) and wanted(*pair)
         }

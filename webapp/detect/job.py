@@ -19,7 +19,7 @@ class Cache(Protocol):
         """Saved at once, so that an interrupted inspection resumes."""
 
 
-class _Unsaved(dict[str, bytes]):
+class Unsaved(dict[str, bytes]):
     def put(self, values: Mapping[str, bytes]) -> None:
         self.update(values)
 
@@ -32,7 +32,7 @@ class Job:
     on_step: OnStep = lambda stage, fraction: None
     on_findings: Callable[[list[Finding]], None] = lambda findings: None
     """Told what has been found so far, now and then during a long job."""
-    cache: Cache = field(default_factory=_Unsaved)
+    cache: Cache = field(default_factory=Unsaved)
 
 
 @dataclass(frozen=True)

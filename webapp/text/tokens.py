@@ -71,11 +71,16 @@ def stem(word: str) -> str:
 
 def tokens(text: str, span: Span | None = None) -> list[Token]:
     """Words, values such as `03:30` and `/var/log`, and single punctuation marks."""
-    found = []
-    for start, end in _places(text, span or (0, len(text))):
-        word = fold(text[start:end])
-        found.append(Token(text[start:end], word, stem(word), start, end))
-    return found
+    return [
+        Token(*_forms(text[start:end]), start, end) for start, end in _places(text, span or (0, len(text)))
+    ]
+
+
+@lru_cache(maxsize=100_000)
+def _forms(text: str) -> tuple[str, str, str]:
+    """Cached for speed, and so that a large store holds each word once."""
+    word = fold(text)
+    return text, word, stem(word)
 
 
 def _places(text: str, span: Span) -> Iterator[Span]:

@@ -52,6 +52,10 @@ class Models:
 
         return {model: version(model) for model in self.family.models}
 
+    @cached_property
+    def version(self) -> str:
+        return digest(*self._versions.values(), repr(self.tuning))
+
     def embed(self, texts: Sequence[str], cache: Cache, on_progress: Callable[[float], None]) -> Floats:
         keys = {text: digest(self._versions[self.family.encoder], text) for text in texts}
         missing = sorted((text for text, key in keys.items() if cache.get(key) is None), key=len)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from webapp.detect.shortlist import MOST_SENTENCES, Sentence
 from webapp.model import Memory, Span
-from webapp.text.tokens import is_han, sentences, tokens
+from webapp.text.tokens import is_han, sentences
 
 _LONGEST = 260
 """In Latin letters. Two passages this long fit in the judge together."""
@@ -15,7 +15,6 @@ _PAUSE = re.compile(r"[;；]|[,，、:：—]|\s")
 
 @dataclass(frozen=True, slots=True)
 class Passage(Sentence):
-    text: str
     judged: Span
     """A sentence of a short memory is searched by itself, but judged with the rest around it."""
 
@@ -47,7 +46,5 @@ def passages(memories: Sequence[Memory]) -> list[Passage]:
             pieces = [(piece, piece) for span in spans for piece in _cut(text, span)][:MOST_SENTENCES]
         else:
             pieces = [(span, whole) for span in ([whole, *spans] if len(spans) > 1 else spans)]
-        found += [
-            Passage(place, span, tokens(text, span), text[slice(*span)], judged) for span, judged in pieces
-        ]
+        found += [Passage(place, span, text[slice(*span)], judged) for span, judged in pieces]
     return found

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from webapp.experts.index import Hit
 
-SURE = 0.95
+SURE = 0.99
 _CLEAR_LEAD = 0.1
 _LONGEST_LINE = 1000
 

@@ -74,6 +74,7 @@ def test_odd_records_survive_and_gain_what_the_original_needs(sample):
         (b"", "not valid JSON"),
         (b'[{"text": "a", "embedding": [0.1, 0.', "not valid JSON"),
         (b'[{"text": "\xcf\xf0"}]', "neither UTF-8"),
+        (b'[{"text": "a", "embedding": [\n1,\n2\n]},\n]', "not valid JSON at line [45]"),
         (b"{}", "not a list"),
         (b'[{"text": 1}]', "record 1 has no text"),
         (b'[{"text": "a", "id": []}]', "id of record 1"),

@@ -107,14 +107,15 @@ def _continues(clause: str, joint: str, piece: str) -> bool:
     trigger, said = _trigger(clause, True), words(piece)
     if not trigger or not said or piece.endswith(("?", "？")) or _NEW_SUBJECT.match(piece):
         return False
-    if _trigger(piece, True) or not _trigger(f"{clause} {piece}", True) or trigger.rule.value != ".+":
+    if _trigger(piece, True) or not _trigger(f"{clause} {piece}", True) or not trigger.rule.takes_lists:
         return False
     if joint in _JOINS_VALUES:
         return True
     if joint.lstrip(",， ") not in ("", *_JOINS_VALUES) or said[0] in STOP_WORDS or has_han(piece):
         return False
     is_name = piece[0].isupper() or (piece.isascii() and trigger.language is not ENGLISH)
-    return len(said) <= (3 if is_name or joint.endswith(_JOINS_VALUES) else 1)
+    ends_list = joint.endswith(_JOINS_VALUES) or not {"or", "или"}.isdisjoint(said)
+    return len(said) <= (3 if is_name or ends_list else 1)
 
 
 def _trigger(clause: str, may_lack_subject: bool) -> _Trigger | None:

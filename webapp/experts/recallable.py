@@ -1,11 +1,15 @@
 """The memories that an agent may be given, kept in step with the files by a `stat` of each."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from webapp.decay import decisions
 from webapp.errors import StoreError
 from webapp.model import EXPERTS
 from webapp.stores.mome_folder import MomeFolder, Record, Stamp, id_of
+from webapp.stores.times import parse_time
+
+_UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,9 @@ def _contents(files: dict[str, list[Record] | str]) -> Contents:
     live_texts = {id_of(record): record["text"] for listed in records.values() for record in listed}
     dated = []
     for expert, listed in records.items():
-        created = 0.0
+        created = _UNDATED
         for record in listed:
-            if isinstance(record.get("timestamp"), (int, float)) and 0 <= record["timestamp"] < 1e15:
-                created = record["timestamp"]  # One without a time keeps its place in the file.
+            created = parse_time(record.get("timestamp")) or created  # Undated, it keeps its place.
             if record["text"].strip() and not decisions.is_marked(record, record["text"], live_texts):
                 dated.append((created, expert, record["text"]))
     dated.sort(key=lambda entry: entry[0])

@@ -29,7 +29,7 @@ _MOST_KEYS = 20_000
 
 
 def hashed(features: Iterable[str]) -> Keys:
-    """Sorted. Only these are saved, so the router's file holds nobody's words."""
+    """Sorted. Only these are saved, so the router's file holds no text."""
     return np.array(sorted({crc32(feature.encode("utf-8", "replace")) for feature in features}), np.uint32)
 
 

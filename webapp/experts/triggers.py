@@ -18,6 +18,10 @@ class Rule:
     value: str = ".+"
     after: str = ""
 
+    @property
+    def takes_lists(self) -> bool:
+        return self.value.endswith((".+", ".*"))
+
 
 @dataclass(frozen=True)
 class Language:
@@ -45,7 +49,7 @@ _NAME = r"(?-i:[A-ZА-ЯЁ][\w'’-]*(?: [A-ZА-ЯЁ][\w'’.-]*){0,3})"
 _ONE_NAME = rf"{_NAME}|[\w'’-]+(?: [\w'’-]+)?"
 _ENGLISH_ADVERBS = (
     "(?:(?:also|really|just|now|still|mostly|mainly|usually|always|currently|actually|much|quite|generally"
-    "|absolutely|already|strongly|do) )*"
+    "|absolutely|already|strongly|do) ){0,4}"
 )
 _JOBS = (
     "engineer developer programmer designer manager analyst scientist researcher teacher student doctor "
@@ -86,7 +90,7 @@ ENGLISH = Language(
             r"I (?:am )?~work(?:ing)? (?:at|for) ",
             "Works at {}",
             "Does not work at {}",
-            _CAPITALISED,
+            r"(?!(?:home|night|\w+ (?:hours?|minutes?)|hours|free|fun|\d+)\b).+",
         ),
         Rule("identity", r"I (?:am )?~work(?:ing)? as ", "Works as {}", "Does not work as {}"),
         Rule(
@@ -133,6 +137,7 @@ ENGLISH = Language(
             "Knows {}",
             "Does not know {}",
         ),
+        Rule("preferences", r"I ~prefer not to ", "Prefers not to {}"),
         Rule("preferences", r"I ~prefer ", "Prefers {}", "Does not prefer {}"),
         Rule("preferences", r"I ~(?:like|love|enjoy) ", "Likes {}", "Does not like {}"),
         Rule("preferences", r"I am ~a (?:big |huge )?fan of ", "Likes {}", "Does not like {}"),
@@ -143,7 +148,7 @@ ENGLISH = Language(
 
 _RUSSIAN_ADVERBS = (
     "(?:(?:теперь|сейчас|уже|больше|очень|тоже|также|ещ[её]|обычно|всегда|хорошо|неплохо|немного|совсем"
-    "|вообще|давно|особо|в основном) )*"
+    "|вообще|давно|особо|в основном) ){0,4}"
 )
 _KNOWS = "Знает/использует: {}"
 
@@ -189,17 +194,15 @@ RUSSIAN = Language(
     ),
 )
 
-_CHINESE_ADVERBS = (
-    "(?:现在|目前|最近|平时|一般|已经|一直|主要|其实|真的|也|还|都|很|最|更|挺|比较|非常|特别|太|怎么|再)*"
-)
+_CHINESE_ADVERBS = "(?:现在|目前|最近|平时|一般|已经|一直|主要|其实|真的|也|还|都|很|最|更|挺|比较|非常|特别|太|怎么|再){0,4}"
 
 CHINESE = Language(
     opening=r"(?:你好|对了|另外|还有|而且|但是|不过|其实|现在|目前|最近|平时|请?记住[:：]?)*"
     r"(?P<scope>工作中|在家|在公司)?",
     middle=rf"{_CHINESE_ADVERBS}(?P<denied>不|没有?)?{_CHINESE_ADVERBS}",
     subject="我",
-    not_a_value=r"[你您他她它这那了过的得着不没]|什么|哪|谁|怎|一下|上面|刚才",
-    trailing=r"[了啊呀啦哦吧嘛]+$",
+    not_a_value=r"[你您他她它这那了过的得着]|不[了会是到]|什么|哪|谁|怎|一下|上面|刚才",
+    trailing=r"[了啊呀啦哦吧嘛]+$|(?<=.)我(?![的们家]).*",
     full_stop="。",
     rules=(
         Rule(
@@ -216,6 +219,7 @@ CHINESE = Language(
             "identity", r"我~在(?!家)", "在{}工作", "不在{}工作", r"(?!做|忙|找).{2,20}?", "(?:工作|上班)了?"
         ),
         Rule("identity", r"我~是一[名位]", "是一名{}", "不是一名{}"),
+        Rule("identity", r"我~是(?:一?个)?", "是一名{}", "不是一名{}", r"\w{0,6}(?:[师生]|程序员|经理|护士)"),
         Rule("identity", r"我~对", "对{}过敏", "对{}不过敏", r"[^不]{1,20}", "过敏"),
         Rule("projects", r"我们?~正?在(?:做|开发|忙)", "正在做{}", "不再做{}"),
         Rule("projects", r"我们?~正?在写", "正在写{}", "不再写{}"),

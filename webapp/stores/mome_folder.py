@@ -186,7 +186,9 @@ def _parsed(raw: bytes) -> object:
     except RecursionError as error:
         raise _Damaged("it is nested too deeply") from error
     except json.JSONDecodeError as error:
-        raise _Unfinished(f"it is not valid JSON ({error.msg.removesuffix(' at')})") from error
+        lifted = vectors[: error.doc.count(token, 0, error.pos)]
+        line = error.lineno + sum(vector.spelling.count(b"\n") for vector in lifted)
+        raise _Unfinished(f"it is not valid JSON at line {line:,}") from error
     except ValueError as error:
         raise _Damaged("it holds a number that is too long") from error
 

@@ -94,9 +94,9 @@ class Engine:
             found = self._index(contents, encoder).search(query, vector, min(top_k, MAX_TOP_K))
             if expert is not None:
                 hits = tuple(found.get(expert, ()))
-                trouble = (
-                    self._learn(example, expert, 1 if hits else _FRUITLESS_SEARCH_WEIGHT) if query else ()
-                )
+                weight = 1 if hits else _FRUITLESS_SEARCH_WEIGHT
+                # Waiting for the disk would take as long as the search.
+                trouble = self._learn(example, expert, weight, durably=False) if query else ()
                 return Recall({}, (expert,), hits, trouble)
             probabilities = self._router_file.load()[0].probabilities(example)
         fired = tuple(fire(probabilities, found)) if query else ()
@@ -189,11 +189,13 @@ class Engine:
     def _example(self, text: str) -> Example:
         return _read(text[:_MAX_QUERY], self._encoders.load())[0]
 
-    def _learn(self, example: Example, expert: str, weight: float = 1) -> tuple[str, ...]:
+    def _learn(
+        self, example: Example, expert: str, weight: float = 1, durably: bool = True
+    ) -> tuple[str, ...]:
         """Says why the lesson was lost, if it was. That must not fail the search or store that gave it."""
         try:
             if not self._read_only:
-                self._router_file.update(lambda router: router.taught(example, expert, weight))
+                self._router_file.update(lambda router: router.taught(example, expert, weight), durably)
         except StateError as error:
             return (str(error),)
         return ()

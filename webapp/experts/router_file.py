@@ -38,7 +38,7 @@ class RouterFile:
         except StateError as error:
             return Router(), str(error)
 
-    def update(self, change: Callable[[Router], Router]) -> None:
+    def update(self, change: Callable[[Router], Router], durably: bool) -> None:
         """Reads afresh under a lock, so that the dashboard and the agent keep each other's lessons."""
         with self._locked():
             try:
@@ -50,8 +50,9 @@ class RouterFile:
             draft.touch(mode=0o600)
             with draft.open("wb") as opened:
                 opened.write(_archive(change(router)))
-                opened.flush()
-                os.fsync(opened.fileno())
+                if durably:
+                    opened.flush()
+                    os.fsync(opened.fileno())
             draft.replace(self.path)
 
     @contextmanager

@@ -9,12 +9,15 @@ run: $(VENV)/.run
 	@$(BIN)/mnemon-gc serve $(ARGS)
 
 test: lint
+	@# Tests start the command hundreds of times, and some machines forbid Python to cache bytecode itself.
+	$(BIN)/python -m compileall -q webapp
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 test-long: $(VENV)/.dev
 	LONG_FAULTS=1 $(BIN)/python -m pytest --numprocesses auto tests/faults $(ARGS)
 
 bench: $(VENV)/.dev
+	$(BIN)/python -m compileall -q webapp
 	$(BIN)/python -m bench.scale $(ARGS)
 	$(BIN)/python -m bench.locks
 

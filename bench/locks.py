@@ -38,7 +38,7 @@ held: list[tuple[float, float]] = []
 
 
 class Timed(sqlite3.Connection):
-    """From having the lock to the end of the commit, which SQLite's own checkpoint can only lengthen."""
+    """From having the lock to the end of the commit."""
 
     since = None
 

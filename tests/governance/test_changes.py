@@ -10,7 +10,7 @@ from tests.support.kinds import CHAIN, ContextDecay
 from tests.support.stores import empty_store
 from webapp.decay import archive, storefile
 from webapp.errors import ModelError
-from webapp.governance import decide, inspect, reporting
+from webapp.governance import decide, inspection, reporting
 from webapp.governance.erase import erase_batch
 from webapp.governance.standing import survey
 from webapp.state.reports import Reports
@@ -122,7 +122,7 @@ def test_erasing_reaches_resolved_findings(workspace, chain, home):
 
 
 def test_erasing_during_an_inspection_leaves_no_text(workspace, chain, home, monkeypatch):
-    real_find = inspect.find
+    real_find = inspection.find
 
     def find_then_erase(*arguments):
         found = real_find(*arguments)
@@ -130,7 +130,7 @@ def test_erasing_during_an_inspection_leaves_no_text(workspace, chain, home, mon
         erase_batch(workspace, purge_now(workspace).batch)
         return found
 
-    monkeypatch.setattr(inspect, "find", find_then_erase)
+    monkeypatch.setattr(inspection, "find", find_then_erase)
     run_inspection(workspace)
     assert files_holding(home, "8080") == []
 

@@ -77,7 +77,7 @@ def test_text_goes_only_when_asked_for_and_calls_nobody(workspace, db, hook, nex
 def test_failures_are_told_without_quoting_a_bug(db, data_dir, hook, next_day, monkeypatch):
     empty_store(data_dir, "broken").path.write_text("not a database " * 20)
     next_day()
-    monkeypatch.setattr("webapp.governance.inspect.find", lambda *_: {}["a private memory"])
+    monkeypatch.setattr("webapp.governance.inspection.find", lambda *_: {}["a private memory"])
     with pytest.raises(inspect.Crashed):
         next_day()
     assert titles(hook) == ["a store could not be read", "the inspection failed"]

@@ -24,7 +24,7 @@ def erase_batch(workspace: Workspace, batch_id: str) -> int:
             by_store[entry.store].append(entry.memory_id)
         # What Trash lists goes last: if we stop halfway, the batch is still there to erase again.
         for store, memory_ids in by_store.items():
-            workspace.findings.erase(store, memory_ids)
+            workspace.erase_quotes(store, memory_ids)
         if not entries[0].archive_key:
             workspace.journal.erase(entries, workspace.now(), workspace.via)
             workspace.journal.file.back_up()  # The last backup still has the text.

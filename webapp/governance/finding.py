@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from webapp import detect
@@ -13,6 +13,7 @@ from webapp.model import Finding, Memory, dismissal
 from webapp.state.cache import StoreCache
 
 _SECONDS_BEFORE_EARLY_FINDINGS = 1
+_EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def find(
@@ -33,7 +34,7 @@ def find(
     by_peer: dict[str, list[Memory]] = defaultdict(list)
     for place, memory in enumerate(standing.snapshot.memories.values()):
         if standing.snapshot.is_in_order:  # The detector goes by dates. Findings are saved by id alone.
-            memory = replace(memory, created_at=standing.now + timedelta(microseconds=place))
+            memory = replace(memory, created_at=_EPOCH + timedelta(microseconds=place))
         by_peer[memory.peer].append(memory)
     cache = StoreCache(workspace.cache_file, store.uid)
     for done, memories in enumerate(by_peer.values()):

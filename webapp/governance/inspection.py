@@ -114,7 +114,7 @@ def _honour_erasures(workspace: Workspace, standing: Standing, purges: changes.P
 
     if overtaken():
         with exclusively(workspace):
-            workspace.findings.erase(uid, [e.memory_id for e in overtaken() if e.state is State.ERASED])
+            workspace.erase_quotes(uid, [e.memory_id for e in overtaken() if e.state is State.ERASED])
 
 
 def _listed(standing: Standing, change: changes.Change) -> list[ListedFinding]:

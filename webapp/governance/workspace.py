@@ -1,6 +1,6 @@
 """What every action needs: the settings, the stores, our state and the clock."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ from webapp.errors import Problem, StateError
 from webapp.governance.memo import Memo
 from webapp.model import Store
 from webapp.settings import Settings, SettingsFile
-from webapp.state import schemas
+from webapp.state import cache, schemas
 from webapp.state.decisions import Decisions
 from webapp.state.findings import Findings
 from webapp.state.journal import Journal
@@ -96,6 +96,12 @@ class Workspace:
         reader = kind.reader(store)
         snapshot = self.memo.get(("snapshot", store.uid), reader.fingerprint(), reader.read)
         return snapshot if kind.keeps_marks else replace(snapshot, marks=self.kept_marks.by_old(store.uid))
+
+    def erase_quotes(self, store: str, memory_ids: Sequence[str]) -> None:
+        """Removes these memories' words from all of our files but the journal."""
+        if memory_ids:
+            self.findings.erase(store, memory_ids)
+            cache.drop_quotes(self.cache_file, store)
 
     def notices(self) -> list[str]:
         return self.journal.file.notices() + self.reports.file.notices()

@@ -17,6 +17,7 @@ from webapp.settings import secrets
 from webapp.settings.fields import FIELDS, Settings, Value
 
 VERSION = 1
+_LARGEST_FILE = 2**20
 # Text copied from a web page brings no-break spaces, which TOML refuses outside quotes.
 _PASTED_SPACE = re.compile(r"^\xa0|\xa0$|\xa0(?==)|(?<==)\xa0", re.MULTILINE)
 
@@ -68,7 +69,7 @@ class SettingsFile:
 
     def _text(self) -> str:
         try:
-            return _PASTED_SPACE.sub(" ", files.decode(self.path.read_bytes()))
+            return _PASTED_SPACE.sub(" ", files.decode(files.read_at_most(self.path, _LARGEST_FILE)))
         except FileNotFoundError:
             return ""
         except OSError as error:
@@ -88,6 +89,10 @@ class SettingsFile:
             on_windows_path = "\\" in text.split("\n")[line - 1]
             advice = " Put a path with backslashes in 'single quotes'." if on_windows_path else ""
             raise self._damaged(text, line, f"{cause}.{advice}") from error
+        except (ValueError, RecursionError) as error:
+            lengths = [len(line) for line in text.split("\n")]
+            cause = "A value is too long, or nested too deeply."
+            raise self._damaged(text, lengths.index(max(lengths)) + 1, cause) from error
 
     def _parse(self, text: str) -> Settings:
         table = self._table(text)

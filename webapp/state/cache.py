@@ -54,3 +54,9 @@ def drop_stores(file: Database, is_gone: Callable[[str], bool]) -> None:
         while store := db.execute("SELECT MIN(store) FROM cache WHERE store > ?", (store,)).fetchone()[0]:
             if is_gone(store):
                 db.execute("DELETE FROM cache WHERE store = ?", (store,))
+
+
+def drop_quotes(file: Database, store: str) -> None:
+    """Judgements are saved as JSON, with reasons that quote memories. Their keys do not say whose."""
+    with file.writing() as db:
+        db.execute("DELETE FROM cache WHERE store = ? AND instr(value, ?)", (store, b'": ["'))

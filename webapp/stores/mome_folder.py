@@ -7,21 +7,19 @@ are carried through as bytes, never parsed, which is what makes reading and writ
 import codecs
 import json
 import locale
-import os
 import re
-import stat
-import tempfile
 import time
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from webapp import files
 from webapp.errors import StoreError
 from webapp.model import EXPERTS, digest
 
@@ -138,7 +136,7 @@ class MomeFolder:
             raise StoreError(f"{self.file(expert)} is full: it may not pass {MAX_BYTES >> 20:,} MB.")
         with self.locked():
             try:
-                _replace(self.file(expert), contents)
+                files.write_atomically(self.file(expert), contents, keep_access=True)
             except OSError as error:
                 raise StoreError(f"{self.file(expert)} cannot be written: {error.strerror}.") from error
 
@@ -156,12 +154,7 @@ class _Unfinished(_Damaged):
 
 def _contents(path: Path) -> bytes:
     try:
-        about = path.stat()
-        if not stat.S_ISREG(about.st_mode):
-            raise StoreError(f"{path} cannot be read: it is not a file.")
-        if about.st_size > MAX_BYTES:
-            raise StoreError(f"{path} cannot be read: it is larger than {MAX_BYTES >> 20:,} MB.")
-        return path.read_bytes()
+        return files.read_at_most(path, MAX_BYTES)
     except FileNotFoundError:
         if path.is_symlink():
             raise StoreError(f"{path} cannot be read: it links to a file that is not there.") from None
@@ -245,39 +238,3 @@ def _serialised(value: object, escaped: bool) -> bytes:
     # Half a surrogate pair has no UTF-8, and Python's escape for it is also JSON's.
     pieces = text.encode("utf-8", "backslashreplace").split(f'"{token}"'.encode())
     return b"".join(part for pair in zip(pieces, [*spellings, b""], strict=True) for part in pair)
-
-
-def _replace(path: Path, contents: bytes) -> None:
-    target = path.resolve()
-    for abandoned in target.parent.glob(f".{target.name}.*.draft"):  # By a crash. It may hold purged text.
-        abandoned.unlink(missing_ok=True)
-    handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".draft")
-    draft = Path(name)
-    try:
-        with os.fdopen(handle, "wb") as opened:
-            opened.write(contents)
-            opened.flush()
-            _inherit_permissions(draft, target)
-            os.fsync(handle)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-    with suppress(OSError):  # Not every system can sync a folder.
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
-
-
-def _inherit_permissions(draft: Path, target: Path) -> None:
-    try:
-        about = target.stat()
-    except FileNotFoundError:
-        return
-    if not os.access(target, os.W_OK):  # A rename would get round it.
-        raise PermissionError(13, "it is read-only")
-    if hasattr(os, "chown"):
-        with suppress(PermissionError):
-            os.chown(draft, about.st_uid, about.st_gid)
-    draft.chmod(stat.S_IMODE(about.st_mode))

@@ -3,14 +3,16 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from webapp.errors import StoreError
 from webapp.model import Store
 
 _BUSY_SECONDS = 3.0
+_COMMITS_PER_CHECKPOINT = 50
 _NEWEST_USER_VERSION = 1
 _ADVICE = {
     "SQLITE_BUSY": "is locked by another program. Try again in a moment",
@@ -100,3 +102,29 @@ def _is_sealed(store: Store) -> bool:
     sidecars = (store.path.with_name(store.path.name + suffix) for suffix in ("-wal", "-journal"))
     is_writable = all(os.access(path, os.W_OK) for path in (store.path, store.path.parent))
     return not is_writable and not any(path.exists() for path in sidecars)
+
+
+class Syncing:
+    """Makes commits durable after the write lock is given back, since waiting for the disk is most of one."""
+
+    def __init__(self, db: sqlite3.Connection, store: Store) -> None:
+        self._db, self._wal, self._commits = db, Path(f"{store.path.resolve()}-wal"), 0
+        self._is_wal = db.execute("PRAGMA journal_mode").fetchone()[0] == "wal"
+        if self._is_wal:
+            db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA wal_autocheckpoint = 0")
+
+    def after_commit(self) -> None:
+        if self._is_wal:
+            # SQLite holds no lock on this file, so closing it drops none.
+            with self._wal.open("rb+") as wal:
+                os.fsync(wal.fileno())
+            self._commits += 1
+            if self._commits % _COMMITS_PER_CHECKPOINT == 0:
+                self.checkpoint()
+
+    def checkpoint(self) -> None:
+        """It blocks nobody, unlike the one that closing the last connection would make."""
+        if self._commits:
+            with suppress(sqlite3.Error):  # The WAL keeps what it could not copy.
+                self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()

@@ -16,7 +16,7 @@ from webapp.settings import Settings
 from webapp.stores.base import Check, Stale
 from webapp.stores.mnemon import marks, records
 from webapp.stores.mnemon.cli import MnemonCli
-from webapp.stores.mnemon.database import connect, explained, read_schema
+from webapp.stores.mnemon.database import Syncing, connect, explained, read_schema
 from webapp.stores.mnemon.tables import Tables
 
 
@@ -24,13 +24,18 @@ from webapp.stores.mnemon.tables import Tables
 def open_writer(store: Store, settings: Settings) -> Iterator["MnemonWriter"]:
     with connect(store, "rw") as db:
         cli = MnemonCli(settings.cli) if settings.cli else None
-        yield MnemonWriter(store, Tables(db, read_schema(db, store)), cli)
+        tables, syncing = Tables(db, read_schema(db, store)), Syncing(db, store)
+        try:
+            yield MnemonWriter(store, tables, syncing, cli)
+        finally:
+            syncing.checkpoint()
 
 
 class MnemonWriter:
-    def __init__(self, store: Store, tables: Tables, cli: MnemonCli | None) -> None:
+    def __init__(self, store: Store, tables: Tables, syncing: Syncing, cli: MnemonCli | None) -> None:
         self._store = store
         self._tables = tables
+        self._syncing = syncing
         self._cli = cli
         self._file = store.path.stat()
 
@@ -146,6 +151,8 @@ class MnemonWriter:
                     "it by SQL. Set cliPath to a Mnemon that matches it, or upgrade Mnemon GC."
                 )
             yield
+        with explained(self._store):
+            self._syncing.after_commit()
 
     @contextmanager
     def _transaction(self, mode: str) -> Iterator[None]:

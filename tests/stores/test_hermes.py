@@ -20,6 +20,7 @@ def store(tmp_path):
     [
         lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n§\n", " \n§ \n").encode(),
         lambda text: f"\n§\n  {text}\n§\n{CHAIN['x']}\n".encode(),
     ],
 )
@@ -80,3 +81,9 @@ def test_a_purge_waits_for_hermes_own_lock_and_leaves_its_file(workspace, store)
 def test_a_file_in_a_legacy_encoding_is_reported_with_what_to_do(gc, store):
     store.path.write_bytes("Café\n§\nThé".encode("cp1252"))
     assert "not UTF-8" in gc("stores", status=1)["stores"][0]["error"]
+
+
+def test_a_damaged_config_is_named_and_the_default_limit_holds(gc, store):
+    (store.folder / "config.yaml").write_text("memory:\n\tmemory_char_limit: 3000\n")
+    assert gc("stores", status=1)["stores"][0]["capacity"]["limit"] == 2200
+    assert "config.yaml cannot be read" in gc("list", status=1)["errors"][0]

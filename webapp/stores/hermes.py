@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from webapp.stores import places
 from webapp.stores.base import Discovery, Kind, Snapshot
 
 SEPARATOR = "\n§\n"
+_SEPARATOR_AS_EDITED = re.compile(r"\n[^\S\n]*§[^\S\n]*\n")
 _FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "Hermes user profile", 1375)}
 _LARGEST_FILE = 16 * 2**20
 _LOCK_SECONDS = 10
@@ -51,20 +53,28 @@ def _entries(store: Store) -> dict[str, str]:
         ) from error
     if "\0" in text:
         raise StoreError(f"{store.key} cannot be read: {store.path} is not a text file.")
-    return {digest(entry)[:12]: entry for entry in map(str.strip, text.split(SEPARATOR)) if entry}
+    return {digest(entry)[:12]: entry for entry in map(str.strip, _SEPARATOR_AS_EDITED.split(text)) if entry}
 
 
-def _limit(store: Store) -> int:
-    """Hermes too falls back to its default when config.yaml is missing or damaged."""
+def _limit(store: Store) -> tuple[int, str]:
+    """With a warning if config.yaml is damaged. Hermes too then takes its default."""
     import yaml  # Only those who have Hermes wait for it.
 
-    with suppress(
-        OSError, ValueError, LookupError, TypeError, ArithmeticError, RecursionError, yaml.YAMLError
-    ):
-        config = yaml.safe_load(files.decode(files.read_at_most(store.data_dir / "config.yaml", 2**20)))
-        if (limit := int(config["memory"][f"{store.name}_char_limit"])) > 0:
-            return limit
-    return _FILES[store.name][2]
+    path, default = store.data_dir / "config.yaml", _FILES[store.name][2]
+    try:
+        limit = int(
+            yaml.safe_load(files.decode(files.read_at_most(path, 2**20)))["memory"][
+                f"{store.name}_char_limit"
+            ]
+        )
+    except (FileNotFoundError, LookupError, TypeError):
+        return default, ""
+    except (OSError, ValueError, ArithmeticError, RecursionError, yaml.YAMLError):
+        return (
+            default,
+            f"{store.key}: {path} cannot be read, so its limit is taken as {default:,} characters.",
+        )
+    return limit if limit > 0 else default, ""
 
 
 @dataclass(frozen=True)
@@ -75,13 +85,14 @@ class _Reader:
         return files.fingerprint(self.store.path, self.store.data_dir / "config.yaml")
 
     def read(self) -> Snapshot:
-        entries = _entries(self.store)
+        entries, (limit, warning) = _entries(self.store), _limit(self.store)
         return Snapshot(
             memories={entry_id: Memory(entry_id, text) for entry_id, text in entries.items()},
             mark_caveat=_MARK_CAVEAT,
             purge_caveat=_PURGE_CAVEAT,
+            warning=warning,
             is_in_order=True,
-            capacity=Capacity(len(SEPARATOR.join(entries.values())), _limit(self.store), len(SEPARATOR)),
+            capacity=Capacity(len(SEPARATOR.join(entries.values())), limit, len(SEPARATOR)),
         )
 
 
@@ -111,7 +122,7 @@ class _Writer:
                 return
             texts = list(entries.values())
             texts.insert(places.index_for(list(entries), json.loads(capture.record)), capture.text)
-            size, limit = len(SEPARATOR.join(texts)), _limit(self.store)
+            size, limit = len(SEPARATOR.join(texts)), _limit(self.store)[0]
             if size > limit:
                 raise Refused(
                     f"It no longer fits: {self.store.path.name} would have {size:,} of {limit:,} characters. "

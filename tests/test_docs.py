@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 import pytest
 
+from webapp.agents.tools import TOOLS
 from webapp.cli import main
 from webapp.settings import defaults
 
@@ -35,3 +36,17 @@ def test_links_lead_somewhere():
     for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text("utf-8")):
             assert (path.parent / target).exists(), f"{path.name}: {target}"
+
+
+@pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
+def test_every_tool_and_argument_is_documented(tool):
+    rows = "".join(
+        re.findall(rf"^\| `{tool.name}` \|.*", page("agents.md") + page("experts.md"), re.MULTILINE)
+    )
+    assert rows
+    assert [name for name in tool.parameters["properties"] if f"`{name}`" not in rows] == []
+
+
+def test_every_installer_is_documented():
+    installers = main.get_command(click.Context(main), "install").commands
+    assert set(installers) == set(re.findall(r"^\| `install (\w+)", page("cli.md"), re.MULTILINE))

@@ -78,9 +78,7 @@ def search(
 
 def _matching(standing: Standing, words: Sequence[str]) -> Mask:
     columns = standing.columns
-    mask = np.ones(len(columns.memories), bool)
-    for word in words:
-        mask &= columns.holding(word)
+    mask = columns.holding(words)
     if len(words) == 1 and len(words[0]) >= _SHORTEST_ID:
         mask |= columns.with_id_from(words[0])
     return mask

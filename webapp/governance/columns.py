@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webapp.experts.classify import classify
+from webapp.governance.haystack import Haystack
 from webapp.model import EXPERTS, Decay, Memory
 from webapp.stores.base import Snapshot
 
@@ -67,34 +68,10 @@ def _seconds(moments: Iterable[datetime | None]) -> Numbers:
     return np.array([moment.timestamp() if moment else np.nan for moment in moments], float)
 
 
-class _Haystack:
-    """Texts end to end in one array of bytes."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        encoded = [_folded(text) for text in texts]
-        # No word holds a line break, so none can match across two texts or past either end.
-        self._bytes = np.frombuffer(b"\n".join([b"", *encoded, b""]), np.uint8)
-        self._ends = np.cumsum([len(text) + 1 for text in encoded], dtype=np.int64)
-        self._commonness = np.bincount(self._bytes[: 2**20], minlength=256)
-
-    def holding(self, word: str) -> Mask:
-        needle = np.frombuffer(_folded(word), np.uint8)
-        rarest, *others = np.argsort(self._commonness[needle])
-        starts = np.flatnonzero(self._bytes == needle[rarest]) - rarest
-        for offset in others:
-            starts = starts[self._bytes.take(starts + offset, mode="clip") == needle[offset]]
-        found = np.zeros(len(self._ends) + 1, bool)
-        found[np.searchsorted(self._ends, starts, side="right")] = True
-        return found[:-1]
-
-
-def _folded(text: str) -> bytes:
-    return text.casefold().encode("utf-8", "replace")
-
-
 class Columns:
     def __init__(self, memories: list[Memory]) -> None:
         self.memories = memories
+        self._crossings: dict[float, Numbers] = {}
 
     @cached_property
     def row(self) -> dict[str, int]:
@@ -120,13 +97,19 @@ class Columns:
     def laws(self) -> Laws:
         return Laws.of([memory.decay for memory in self.memories])
 
+    def crossings(self, level: float) -> Numbers:
+        """When memories fall below the level, soonest first."""
+        if level not in self._crossings:
+            self._crossings[level] = np.sort(self.laws.crossing(level))
+        return self._crossings[level]
+
     def among(self, ids: Iterable[str]) -> Mask:
         mask = np.zeros(len(self.memories), bool)
         mask[[self.row[memory_id] for memory_id in ids if memory_id in self.row]] = True
         return mask
 
-    def holding(self, word: str) -> Mask:
-        return self._texts.holding(word)
+    def holding(self, words: Sequence[str]) -> Mask:
+        return self._texts.holding(words) if words else np.ones(len(self.memories), bool)
 
     def with_id_from(self, prefix: str) -> Mask:
         return np.strings.startswith(self._ids, prefix.encode("utf-8", "replace"))
@@ -144,8 +127,8 @@ class Columns:
         return np.array([EXPERTS.index(memory.expert or next(guessed)) for memory in self.memories], np.int8)
 
     @cached_property
-    def _texts(self) -> _Haystack:
-        return _Haystack(memory.text for memory in self.memories)
+    def _texts(self) -> Haystack:
+        return Haystack(memory.text for memory in self.memories)
 
     @cached_property
     def _ids(self) -> NDArray[np.bytes_]:

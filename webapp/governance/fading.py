@@ -76,9 +76,8 @@ def spread(standing: Standing) -> tuple[list[float], list[int]]:
 
 def forecast(standing: Standing, level: float) -> Numbers:
     """How many will be below the level today, and on each day of the forecast."""
-    days = (standing.columns.laws.crossing(level) - standing.now.timestamp()) / DAY
-    first_day_below = np.ceil(np.maximum(days[days <= FORECAST_DAYS], 0)).astype(int)
-    return np.bincount(first_day_below, minlength=FORECAST_DAYS + 1).cumsum().astype(float)
+    days = standing.now.timestamp() + DAY * np.arange(FORECAST_DAYS + 1)
+    return np.searchsorted(standing.columns.crossings(level), days).astype(float)
 
 
 def typical(standing: Standing, days: Numbers) -> Numbers | None:

@@ -82,8 +82,9 @@ class Inspection:
                 self._report, _summary(summary, after, change), _listed(after, change), change.resolved
             )
             self._next_baselines[store.uid] = change.next_baseline(self._report)
-            columns = after.columns
-            self._repeat.note(store, columns.laws.crossing(self._settings.threshold), columns.last_used)
+            self._repeat.note(
+                store, after.columns.crossings(self._settings.threshold), after.columns.last_used
+            )
         finally:
             _honour_erasures(workspace, before, purges)
 

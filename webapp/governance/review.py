@@ -82,32 +82,32 @@ def pairs_for(survey: Survey, keys: Collection[str]) -> list[Pair]:
 
 @dataclass(frozen=True)
 class Marked:
-    target: Target
+    standing: Standing
     mark: Mark
-    successor: Memory
-    loses: str
-    refusal: str
-    """Why a purge would refuse it even when named."""
+
+    @property
+    def target(self) -> Target:
+        return Target(self.standing, self.standing.snapshot.memories[self.mark.old])
+
+    @property
+    def successor(self) -> Memory:
+        return self.standing.snapshot.memories[self.mark.new]
+
+    @cached_property
+    def loses(self) -> str:
+        return self.standing.purge_rules.loses(self.mark)
+
+    @cached_property
+    def refusal(self) -> str:
+        """Why a purge would refuse it even when named."""
+        try:
+            self.standing.purge_rules.admit(self.mark.old, named=True)
+        except Refused as refused:
+            return str(refused)
+        return ""
 
 
 def marked(survey: Survey) -> list[Marked]:
     """Newest mark first."""
-    found = []
-    for standing in survey.standings:
-        memories, purge_rules = standing.snapshot.memories, standing.purge_rules
-        for mark in standing.marks.values():
-            try:
-                purge_rules.admit(mark.old, named=True)
-                refusal = ""
-            except Refused as refused:
-                refusal = str(refused)
-            found.append(
-                Marked(
-                    Target(standing, memories[mark.old]),
-                    mark,
-                    memories[mark.new],
-                    purge_rules.loses(mark),
-                    refusal,
-                )
-            )
+    found = [Marked(standing, mark) for standing in survey.standings for mark in standing.marks.values()]
     return sorted(found, key=lambda row: -row.mark.at.timestamp() if row.mark.at else 0)

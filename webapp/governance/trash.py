@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from webapp import files
 from webapp.errors import Refused
 from webapp.governance import archive
 from webapp.governance.standing import Standing, Survey
@@ -85,9 +86,16 @@ def find(workspace: Workspace, typed: str) -> Entry:
     return found[0]
 
 
+def _removed(workspace: Workspace, standing: Standing) -> list[Entry]:
+    journal, uid = workspace.journal, standing.store.uid
+    return workspace.memo.get(
+        ("removed", uid), files.fingerprint(journal.file.path), lambda: journal.removed_from(uid)
+    )
+
+
 def orphans(workspace: Workspace, standing: Standing) -> list[Entry]:
     """Purged memories whose successor has since vanished or changed, not by a purge of ours (rule 7)."""
-    removed = workspace.journal.removed_from(standing.store.uid)
+    removed = _removed(workspace, standing)
     purged_later = {entry.memory_id: entry for entry in removed}
     has_successor: dict[int, bool] = {}
     for entry in reversed(removed):
@@ -102,7 +110,7 @@ def orphans(workspace: Workspace, standing: Standing) -> list[Entry]:
 
 def returned(workspace: Workspace, standing: Standing) -> list[Entry]:
     """Purged memories that are live again, not by a restore of ours."""
-    latest = {entry.memory_id: entry for entry in workspace.journal.removed_from(standing.store.uid)}
+    latest = {entry.memory_id: entry for entry in _removed(workspace, standing)}
     return [
         entry
         for entry in latest.values()

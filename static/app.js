@@ -79,9 +79,14 @@ document.addEventListener("change", (event) => {
   showSelection();
 });
 
-// A long memory scrolls in its box, which a keyboard can do only if the box takes the focus.
+// A long memory scrolls in its box. It opens at what changed, and takes the focus so that keys can scroll it.
 function reachLongTexts() {
-  for (const text of all(".text")) if (text.scrollHeight > text.clientHeight + 1) text.tabIndex = 0;
+  for (const text of all(".text:not([tabindex])")) {
+    if (text.scrollHeight <= text.clientHeight + 1) continue;
+    text.tabIndex = 0;
+    const changed = text.querySelector("mark")?.getBoundingClientRect();
+    if (changed) text.scrollTop = changed.top - text.getBoundingClientRect().top - text.clientHeight / 2;
+  }
 }
 
 document.addEventListener("htmx:afterSettle", reachLongTexts);

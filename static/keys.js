@@ -6,6 +6,8 @@ const currentCard = () => document.activeElement.closest("article.card");
 
 // Where the person was when they acted, until the refreshed page is there to return to.
 let place = null;
+// The cards that were there before an undo, which puts the focus on the one that it brings back.
+let beforeUndo = null;
 
 function focusCard(card) {
   card?.focus({ preventScroll: true });
@@ -21,7 +23,7 @@ document.addEventListener("keydown", (event) => {
   }
   // A held key must not decide cards that nobody has read.
   if (event.repeat || place) return;
-  const scope = "u/".includes(event.key) ? document : currentCard();
+  const scope = "uP/".includes(event.key) ? document : currentCard();
   const control = scope?.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
   if (!control) return;
   event.preventDefault();
@@ -33,14 +35,22 @@ document.addEventListener("htmx:beforeRequest", ({ detail }) => {
   const acting = detail.requestConfig.verb === "post" && detail.elt.closest("article.card");
   const card = acting || (detail.elt.id === "page" && currentCard());
   if (card && !place) place = { id: card.id, index: cards().indexOf(card) };
+  if (acting) acting.setAttribute("aria-busy", "true");
+  if (detail.elt.closest(".notice")) beforeUndo = new Set(cards().map(({ id }) => id));
 });
 
 document.addEventListener("htmx:afterSettle", ({ detail }) => {
-  if (detail.target.id !== "page" || !place) return;
-  focusCard(document.getElementById(place.id) ?? cards()[Math.min(place.index, cards().length - 1)]);
-  place = null;
+  if (detail.target.id !== "page") return;
+  const returned = beforeUndo && cards().find(({ id }) => !beforeUndo.has(id));
+  const stayed = place && (document.getElementById(place.id) ?? cards()[Math.min(place.index, cards().length - 1)]);
+  if (returned || stayed) focusCard(returned || stayed);
+  else if (document.activeElement === document.body) detail.target.focus({ preventScroll: true });
+  place = beforeUndo = null;
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.xhr.status !== 200 && !detail.xhr.getResponseHeader("HX-Trigger") && detail.elt.id !== "inspection") place = null;
+  if (detail.xhr.status !== 200 && !detail.xhr.getResponseHeader("HX-Trigger") && detail.elt.id !== "inspection") {
+    place = null;
+    detail.elt.closest("[aria-busy]")?.removeAttribute("aria-busy");
+  }
 });

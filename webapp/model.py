@@ -12,6 +12,13 @@ from webapp.decay.decisions import digest as digest
 
 Span = tuple[int, int]
 EXPERTS = ("identity", "knowledge", "projects", "preferences")
+UNDATED = datetime.min.replace(tzinfo=UTC)
+"""Sorts before every date."""
+
+
+def storable(text: str) -> str:
+    """JSON and command lines can hold half a surrogate pair, which no page or database can."""
+    return text.encode("utf-8", "replace").decode()
 
 
 class Verdict(StrEnum):
@@ -113,7 +120,7 @@ class Mark:
     def from_fields(cls, old: str, saved: Mapping[str, object]) -> "Mark":
         def text(name: str) -> str:
             value = saved.get(name)
-            return value if isinstance(value, str) else ""
+            return storable(value) if isinstance(value, str) else ""
 
         try:
             at = datetime.fromisoformat(text("at")).astimezone(UTC)

@@ -1,5 +1,6 @@
 """Counts and times in words, the same on pages and in the terminal."""
 
+import re
 from datetime import datetime, timedelta
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
@@ -12,6 +13,11 @@ def count(number: int, noun: str) -> str:
         else:
             noun += "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}"
+
+
+def short_key(store_key: str) -> str:
+    """An agent's UUID is cut to its start, which --store also takes."""
+    return re.sub(r"^(context-decay:[0-9a-f]{8})-[0-9a-f-]{27}$", r"\1", store_key)
 
 
 def duration(length: timedelta) -> str:

@@ -101,6 +101,7 @@ def test_the_persons_store_flag_is_a_limit(workspace, chain, data_dir):
     empty_store(data_dir, "work")
     workspace.store_key = "work"
     assert "Only the store mnemon:work" in tools.call(workspace, tools.PURGE, {"store": "default"})["error"]
+    assert "Only the store mnemon:work" in tools.call(workspace, "mome_status", {})["error"]
 
 
 def test_the_mome_tools_store_search_and_count(tool):

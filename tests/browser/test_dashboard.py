@@ -139,3 +139,32 @@ def test_the_basic_detector_stands_in_while_the_models_download(visit, chain, hu
     hub.open.set()
     expect(page.get_by_text("The basic detector ran")).to_have_count(0, timeout=120_000)
     expect(page.locator("dd").last).to_have_text("model")
+
+
+def test_a_change_of_mind_by_keyboard(visit, db):
+    for thing in ("upload", "export", "import"):
+        db.add(f"{thing}-old", f"The {thing} limit is 5 MB.")
+        db.add(f"{thing}-new", f"The {thing} limit is 9 MB.")
+    page = visit()
+    page.goto("/review")
+    first = page.get_by_role("article").first.get_attribute("id")
+    page.keyboard.press("j")
+    for key, left in (("d", 2), ("u", 3)):
+        page.keyboard.press(key)
+        expect(page.get_by_role("article")).to_have_count(left)
+        expect(page.locator("article:focus")).to_have_count(1)
+    expect(page.locator(f"#{first}")).to_be_focused()
+    page.keyboard.press("m")
+    expect(page.get_by_role("article")).to_have_count(2)
+    marks = db.native_marks
+    page.keyboard.press("P")
+    expect(page.get_by_role("group", name="What this purge covers")).to_be_focused()
+    press(page.get_by_role("dialog"), "Purge 1 memory")
+    expect(page.get_by_text("Purged 1 memory")).to_be_visible()
+    expect(page.get_by_role("button", name="Purge marked")).to_be_disabled()
+    page.keyboard.press("u")
+    expect(page.get_by_text("Restored 1 memory")).to_be_visible()
+    page.get_by_role("link", name="Kept").click()
+    press(page, "Mark as superseded")
+    expect(page.get_by_text("Nothing is kept")).to_be_visible()
+    assert db.native_marks == marks

@@ -23,7 +23,7 @@ def test_from_an_experts_size_to_its_memories_a_move_and_a_query(visit, tmp_path
     expect(page.locator("tbody tr")).to_have_count(2)
     page.get_by_role("link", name="Invoices are numbered").click()
     page.get_by_label("Expert to move it to").select_option("knowledge")
-    page.get_by_role("button", name="Move to this expert").click()
+    page.get_by_role("button", name="Move").click()
     expect(page.get_by_text("Moved 1 memory to knowledge")).to_be_visible()
     assert store.load(store.paths[0])[-1]["id"] == store["x"]
     page.goto("/insights/experts")

@@ -29,28 +29,12 @@ def test_lines_are_sentences_unless_they_were_wrapped():
     ]
 
 
-@pytest.mark.parametrize(
-    ("check", "yes", "no"),
-    [
-        (
-            sentences.is_question,
-            "Do I need a visa?|do i need a visa|Really?!|what do I use|Нужна ли мне виза"
-            "|我需要签证吗|我喜欢什么",
-            "When I travel, I like trains.|What I need is sleep.|Did the MBA."
-            "|Do not use tabs."
-            "|Как всегда, я пью чай.|我什么都吃",
-        ),
-        (
-            sentences.is_negated,
-            "I don’t like tea.|I no longer use Go.|Я не люблю чай.|我不喜欢茶。",
-            "No, actually I like tea.|I like knots.|Нет, я люблю чай.|这个茶不错。",
-        ),
-    ],
-    ids=["question", "negation"],
-)
-def test_questions_and_negations(check, yes, no):
-    assert [sentence for sentence in yes.split("|") if not check(sentence)] == []
-    assert [sentence for sentence in no.split("|") if check(sentence)] == []
+def test_questions():
+    asked = "Do I need a visa?|do i need a visa|Really?!|what do I use"
+    asked += "|Нужна ли мне виза|我需要签证吗|我喜欢什么"
+    told = "When I travel, I like trains.|What I need is sleep.|Did the MBA.|Do not use tabs."
+    told += "|Как всегда, я пью чай.|我什么都吃"
+    assert list(filter(sentences.is_question, f"{asked}|{told}".split("|"))) == asked.split("|")
 
 
 def test_keywords_keep_accents_versions_and_short_names():

@@ -2,9 +2,10 @@ import stat
 
 import pytest
 
-from tests.support.actions import purge_now, restore_batch, run_inspection
+from tests.support.actions import mark, plan, purge_now, restore_batch, run_inspection
 from tests.support.stores import Db
 from webapp.errors import StateError
+from webapp.governance import purge, trash
 from webapp.state.database import Database
 from webapp.state.reports import Reports
 
@@ -34,6 +35,7 @@ def test_a_migration_keeps_rows_or_changes_nothing(tmp_path):
 DAMAGE = {
     "overwritten": lambda saved: b"garbage " * 50,
     "cut short": lambda saved: saved[:5000],
+    "a schema that is not UTF-8": lambda saved: saved.replace(b"CREATE TABLE log", b"CREATE \xffABLE log"),
     "holed": lambda saved: saved[:4096] + b"\xff" * (len(saved) - 4096),
 }
 
@@ -74,3 +76,43 @@ def test_old_reports_go_but_the_last_scheduled_one_stays(workspace, chain, monke
     for via in ("schedule", "test", "test", "test", "test"):
         run_inspection(workspace, via=via)
     assert [report.id for report in workspace.reports.latest(9)] == [5, 4, 1]
+
+
+def smash(path, table):
+    ((page,),) = Db(path).sql("SELECT rootpage FROM sqlite_master WHERE name = ?", table)
+    with path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+
+
+def test_damage_that_nothing_has_read_is_found_before_a_purge(workspace, chain, home):
+    mark(workspace, "a", "b")
+    shown = plan(workspace).confirmed
+    smash(home / "journal.db", "log_by_memory")
+    with pytest.raises(StateError, match="damaged"):
+        purge.purge(workspace, shown)
+    assert "a" in chain.live
+
+
+def test_damage_in_mid_purge_stops_it_and_trash_is_salvaged(workspace, chain, home):
+    for old in "abx":
+        mark(workspace, old, "c")
+    steps = []
+
+    def smash_once():
+        if not steps:
+            steps.append(smash(home / "journal.db", "edges_by_entry"))
+
+    outcome = purge.purge(workspace, plan(workspace).confirmed, smash_once)
+    assert (len(outcome.done), len(chain.live)) == (1, 3)
+    assert restore_batch(workspace, outcome.batch).done == outcome.done
+
+
+def test_a_damaged_backup_is_kept_too(workspace, chain, home):
+    mark(workspace, "a", "b")
+    for name in ("journal.db", "journal.backup.db"):
+        (home / name).write_text(name * 50)
+    with pytest.raises(StateError):
+        trash.count(workspace)
+    mark(workspace, "b", "c")
+    assert len({path.read_text() for path in home.glob("journal.damaged-*")}) == 2

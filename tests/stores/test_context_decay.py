@@ -13,7 +13,8 @@ from tests.support.actions import mark, purge_now, reasons, restore_ids, run_ins
 from tests.support.kinds import CHAIN, ContextDecay
 from tests.support.stores import SAMPLES, contents
 from webapp.decay import archive, storefile
-from webapp.governance import decide
+from webapp.governance import decide, trash
+from webapp.governance.standing import survey
 from webapp.governance.workspace import Workspace
 
 WORK = "3f6c1a52-8d0e-4b7a-9c21-5e4d7a90b113"
@@ -139,5 +140,36 @@ def test_a_damaged_line_of_the_archive_is_reported(gc, store):
     forget(store, "x")
     with Path(archive.path_of(store.path)).open("a") as file:
         file.write("{half a li")
-    assert "leaves out 1 line" in gc("stores", status=1, as_json=False).stderr
+    assert "leaves out 1 line" in gc("inspect", status=1, as_json=False).stderr
     assert len(gc("trash")["trash"]) == 1
+
+
+def test_a_reused_id_hides_no_orphan_and_mislabels_no_log_line(workspace, store):
+    mark(workspace, store["a"], store["x"])
+    purge_now(workspace, store["a"])
+    store.delete(store["x"])
+    reused = store.add("A stranger")
+    mark(workspace, reused, store["c"])
+    purge_now(workspace, reused)
+    store.add("Another stranger")
+    assert [entry.text for entry in trash.orphans(workspace, standing(workspace))] == [CHAIN["a"]]
+    logged = trash.with_texts(workspace, survey(workspace), workspace.log.latest(2))
+    assert [text for _, text in logged] == ["A stranger"] * 2
+
+
+def test_a_text_that_the_original_overwrote_has_vanished(workspace, store):
+    run_inspection(workspace)
+    store.edit(store["x"], "I use Kafka.")
+    assert run_inspection(workspace).stores[0].vanished_ids == [store["x"]]
+
+
+def test_ids_that_every_agent_has_are_told_apart(gc, store):
+    shutil.copy(store.path, store.path.with_name(f"{WORK}.json"))
+    only_here = store.add("The billing API listens on port 1.")
+    assert "--store" in gc("mark", store["a"], store["b"], status=1)["refused"][0]["reason"]
+    assert gc("mark", store["a"], only_here)["marked"] == [store["a"]]
+    assert gc("mark", store["b"], store["c"], "--store", WORK[:8])["marked"] == [store["b"]]
+    assert {(m["store"], m["id"]) for m in gc("list", "--only", "marked")["memories"]} == {
+        (store.key, store["a"]),
+        (f"context-decay:{WORK}", store["b"]),
+    }

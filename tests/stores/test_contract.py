@@ -181,3 +181,22 @@ def test_erasing_leaves_the_text_in_none_of_our_files(workspace, store, home):
     mark(workspace, store["a"], store["b"])
     erase_batch(workspace, purge_now(workspace).batch)
     assert b"port 8080" not in b"".join(filter(None, contents(home).values()))
+
+
+def test_erasing_a_partly_superseded_memory_leaves_it_in_no_forwarded_mark(workspace, store, home):
+    store.fill(
+        {
+            "p": "The cache expires after 5 minutes. Olga holds the key.",
+            "q": "The cache expires after 9 minutes.",
+        }
+    )
+    mark(workspace, store["x"], store["p"])
+    mark(workspace, store["p"], store["q"])
+    erase_batch(workspace, purge_now(workspace, store["p"]).batch)
+    assert "Olga" not in repr(standing(workspace).marks)
+    assert "only on its own" in reasons(purge_now(workspace))[store["x"]]
+
+
+def test_half_an_emoji_in_a_reason_is_no_trouble(workspace, store):
+    mark(workspace, store["a"], store["b"], "moved \ud83d")
+    assert standing(workspace).marks[store["a"]].reason == "moved ?"

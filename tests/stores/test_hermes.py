@@ -87,3 +87,10 @@ def test_a_damaged_config_is_named_and_the_default_limit_holds(gc, store):
     (store.folder / "config.yaml").write_text("memory:\n\tmemory_char_limit: 3000\n")
     assert gc("stores", status=1)["stores"][0]["capacity"]["limit"] == 2200
     assert "config.yaml cannot be read" in gc("list", status=1)["errors"][0]
+
+
+def test_a_mark_does_not_revive_when_its_text_is_written_again(workspace, store):
+    mark(workspace, store["a"], store["b"])
+    store.delete(store["a"])
+    store.add(CHAIN["a"])
+    assert (standing(workspace).marks, purge_now(workspace).done) == ({}, [])

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -132,3 +133,12 @@ def test_odd_rows_are_read(gc, db):
     assert listed["undated"]["strength"] is None
     assert not listed["nulls"]["marked"]
     assert gc("inspect")["stores"][0]["tiers"] == {"immune": 0, "superseded": 0, "watch": 5}
+
+
+def test_a_write_to_the_wal_of_a_symlinked_database_is_seen(workspace, chain, tmp_path):
+    chain.path.symlink_to(chain.path.rename(tmp_path / "elsewhere.db"))
+    with closing(sqlite3.connect(chain.path, isolation_level=None)) as agent:
+        for left in (4, 0):
+            time.sleep(0.06)
+            assert len(standing(workspace).snapshot.memories) == left
+            agent.execute("DELETE FROM insights")

@@ -19,7 +19,7 @@ from tests.support.actions import (
 from tests.support.kinds import CHAIN, Mome
 from tests.support.stores import SAMPLES
 from webapp.errors import StoreError
-from webapp.governance import experts, trash
+from webapp.governance import experts, rules, trash
 from webapp.stores.mome_folder import MomeFolder
 
 
@@ -95,3 +95,34 @@ def test_a_move_cut_short_leaves_one_memory_that_a_purge_removes_whole(workspace
 def test_two_memories_with_one_id_are_reported(workspace, store):
     store.change(store["b"], lambda record: record | {"id": store["a"]})
     assert "two different memories" in run_inspection(workspace).stores[0].error
+
+
+def test_a_restore_that_the_original_overwrites_can_be_made_again(workspace, store):
+    before = store.whole
+    mark(workspace, store["a"], store["b"])
+    batch = purge_now(workspace).batch
+    restore_batch(workspace, batch)
+    store.delete(store["a"])
+    assert restore_batch(workspace, batch).done == [store["a"]]
+    assert store.whole == before
+
+
+def test_a_fact_that_the_original_stores_under_our_lock_is_not_overwritten(workspace, store, monkeypatch):
+    monkeypatch.setattr(rules, "check_mark", lambda *_, **__: store.fill({"y": "Just said."}))
+    assert "running MoME" in reasons(mark(workspace, store["a"], store["b"]))[store["a"]]
+    assert "y" in store.live
+
+
+def test_a_purge_that_fails_on_its_second_file_leaves_the_marks_as_they_were(workspace, store, monkeypatch):
+    mark(workspace, store["a"], store["b"])
+    mark(workspace, store["b"], store["c"])
+    before, write = store.whole, MomeFolder.write
+
+    def write_all_but_projects(folder, expert, records):
+        if expert == "projects":
+            raise StoreError("The disk is full.")
+        write(folder, expert, records)
+
+    monkeypatch.setattr(MomeFolder, "write", write_all_but_projects)
+    assert purge_now(workspace, store["b"]).done == []
+    assert store.whole == before

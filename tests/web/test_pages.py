@@ -11,6 +11,7 @@ PAGES = (
     "/",
     "/review",
     "/review/marked",
+    "/review/kept",
     "/memories",
     "/reports",
     "/insights",
@@ -51,7 +52,13 @@ def test_rule_10_text_stays_text_and_no_get_changes_a_store(open_dashboard, work
         f"/trash/erase/{batch}",
         "/memories/detail?store=mnemon:default&id=d&q=port",
     )
-    for page in {*PAGES, *details} - {"/reports", "/settings", "/insights/experts", "/trash/forgotten"}:
+    for page in {*PAGES, *details} - {
+        "/reports",
+        "/settings",
+        "/review/kept",
+        "/insights/experts",
+        "/trash/forgotten",
+    }:
         html = client.get(page).text
         assert "&lt;img src=x" in html, page
         assert "<img src=x" not in html, page
@@ -142,3 +149,11 @@ def test_a_settings_tab_left_open_does_not_undo_a_later_change(open_dashboard, w
     form = {"limit": "500", "was_limit": "500", "threshold": "0.2", "was_threshold": "0.5"}
     open_dashboard().post("/settings", data=form)
     assert (workspace.settings().limit, workspace.settings().threshold) == (7, 0.2)
+
+
+def test_a_confirmation_highlights_where_two_long_texts_part(open_dashboard, db):
+    for memory_id, end in (("a", "Monday."), ("b", "Friday.")):
+        db.add(memory_id, "Much the same, at length. " * 40 + end)
+    db.supersede("a", "b")
+    shown = open_dashboard().get("/purge").text
+    assert ("<mark>Mon</mark>day" in shown, "<mark>Fri</mark>day" in shown) == (True, True)

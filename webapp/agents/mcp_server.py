@@ -15,6 +15,7 @@ from webapp import __version__
 from webapp.agents import purging, tools
 from webapp.errors import Problem
 from webapp.governance.workspace import Workspace
+from webapp.model import storable
 
 _INSTRUCTIONS = (
     "Mnemon GC finds memories that a newer memory has superseded. Inspect, mark what is outdated, and let "
@@ -90,7 +91,7 @@ def _can_ask(context: Context[None, Any]) -> bool:
 
 
 def _result(reply: tools.Reply) -> types.CallToolResult:
-    text = json.dumps(reply, ensure_ascii=False).encode("utf-8", "replace").decode()
+    text = storable(json.dumps(reply, ensure_ascii=False))
     content = types.TextContent(type="text", text=text)
     return types.CallToolResult(
         content=[content], structured_content=json.loads(text), is_error="error" in reply

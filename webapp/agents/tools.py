@@ -132,6 +132,10 @@ def call(workspace: Workspace, name: str, arguments: Arguments) -> Reply:
         if TOOLS[name] in _GOVERNING:  # MoME's tools check their arguments as the original's callers expect.
             arguments = checked(name, arguments)
             workspace = narrowed(workspace, arguments.get("store"))
+        elif workspace.store_key:
+            narrowed_to = workspace.discover().stores[0].key
+            if narrowed_to != "mome:default":
+                raise Refused(f"Only the store {narrowed_to} is open to you.")
         return TOOLS[name].run(workspace, arguments)
     except Problem as problem:
         return {"error": str(problem)}

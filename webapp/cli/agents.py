@@ -34,7 +34,11 @@ def tool(session: Session, name: str, arguments: tools.Arguments) -> None:
     JSON holds the tool's arguments; - reads them from stdin.
     """
     reply = tools.call(replace(session.workspace, via="tool command"), name, arguments)
-    click.echo(json.dumps(reply, indent=2))
+    # Escapes cost a model many tokens, but a terminal must not be sent a memory's control characters.
+    printed = json.dumps(
+        reply, indent=2, ensure_ascii=not (sys.stdout.encoding or "").lower().startswith("utf")
+    )
+    click.echo("".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in printed))
     sys.exit(1 if "error" in reply or reply.get("refused") else 0)
 
 

@@ -41,7 +41,12 @@ def stores(session: Session) -> None:
             store.key: " ({used:,} of {limit:,} characters)".format(**c) for store, c in capacities.items()
         }
         cells = [
-            (store.key, store.label, f"{sizes.get(store, 'unreadable')}{full.get(store.key, '')}", store.path)
+            (
+                phrases.short_key(store.key),
+                store.label,
+                f"{sizes.get(store, 'unreadable')}{full.get(store.key, '')}",
+                store.path,
+            )
             for store in [*sizes, *found.unreadable]
         ]
         session.out.table(("Store", "Name", "Memories", "Path"), cells)
@@ -79,7 +84,7 @@ def list_memories(session: Session, search: str, only: str | None) -> None:
         cells = [
             (
                 str(row["id"])[:8],
-                row["store"],
+                phrases.short_key(str(row["store"])),
                 f"{row['tier']}, marked" if row["marked"] else row["tier"],
                 "" if row["strength"] is None else f"{row['strength']:.3g}",
                 row["text"],
@@ -126,7 +131,7 @@ def log(session: Session, limit: int) -> None:
             (
                 phrases.minute(e.at),
                 e.action,
-                e.store_key,
+                phrases.short_key(e.store_key),
                 " → ".join(i[:8] for i in (e.memory_id, e.other_id) if i),
                 e.via,
                 e.note,

@@ -1,5 +1,6 @@
 """`inspect` and `reports`."""
 
+import shlex
 import sys
 from typing import NoReturn
 
@@ -118,14 +119,15 @@ def _show_report(out: Terminal, report: inspect.Report, listed: reporting.Listed
             out.say("")
     if not report.readable:
         return
+    columns = [name for name in report.readable[0].counts if name != "open"]
     out.table(
-        ("Store", *map(str.capitalize, report.readable[0].counts), "New", "Experts"),
-        [(s.key, *s.counts.values(), s.new, wording.experts(s)) for s in report.readable],
+        ("Store", *map(str.capitalize, columns)),
+        [(phrases.short_key(s.key), *(s.counts[name] for name in columns)) for s in report.readable],
     )
     for remark in wording.remarks(report):
         out.say(f"{remark.store.key}: {remark.text}", "yellow")
         for memory_id in remark.ids if remark.topic == "orphans" else ():
-            out.say(f"  mnemon-gc restore {memory_id}")
+            out.say(f"  mnemon-gc restore --store {shlex.quote(remark.store.key)} {memory_id}")
     if report.trimmed:
         out.say(wording.unlisted(report, report.open))
     out.say(f"{wording.headline(report)}. {wording.compared_with(report)}", "bold")

@@ -27,7 +27,7 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
     size = phrases.count(len(planned), "memory")
     asking = bool(planned) and not (dry_run or yes)
     if asking or not session.as_json:
-        _show(session, plan, with_refusals=asking)
+        _show(session, plan)
     said = "Nothing was purged."
     if dry_run:
         said = f"A purge would take {size}. Nothing was changed."
@@ -46,7 +46,7 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
     )
 
 
-def _show(session: Session, plan: purge.Plan, with_refusals: bool) -> None:
+def _show(session: Session, plan: purge.Plan) -> None:
     for store, item in plan.items:
         session.out.pair(
             f"{store.key}, marked by {item.mark.by}",
@@ -56,5 +56,7 @@ def _show(session: Session, plan: purge.Plan, with_refusals: bool) -> None:
         )
     for note in plan.notes:
         session.out.say(note, "yellow")
-    for target, reason in plan.refused if with_refusals else ():
-        session.out.say(f"Stays: {target.memory.id[:8]} {target.memory.text}\n  {reason}", "yellow")
+    for target, reason in plan.refused:
+        session.out.say(
+            f"Stays in {target.store.key}: {target.memory.id[:8]} {target.memory.text}\n  {reason}", "yellow"
+        )

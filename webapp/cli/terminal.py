@@ -13,6 +13,7 @@ from rich.text import Text
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 160
+_UNBROKEN = 22  # Ids, dates and store keys must stay whole to be copied.
 
 
 def plain(value: object, style: str = "") -> Text:
@@ -36,7 +37,9 @@ class Terminal:
         cells = [[plain("" if cell is None else cell) for cell in row] for row in rows]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column, heading in enumerate(headings):
-            table.add_column(heading, overflow="fold", no_wrap=all(len(row[column]) <= 17 for row in cells))
+            table.add_column(
+                heading, overflow="fold", no_wrap=all(len(row[column]) <= _UNBROKEN for row in cells)
+            )
         for row in cells:
             table.add_row(*row)
         self.console.print(table)

@@ -45,7 +45,15 @@ def list_trash(session: Session) -> None:
 
     def show() -> None:
         if entries:
-            cells = [(e.batch, e.store_key, e.memory_id[:8], e.text) for e in entries]
+            cells = [
+                (
+                    e.batch,
+                    phrases.short_key(e.store_key),
+                    e.memory_id[:8],
+                    "(forgotten) " * bool(e.archive_key) + e.text,
+                )
+                for e in entries
+            ]
             session.out.table(("Batch", "Store", "Id", "Text"), cells)
         else:
             session.out.say("Trash is empty.")

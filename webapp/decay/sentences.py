@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .keywords import STOP_WORDS, fold, has_han, words
+from .keywords import STOP_WORDS, has_han, words
 
 _CLOSERS = "\"')]»”’」』）"
 _END = re.compile(r"(?<![.!?])[.!?]+[\"')\]]*\s+")
@@ -27,12 +27,6 @@ _RUSSIAN_QUESTION_WORDS = frozenset(
 )
 _HAN_QUESTIONS = "什么 怎么 如何 哪 谁 多少 是不是 有没有 能不能 要不要 是否 请问".split()
 _HAN_NOT_QUESTIONS = "什么都 什么也 没什么 不怎么 哪怕 无论 不管 谁都 哪里都".split()
-
-_NEGATIONS = frozenset(
-    """not no never none nor neither nothing nobody cannot without dont doesnt didnt isnt cant wont
-    не нет ни никогда нельзя без""".split()
-)
-_HAN_NOT_NEGATIONS = "不错 不过 不仅 不但 不管 不久 差不多 对不起 没错 无论 无线 无锡 未来".split()
 
 
 def split(text: str) -> list[str]:
@@ -66,14 +60,6 @@ def is_question(sentence: str) -> bool:
     if first in ("как", "что", "когда"):
         return "," not in bare and not bare.endswith(".")
     return first in _CONTRACTED_QUESTION_WORDS or first in _RUSSIAN_QUESTION_WORDS or second == "ли"
-
-
-def is_negated(sentence: str) -> bool:
-    """A leading "No," answers the other speaker, and denies nothing in the sentence itself."""
-    claim = re.sub(r"^\s*(?:no|нет|不对|不是|不)\s*,", "", fold(sentence))
-    return any(word in _NEGATIONS or word.endswith("n't") for word in words(claim)) or _holds_any(
-        claim, ["不", "没", "无", "未", "勿", "别再"], _HAN_NOT_NEGATIONS
-    )
 
 
 def _lines(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from webapp.errors import ModelError
+from webapp.model import storable
 from webapp.text.catalog import ENGLISH, MULTILINGUAL, TRAINED, BaseModel
 from webapp.text.network import Floats, Network
 from webapp.text.shelf import Shelf
@@ -57,7 +58,7 @@ class Encoder:
         vectors = np.zeros((len(texts), WIDTH), np.float32)
         rows = np.flatnonzero([self.reads(text) for text in texts])
         # The tokenizer rejects half a surrogate pair, which JSON allows.
-        readable = [texts[int(row)][:_LONGEST].encode("utf-8", "replace").decode() for row in rows]
+        readable = [storable(texts[int(row)][:_LONGEST]) for row in rows]
         for positions, words, mask in self._network.batches(readable):
             (vectors[rows[positions]],) = self._network.run(self.model.role, words, mask)
         return vectors

@@ -1,15 +1,12 @@
 """The memories that an agent may be given, kept in step with the files by a `stat` of each."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from webapp.decay import decisions
 from webapp.errors import StoreError
-from webapp.model import EXPERTS
+from webapp.model import EXPERTS, UNDATED
 from webapp.stores.mome_folder import MomeFolder, Record, Stamp, id_of
 from webapp.stores.times import parse_time
-
-_UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ def _contents(files: dict[str, list[Record] | str]) -> Contents:
     live_texts = {id_of(record): record["text"] for listed in records.values() for record in listed}
     dated = []
     for expert, listed in records.items():
-        created = _UNDATED
+        created = UNDATED
         for record in listed:
             created = parse_time(record.get("timestamp")) or created  # Undated, it keeps its place.
             if record["text"].strip() and not decisions.is_marked(record, record["text"], live_texts):

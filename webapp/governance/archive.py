@@ -33,6 +33,7 @@ def _entry(store: Store, dropped: Forgotten) -> Entry:
         data_dir=str(store.data_dir),
         memory_id=dropped.memory_id,
         text=dropped.text,
+        text_digest=digest(dropped.text),
         successor_id="",
         successor_text="",
         restored_as=None,

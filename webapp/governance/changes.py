@@ -1,5 +1,6 @@
 """What has changed in a store since the last completed report that read it."""
 
+import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -11,11 +12,16 @@ from webapp.state.baselines import Baseline, Untold
 from webapp.state.journal import State
 
 
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
 @dataclass(frozen=True)
 class Purges:
     """The journal's account of a store. Taken beside its snapshot, since both move on during a search."""
 
     ids: frozenset[str]
+    texts: frozenset[tuple[str, int]]
     erased: frozenset[int]
     """Ids of journal entries."""
     orphans: list[str]
@@ -28,6 +34,7 @@ class Purges:
         entries += workspace.journal.removed_from(uid)
         return cls(
             ids=frozenset(entry.memory_id for entry in entries),
+            texts=frozenset((entry.memory_id, _checksum(entry.text)) for entry in entries),
             erased=frozenset(entry.id for entry in entries if entry.state is State.ERASED),
             orphans=[entry.memory_id for entry in trash.orphans(workspace, standing)],
             returned=[entry.memory_id for entry in trash.returned(workspace, standing)],
@@ -54,7 +61,7 @@ class Change:
             returned=_untold(purges.returned, last.returned, untold.returned),
             vanished=untold.vanished + len(self.vanished),
         )
-        live = list(self.standing.snapshot.memories)
+        live = {memory.id: _checksum(memory.text) for memory in self.standing.snapshot.memories.values()}
         return Baseline(report, live, self.open, purges.orphans, purges.returned, still_untold)
 
 
@@ -67,7 +74,16 @@ def since(baseline: Baseline, standing: Standing, purges: Purges) -> Change:
     """Compares all open findings, so the limit has no say in what is new or resolved."""
     found = {old: [finding.new.id, finding.texts] for old, finding in standing.open_findings.items()}
     live = standing.snapshot.memories
-    explained = purges.ids | {forgotten.memory_id for forgotten in standing.forgotten}
+    forgotten = {(dropped.memory_id, _checksum(dropped.text)) for dropped in standing.forgotten}
+
+    def has_vanished(memory_id: str, checksum: int) -> bool:
+        """Its id may have gone to another text, and a purge of ours may since have been erased."""
+        memory = live.get(memory_id)
+        if memory and (not standing.snapshot.reuses_ids or _checksum(memory.text) == checksum):
+            return False
+        ours = {(memory_id, checksum), (memory_id, _checksum(""))}
+        return not (ours & purges.texts or ours & forgotten)
+
     return Change(
         baseline,
         standing,
@@ -79,7 +95,7 @@ def since(baseline: Baseline, standing: Standing, purges: Purges) -> Change:
             for old, pair in baseline.open.items()
             if found.get(old) != pair
         },
-        vanished=[known for known in baseline.live if known not in live and known not in explained],
+        vanished=[known for known, checksum in baseline.live.items() if has_vanished(known, checksum)],
     )
 
 

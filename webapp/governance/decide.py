@@ -13,7 +13,7 @@ from webapp.governance.reconcile import exclusively
 from webapp.governance.standing import Standing, Survey, Target
 from webapp.governance.workspace import Workspace
 from webapp.governance.writing import Writers
-from webapp.model import Finding, Mark, Memory, Store, digest, dismissal
+from webapp.model import Finding, Mark, Memory, Store, digest, dismissal, storable
 from webapp.stores.base import Protecting
 
 PERSON = "you"
@@ -45,7 +45,10 @@ class Pair:
 
 def find_pair(survey: Survey, old_id: str, new_id: str | None, reason: str = "") -> Pair:
     """With no `new_id`, the pair is the memory's mark or finding."""
-    old = survey.find(old_id)
+    with_both = [
+        s.store for s in survey.standings if new_id and all(map(s.snapshot.memory, (old_id, new_id)))
+    ]
+    old = survey.find(old_id, with_both[0] if len(with_both) == 1 else None)
     if new_id is not None:
         return Pair(old.standing, old.memory, survey.find(new_id, old.store).memory, reason)
     if mark := old.standing.marks.get(old.memory.id):
@@ -68,7 +71,7 @@ def mark(workspace: Workspace, pairs: Iterable[Pair], by: str = PERSON) -> Outco
                 old=pair.old.id,
                 new=pair.new.id,
                 by=f"{by} ({workspace.via})",
-                reason=pair.reason.strip() or (finding.reason if finding else ""),
+                reason=storable(pair.reason).strip() or (finding.reason if finding else ""),
                 at=workspace.now(),
                 texts=pair.texts,
                 loses=finding.loses if finding else "",

@@ -36,6 +36,7 @@ class Inspection:
         self._detector = detect.Detector(settings.detector, Shelf.at(settings.model_dir), options.on_fetch)
         self._consultation = Consultation(workspace, settings)
         self._baselines = Baselines(workspace.reports.file)
+        self._warnings: list[str] = []
         self._next_baselines: dict[str, Baseline] = {}
 
     def run(self, found: Discovery) -> Report:
@@ -50,7 +51,7 @@ class Inspection:
             self._report,
             workspace.now(),
             "failed" if found.errors and not found.stores else "done",
-            found.errors,
+            [*found.errors, *self._warnings],
             detector.name,
             detector.note,
             [family.name for family in detector.lacking],
@@ -72,6 +73,7 @@ class Inspection:
         except StoreError as error:
             workspace.reports.add_store(self._report, replace(summary, error=str(error)), [], {})
             return
+        self._warnings += filter(None, [before.snapshot.warning])
         purges = changes.Purges.of(workspace, before)
         try:
             findings = find(workspace, before, self._detector, on_step)

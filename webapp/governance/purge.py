@@ -18,6 +18,7 @@ from webapp.state.journal import Removal
 from webapp.stores.base import Stale, Writer
 
 _ATTEMPTS = 3
+_LOST_ON_THE_WAY = "whatever it shares with its first successor, which was only partly superseded."
 
 
 @dataclass(frozen=True)
@@ -134,13 +135,13 @@ class _Purge:
             capture = self.writer.capture(self.line.id)
             if capture is None:
                 continue
-            forwarded = self._forwarded(item)
+            incoming, forwarded = self.writer.marks_by(self.line.id), self._forwarded(item)
             kept_pairs = (item.successor, rules.live(self.writer, item.mark.new))
             removal = Removal(
                 store=self.standing.store,
                 capture=capture,
                 successor=item.successor,
-                dismissals=[dismissal(item.memory.text, later.text) for later in kept_pairs],
+                dismissals={dismissal(item.memory.text, later.text): later.id for later in kept_pairs},
                 forwarded=[(mark.old, mark.new) for mark in forwarded],
             )
             entry = journal.begin_purge(self.batch, workspace.now(), workspace.via, removal)
@@ -156,6 +157,7 @@ class _Purge:
                 # The CLI can fail after its first step. Then the memory is gone, and belongs in Trash.
                 if self.writer.memory(self.line.id):
                     self._withdraw(forwarded)
+                    self._mark_again(incoming)
                     raise
             journal.finish_purge(entry)
             return
@@ -178,7 +180,7 @@ class _Purge:
                 new=successor.id,
                 reason="Its first successor was superseded in turn, and purged.",
                 texts=digest(rules.live(writer, mark.old).text, successor.text),
-                loses=purge_rules.loses(mark) or item.loses,
+                loses=purge_rules.loses(mark) or (item.loses and _LOST_ON_THE_WAY),
             )
             for mark in {
                 mark.old: mark for mark in writer.marks_by(item.memory.id) if rules.holds(writer, mark)
@@ -192,3 +194,9 @@ class _Purge:
         for mark in forwarded:
             if any(made.new == mark.new for made in self.writer.marks_on(mark.old)):
                 self.writer.unmark(mark.old, mark.new)
+
+    def _mark_again(self, incoming: Sequence[Mark]) -> None:
+        """A store of several files can fail after it has written those that held these."""
+        for mark in incoming:
+            if all(made.new != mark.new for made in self.writer.marks_on(mark.old)):
+                self.writer.mark(mark, lambda view: None)

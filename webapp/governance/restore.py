@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from webapp.errors import Refused
+from webapp.governance import trash
 from webapp.governance.outcome import Outcome
 from webapp.governance.workspace import Workspace
 from webapp.governance.writing import Writers
@@ -43,7 +44,7 @@ def _restore(workspace: Workspace, writer: Writer, entry: Entry) -> str:
     current = journal.entry(entry.id)
     if current and current.state is State.ERASED:
         raise Refused("Its batch was erased, so we no longer have it.")
-    if current is None or not current.in_trash:
+    if current is None or not (current.in_trash or trash.is_gone_again(workspace, writer, current)):
         raise Refused("It has already been restored.")
     capture, forwarded = journal.saved(entry)
     as_id = writer.id_for_restore(capture)

@@ -1,4 +1,4 @@
-"""The review queue: open findings as cards, and the marked list."""
+"""The review queue: open findings as cards, the marked list and the kept one."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -8,7 +8,8 @@ from functools import cached_property
 from webapp.errors import Refused
 from webapp.governance.decide import Pair
 from webapp.governance.standing import Standing, Survey, Target
-from webapp.model import Finding, Mark, Memory, Verdict, digest
+from webapp.governance.workspace import Workspace
+from webapp.model import Finding, Mark, Memory, Verdict, digest, dismissal
 
 
 def finding_key(standing: Standing, finding: Finding) -> str:
@@ -111,3 +112,19 @@ def marked(survey: Survey) -> list[Marked]:
     """Newest mark first."""
     found = [Marked(standing, mark) for standing in survey.standings for mark in standing.marks.values()]
     return sorted(found, key=lambda row: -row.mark.at.timestamp() if row.mark.at else 0)
+
+
+def kept(workspace: Workspace, survey: Survey) -> list[Pair]:
+    """Dismissed pairs whose two memories are still there, and that have not been marked since."""
+    pairs = []
+    for standing in survey.standings:
+        for old_id, new_id in workspace.decisions.dismissed_pairs(standing.store.uid):
+            old, new = standing.snapshot.memory(old_id), standing.snapshot.memory(new_id)
+            if (
+                old
+                and new
+                and old_id not in standing.marks
+                and dismissal(old.text, new.text) in standing.dismissed
+            ):
+                pairs.append(Pair(standing, old, new))
+    return pairs

@@ -2,12 +2,9 @@
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from webapp.errors import Refused
-from webapp.model import Finding, Mark, Memory, StoreView, digest
-
-_UNDATED = datetime.min.replace(tzinfo=UTC)
+from webapp.model import UNDATED, Finding, Mark, Memory, StoreView, digest
 
 
 def holds(view: StoreView, mark: Mark) -> bool:
@@ -19,7 +16,7 @@ def holds(view: StoreView, mark: Mark) -> bool:
 def mark_on(view: StoreView, memory_id: str) -> Mark | None:
     """The latest mark that holds."""
     holding = [mark for mark in view.marks_on(memory_id) if holds(view, mark)]
-    return max(holding, key=lambda mark: (mark.at or _UNDATED, mark.new), default=None)
+    return max(holding, key=lambda mark: (mark.at or UNDATED, mark.new), default=None)
 
 
 def successors(view: StoreView, memory_id: str) -> Iterator[str]:

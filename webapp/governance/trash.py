@@ -9,8 +9,9 @@ from webapp.errors import Refused
 from webapp.governance import archive
 from webapp.governance.standing import Standing, Survey
 from webapp.governance.workspace import Workspace
-from webapp.model import digest
-from webapp.state.journal import Entry, State
+from webapp.model import StoreView, digest
+from webapp.state.journal import Entry as Entry
+from webapp.state.journal import State
 from webapp.state.log import Event
 
 
@@ -73,7 +74,7 @@ def find(workspace: Workspace, typed: str) -> Entry:
     purged = [entry for store in discovery.stores for entry in workspace.journal.removed_from(store.uid)]
     fitting = {
         (entry.store, entry.memory_id): entry
-        for entry in sorted(purged + archive.entries(workspace), key=lambda entry: entry.at)
+        for entry in sorted(purged + archive.entries(workspace), key=lambda entry: (entry.in_trash, entry.at))
         if prefix and entry.memory_id.lower().startswith(prefix)
     }
     found = [entry for entry in fitting.values() if entry.memory_id.lower() == prefix] or list(
@@ -82,7 +83,10 @@ def find(workspace: Workspace, typed: str) -> Entry:
     if not found:
         raise Refused(" ".join([f"No memory in Trash has the id “{typed}”.", *discovery.errors]))
     if len(found) > 1:
-        raise Refused(f"“{typed}” fits {len(found)} memories in Trash. Give more of the id, or --store.")
+        examples = ", ".join(f"{entry.memory_id} in {entry.store_key}" for entry in found[:3])
+        raise Refused(
+            f"“{typed}” fits {len(found)} memories in Trash ({examples}). Give more of the id, or --store."
+        )
     return found[0]
 
 
@@ -96,11 +100,11 @@ def _removed(workspace: Workspace, standing: Standing) -> list[Entry]:
 def orphans(workspace: Workspace, standing: Standing) -> list[Entry]:
     """Purged memories whose successor has since vanished or changed, not by a purge of ours (rule 7)."""
     removed = _removed(workspace, standing)
-    purged_later = {entry.memory_id: entry for entry in removed}
+    purged_later = {(entry.memory_id, entry.text_digest): entry for entry in removed}
     has_successor: dict[int, bool] = {}
     for entry in reversed(removed):
         successor = standing.snapshot.memory(entry.successor_id)
-        onward = purged_later.get(entry.successor_id)
+        onward = purged_later.get((entry.successor_id, entry.successor_text))
         if successor and digest(successor.text) == entry.successor_text:
             has_successor[entry.id] = True
         else:
@@ -120,15 +124,25 @@ def returned(workspace: Workspace, standing: Standing) -> list[Entry]:
     ]
 
 
+def is_gone_again(workspace: Workspace, view: StoreView, entry: Entry) -> bool:
+    """Restored, and since removed by something else, as a running MoME does. It can be restored again."""
+    memory_id = entry.restored_as or entry.memory_id
+    if entry.state is not State.RESTORED or not entry.text or view.memory(memory_id):
+        return False
+    return all(other.id <= entry.id for other in workspace.journal.about(entry.store, memory_id))
+
+
 def with_texts(workspace: Workspace, survey: Survey, events: Sequence[Event]) -> list[tuple[Event, str]]:
     """Each event with its memory's text, where the store or the journal still has it."""
     snapshots = {standing.store.uid: standing.snapshot for standing in survey.standings}
 
     def text(event: Event) -> str:
-        if event.store in snapshots and (memory := snapshots[event.store].memory(event.memory_id)):
-            return memory.text
-        return next(
-            (entry.text for entry in reversed(workspace.journal.about(event.store, event.memory_id))), ""
-        )
+        entries = workspace.journal.about(event.store, event.memory_id)
+        # Ids are reused, so the memory meant is the first to have been purged since.
+        for entry in entries:
+            if entry.batch in event.note or (not event.note.startswith("batch") and entry.at >= event.at):
+                return entry.text
+        memory = snapshots[event.store].memory(event.memory_id) if event.store in snapshots else None
+        return memory.text if memory else ""
 
     return [(event, text(event)) for event in events]

@@ -27,6 +27,11 @@ class Busy(Problem):
     """Another process or thread holds the lock."""
 
 
+def _starts_its_agent_id(typed: str, store: Store) -> bool:
+    start = typed.removeprefix("context-decay:")
+    return store.kind == "context-decay" and len(start) >= 8 and store.name.startswith(start)
+
+
 @dataclass
 class Workspace:
     """Reads stores and cannot write to them: that takes `governance.writing`."""
@@ -68,6 +73,7 @@ class Workspace:
             if self.store_key in (store.key, store.key.removeprefix("mnemon:"))
         ]
         named = named or [store for store in found.stores if store.label == self.store_key]
+        named = named or [store for store in found.stores if _starts_its_agent_id(self.store_key, store)]
         if len(named) != 1:
             known = ", ".join(store.key for store in found.stores) or "none"
             raise Problem(
@@ -95,7 +101,10 @@ class Workspace:
         kind = stores.KINDS[store.kind]
         reader = kind.reader(store)
         snapshot = self.memo.get(("snapshot", store.uid), reader.fingerprint(), reader.read)
-        return snapshot if kind.keeps_marks else replace(snapshot, marks=self.kept_marks.by_old(store.uid))
+        if kind.keeps_marks:
+            return snapshot
+        marks = self.kept_marks.by_old(store.uid, list(snapshot.memories))
+        return self.memo.get(("marked", store.uid), (snapshot, marks), lambda: replace(snapshot, marks=marks))
 
     def erase_quotes(self, store: str, memory_ids: Sequence[str]) -> None:
         """Removes these memories' words from all of our files but the journal."""

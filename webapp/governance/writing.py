@@ -31,8 +31,10 @@ class Writers(ExitStack):
         self._workspace = workspace
         self._open: dict[str, Writer] = {}
         self._failures: dict[str, list[StoreError]] = {}
+        self._halt = ""
 
     def __enter__(self) -> "Writers":
+        self._workspace.journal.file.check()
         self.callback(back_up_journal, self._workspace)
         return super().__enter__()
 
@@ -43,16 +45,21 @@ class Writers(ExitStack):
         # A locked store or a hung CLI would otherwise cost one timeout for every memory.
         if len(failures) >= _FAILURES_IN_A_ROW:
             raise StoreError(f"Not tried, after repeated failures. {failures[-1]}")
-        with exclusively(self._workspace):
-            try:
-                yield self._writer(store)
-            except StoreError as error:
-                failures.append(error)
-                raise
-            else:
-                failures.clear()
-            finally:
-                settle(self._workspace)
+        if self._halt:
+            raise StateError(f"Not tried. {self._halt}")
+        try:
+            with exclusively(self._workspace):
+                try:
+                    yield self._writer(store)
+                finally:
+                    settle(self._workspace)
+        except StoreError as error:
+            failures.append(error)
+            raise
+        except StateError as error:  # The journal is in doubt, so the rest of the action must not go on.
+            self._halt = str(error)
+            raise
+        failures.clear()
 
     def _writer(self, store: Store) -> Writer:
         if store.uid not in self._open:

@@ -74,8 +74,11 @@ def remarks(report: Report) -> Iterator[Remark]:
             advice = "A running agent may write its own copy back: stop it, then purge again."
             yield Remark(store, "returned", f"{returned(len(store.returned))}. {advice}", store.returned)
         if store.vanished:
-            cause = "Mnemon's auto-prune or a forget" if store.kind == "mnemon" else "The agent or an edit"
-            text = f"{vanished(store.vanished)}. {cause} can do that; Trash has no copy."
+            text = f"{count(store.vanished, 'memory')} edited or removed outside Mnemon GC."
+            if store.kind == "mnemon":
+                text = (
+                    f"{vanished(store.vanished)}, as with Mnemon's auto-prune or a forget. Trash has no copy."
+                )
             yield Remark(store, "vanished", text, store.vanished_ids)
         if store.left_off:
             yield Remark(store, "left_off", f"{count(store.left_off, 'finding')} left off by the limit.", [])

@@ -27,7 +27,8 @@ class Untold:
 @dataclass(frozen=True)
 class Baseline:
     report: int | None = None
-    live: Sequence[str] = ()
+    live: Mapping[str, int] = field(default_factory=dict)
+    """A checksum of each memory's text, by id."""
     open: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Every open finding, listed or not: its old id, then its new id and the digest of both texts."""
     orphans: Sequence[str] = ()

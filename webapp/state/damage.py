@@ -2,7 +2,8 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,8 +12,11 @@ from filelock import FileLock
 _WAIT_SECONDS = 60
 
 
-def is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+def is_damage(error: Exception) -> bool:
+    """A message about a damaged schema may itself not be UTF-8."""
+    return isinstance(error, UnicodeDecodeError) or getattr(error, "sqlite_errorname", "").startswith(
+        ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+    )
 
 
 def backup_of(path: Path) -> Path:
@@ -23,37 +27,72 @@ def set_aside_from(path: Path) -> list[Path]:
     return sorted(path.parent.glob(f"{path.stem}.damaged-*.db"))
 
 
-def back_up(db: sqlite3.Connection, path: Path) -> None:
-    """The last backup stays until a sound one takes its place."""
-    draft = path.with_suffix(".draft")
-    with _lock(path):
-        try:
-            draft.unlink(missing_ok=True)
-            draft.touch(mode=0o600)
-            with closing(sqlite3.connect(draft)) as copy:
-                db.backup(copy)
-            if is_sound(draft):
-                draft.replace(backup_of(path))
-        finally:
-            draft.unlink(missing_ok=True)
+def back_up(db: sqlite3.Connection, path: Path) -> bool:
+    """False if the copy shows damage. The last backup stays until a sound one takes its place."""
+    with _lock(path), _draft_of(path) as draft:
+        with closing(sqlite3.connect(draft)) as copy:
+            db.backup(copy)
+        if not is_sound(draft):
+            return False
+        draft.replace(backup_of(path))
+        return True
 
 
-def recover(path: Path) -> Path | None:
-    """Puts the backup in its place, if there is a sound one. Returns where the damaged file went."""
-    with _lock(path):
+def recover(
+    path: Path, migrate: Callable[[sqlite3.Connection], None], salvaged: Sequence[str]
+) -> Path | None:
+    """Puts the backup in its place, with the rows of `salvaged` tables that can still be read.
+
+    Returns where the damaged file went.
+    """
+    with _lock(path), _draft_of(path) as draft:
         if is_sound(path):  # Another process got here first.
             return None
-        aside = None
-        if path.exists():
-            aside = path.with_suffix(f".damaged-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db")
-            path.rename(aside)
-            if (rollback := Path(f"{path}-journal")).exists():
-                rollback.rename(f"{aside}-journal")
         if is_sound(backup_of(path)):
-            draft = path.with_suffix(".draft")
-            shutil.copy(backup_of(path), draft)
-            draft.replace(path)
+            shutil.copyfile(backup_of(path), draft)
+        else:
+            _set_aside(backup_of(path), path)
+        with closing(sqlite3.connect(draft, isolation_level=None)) as db:
+            migrate(db)
+            for table in salvaged if path.exists() else ():
+                _salvage(path, table, db)
+        aside = _set_aside(path, path)
+        draft.replace(path)
         return aside
+
+
+def _set_aside(damaged: Path, named_after: Path) -> Path | None:
+    if not damaged.exists():
+        return None
+    aside = named_after.with_suffix(f".damaged-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db")
+    damaged.rename(aside)
+    if (rollback := Path(f"{damaged}-journal")).exists():
+        rollback.rename(f"{aside}-journal")
+    return aside
+
+
+def _salvage(damaged: Path, table: str, into: sqlite3.Connection) -> None:
+    """From both ends, since a scan stops at the first bad page."""
+    rows = []
+    for order in ("ASC", "DESC"):
+        with suppress(sqlite3.Error, UnicodeError), closing(sqlite3.connect(damaged)) as db:
+            for row in db.execute(f"SELECT * FROM {table} NOT INDEXED ORDER BY rowid {order}"):
+                rows.append(row)
+    into.execute("BEGIN")
+    with into:
+        for row in rows:
+            into.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    draft = path.with_suffix(".draft")
+    draft.unlink(missing_ok=True)
+    draft.touch(mode=0o600)
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def is_blank(path: Path) -> bool:
@@ -66,9 +105,7 @@ def is_sound(path: Path) -> bool:
     try:
         with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS)) as db:
             return db.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
-    except UnicodeError:  # In the message about a damaged schema.
-        return False
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:
         if is_damage(error):
             return False
         raise

@@ -24,6 +24,8 @@ class Database:
     if_damaged: str
     """What is lost with it, and how to go on."""
     durable: bool = True
+    salvaged: Sequence[str] = ()
+    """The tables whose readable rows are rescued from a damaged file."""
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -41,7 +43,15 @@ class Database:
 
     def back_up(self) -> None:
         with self._connect() as db:
-            damage.back_up(db, self.path)
+            is_sound = damage.back_up(db, self.path)
+        if not is_sound:
+            self.check()
+
+    def check(self) -> None:
+        """Finds damage in pages that nothing has read yet."""
+        with self._explained():
+            if not damage.is_blank(self.path) and not damage.is_sound(self.path):
+                raise self._recovered()
 
     def notices(self) -> list[str]:
         """One for each damaged file that was set aside, until the person moves it."""
@@ -53,30 +63,36 @@ class Database:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        try:
+        with self._explained():
             try:
                 with closing(self._open()) as db:
                     yield db
-            except sqlite3.Error as error:
-                if not damage.is_damage(error):
-                    raise
-                aside = damage.recover(self.path)
-                if aside and not self.durable:
-                    aside.unlink()  # A cache would only keep the vectors of memories that are gone.
-                kept = f", and is kept as {aside}" if aside and self.durable else ""
-                raise StateError(
-                    f"{self.path.name} was damaged{kept}. {self.if_damaged} Try again."
-                ) from error
+            except (sqlite3.Error, UnicodeDecodeError) as error:
+                if damage.is_damage(error):
+                    raise self._recovered() from error
+                raise
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except sqlite3.Error as error:
             raise StateError(f"{self.path} cannot be used: {error}.") from error
         except OSError as error:
             raise StateError(f"{self.path} cannot be used: {error.strerror or error}.") from error
 
+    def _recovered(self) -> StateError:
+        aside = damage.recover(self.path, self._migrate, self.salvaged)
+        if aside and not self.durable:
+            aside.unlink()  # A cache would only keep the vectors of memories that are gone.
+        kept = f", and is kept as {aside}" if aside and self.durable else ""
+        return StateError(f"{self.path.name} was damaged{kept}. {self.if_damaged} Try again.")
+
     def _open(self) -> sqlite3.Connection:
         if damage.is_blank(self.path):
             make_private_dir(self.path.parent)
             if damage.backup_of(self.path).exists():
-                damage.recover(self.path)
+                damage.recover(self.path, self._migrate, ())
             # Only if it is new: closing a file drops every lock that this process has on it.
             with suppress(FileExistsError):
                 self.path.touch(mode=0o600, exist_ok=False)

@@ -17,21 +17,30 @@ class Decisions:
     def dismissed(self, store: str) -> frozenset[str]:
         return self._all("SELECT texts FROM dismissals WHERE store = ?", store)
 
+    def dismissed_pairs(self, store: str) -> list[tuple[str, str]]:
+        """The ids that each had when it was dismissed, latest first."""
+        with self.file.reading() as db:
+            rows = db.execute("SELECT old, new FROM dismissals WHERE store = ? ORDER BY rowid DESC", (store,))
+            return [(old, new) for old, new in rows]
+
     def set_protected(self, protected: bool, event: Event) -> None:
-        add = "INSERT OR IGNORE INTO protections VALUES (?, ?)"
-        remove = "DELETE FROM protections WHERE store = ? AND memory_id = ?"
-        self._record(add if protected else remove, event.memory_id, event)
+        add = "INSERT OR IGNORE INTO protections VALUES (:store, :old)"
+        remove = "DELETE FROM protections WHERE store = :store AND memory_id = :old"
+        self._record(add if protected else remove, event)
 
     def set_dismissed(self, texts: str, dismissed: bool, event: Event) -> None:
-        add = "INSERT OR IGNORE INTO dismissals VALUES (?, ?)"
-        remove = "DELETE FROM dismissals WHERE store = ? AND texts = ?"
-        self._record(add if dismissed else remove, texts, event)
+        add = "INSERT OR REPLACE INTO dismissals VALUES (:store, :texts, :old, :new)"
+        remove = "DELETE FROM dismissals WHERE store = :store AND texts = :texts"
+        self._record(add if dismissed else remove, event, texts)
 
     def _all(self, query: str, store: str) -> frozenset[str]:
         with self.file.reading() as db:
             return frozenset(row[0] for row in db.execute(query, (store,)))
 
-    def _record(self, statement: str, key: str, event: Event) -> None:
+    def _record(self, statement: str, event: Event, texts: str = "") -> None:
         with self.file.writing() as db:
-            db.execute(statement, (event.store, key))
+            db.execute(
+                statement,
+                {"store": event.store, "old": event.memory_id, "new": event.other_id, "texts": texts},
+            )
             log.append(db, event)

@@ -8,7 +8,7 @@ The two "-ing" states are written before the store is touched. One with no write
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -39,6 +39,8 @@ class Entry:
     data_dir: str
     memory_id: str
     text: str
+    text_digest: str
+    """Tells it from another memory with the same id, even once it is erased."""
     successor_id: str
     successor_text: str
     """A digest, so that erasing the successor's batch leaves no copy here."""
@@ -67,15 +69,15 @@ class Removal:
     store: Store
     capture: Capture
     successor: Memory
-    dismissals: Sequence[str]
-    """The pairs that count as dismissed if it is restored."""
+    dismissals: Mapping[str, str]
+    """The pairs that count as dismissed if it is restored, each with the other memory's id."""
     forwarded: Sequence[tuple[str, str]]
     """The (old, new) marks made to stand in for those that led through it."""
 
 
 _ENTRY = (
-    "SELECT id, batch, at, via, state, store, store_key, data_dir, memory_id, text, successor_id,"
-    " successor_text, restored_as FROM entries"
+    "SELECT id, batch, at, via, state, store, store_key, data_dir, memory_id, text, text_digest,"
+    " successor_id, successor_text, restored_as FROM entries"
 )
 
 
@@ -117,7 +119,8 @@ class Journal:
         store, capture, successor = removal.store, removal.capture, removal.successor
         values = (
             *(batch, stamp(at), via, State.PURGING, store.uid, store.key, str(store.data_dir)),
-            *(capture.id, capture.text, capture.record, successor.id, digest(successor.text)),
+            *(capture.id, capture.text, digest(capture.text), capture.record),
+            *(successor.id, digest(successor.text)),
             *(json.dumps(removal.dismissals), json.dumps(removal.forwarded)),
         )
         with self.file.writing() as db:
@@ -189,16 +192,20 @@ class Journal:
         names = {"entry": entry.id, "store": entry.store, "was": entry.memory_id, "now": as_id}
         with self.file.writing() as db:
             db.execute("DELETE FROM edges WHERE returning_with = :entry", names)
-            db.execute("UPDATE entries SET state = 'restored', record = '' WHERE id = :entry", names)
+            # The record stays: a program that takes no lock may yet overwrite what we restored.
+            db.execute("UPDATE entries SET state = 'restored' WHERE id = :entry", names)
             (dismissals,) = db.execute("SELECT dismissals FROM entries WHERE id = :entry", names).fetchone()
-            pairs = [(entry.store, texts) for texts in json.loads(dismissals)]
-            db.executemany("INSERT OR IGNORE INTO dismissals VALUES (?, ?)", pairs)
+            pairs = [(entry.store, texts, as_id, other) for texts, other in json.loads(dismissals).items()]
+            db.executemany("INSERT OR REPLACE INTO dismissals VALUES (?, ?, ?, ?)", pairs)
             renamed = as_id != entry.memory_id
             if renamed:
-                for table, column in (("edges", "source"), ("edges", "target"), ("entries", "successor_id")):
-                    db.execute(
-                        f"UPDATE {table} SET {column} = :now WHERE store = :store AND {column} = :was", names
-                    )
+                for end in ("source", "target"):
+                    db.execute(f"UPDATE edges SET {end} = :now WHERE store = :store AND {end} = :was", names)
+                db.execute(
+                    "UPDATE entries SET successor_id = :now"
+                    " WHERE store = :store AND successor_id = :was AND successor_text = :text",
+                    names | {"text": entry.text_digest},
+                )
             log.append(db, entry.event(at, via, "restore", as_id if renamed else ""))
 
     def cancel_restore(self, entry: Entry) -> None:
@@ -215,7 +222,7 @@ class Journal:
                 db.execute("DELETE FROM marks WHERE store = :store AND :id IN (old, new)", names)
                 # The same memory may have been purged and restored before.
                 db.execute(
-                    "UPDATE entries SET text = '' WHERE store = :store AND text = :text"
+                    "UPDATE entries SET text = '', record = '' WHERE store = :store AND text = :text"
                     " AND state = 'restored' AND :id IN (memory_id, restored_as)",
                     names,
                 )

@@ -8,16 +8,18 @@ from webapp.state.database import Database
 _JOURNAL = (
     """
     CREATE TABLE protections (store TEXT, memory_id TEXT, PRIMARY KEY (store, memory_id));
-    CREATE TABLE dismissals (store TEXT, texts TEXT, PRIMARY KEY (store, texts));
+    CREATE TABLE dismissals (
+        store TEXT, texts TEXT, old TEXT NOT NULL, new TEXT NOT NULL, PRIMARY KEY (store, texts)
+    );
     CREATE TABLE marks (
         store TEXT, old TEXT, new TEXT, by TEXT NOT NULL, reason TEXT NOT NULL, at TEXT NOT NULL,
-        texts TEXT NOT NULL, loses TEXT NOT NULL, PRIMARY KEY (store, old, new)
+        texts TEXT NOT NULL, loses TEXT NOT NULL, old_is_first INTEGER NOT NULL, PRIMARY KEY (store, old, new)
     );
     CREATE TABLE entries (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         batch TEXT NOT NULL, at TEXT NOT NULL, via TEXT NOT NULL, state TEXT NOT NULL,
         store TEXT NOT NULL, store_key TEXT NOT NULL, data_dir TEXT NOT NULL,
-        memory_id TEXT NOT NULL, text TEXT NOT NULL, record TEXT NOT NULL,
+        memory_id TEXT NOT NULL, text TEXT NOT NULL, text_digest TEXT NOT NULL, record TEXT NOT NULL,
         successor_id TEXT NOT NULL, successor_text TEXT NOT NULL,
         dismissals TEXT NOT NULL, forwarded TEXT NOT NULL, restored_as TEXT
     );
@@ -49,10 +51,10 @@ _CACHE = ("CREATE TABLE cache (store TEXT, key TEXT, value BLOB NOT NULL, PRIMAR
 
 def journal_file(folder: Path) -> Database:
     advice = (
-        "Its backup, if there was one, has taken its place: check your last action in the log. "
-        "With no backup, Trash, protections and dismissals start empty."
+        "Its last backup, if it had one, has taken its place, with what could still be read of Trash and "
+        "your protections. Check those before you purge."
     )
-    return Database(folder / "journal.db", _JOURNAL, advice)
+    return Database(folder / "journal.db", _JOURNAL, advice, salvaged=("entries", "edges", "protections"))
 
 
 def reports_file(folder: Path) -> Database:

@@ -17,5 +17,5 @@ def discover(settings: Settings) -> Discovery:
     return Discovery(
         stores=[store for each in found for store in each.stores],
         errors=[error for each in found for error in each.errors],
-        places=[place for each in found for place in each.places],
+        places=list(dict.fromkeys(place for each in found for place in each.places)),
     )

@@ -31,6 +31,8 @@ class Snapshot:
     decay_levels: tuple[tuple[str, float], ...] = ()
     """The strengths at which the agent itself acts, by name."""
     has_experts: bool = False
+    reuses_ids: bool = False
+    """Another text under the same id is another memory, and not an edit."""
     is_in_order: bool = False
     """Its memories have no dates, and their order is that of their age."""
     capacity: Capacity | None = None
@@ -87,6 +89,9 @@ class Writer(StoreView, Protocol):
 @runtime_checkable
 class PlainWriter(Protocol):
     """For a store with no room for marks, whose ids come from its texts. Our state keeps its marks."""
+
+    def ids(self) -> Sequence[str]:
+        """In the store's order."""
 
     def memory(self, memory_id: str) -> Memory | None: ...
 

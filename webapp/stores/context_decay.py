@@ -10,11 +10,11 @@ from webapp import files
 from webapp.decay import archive, decisions, law, records, storefile
 from webapp.decay.errors import StoreFileError
 from webapp.errors import Refused, StoreError
-from webapp.model import Decay, Forgotten, Memory, Store, digest
+from webapp.model import Decay, Forgotten, Memory, Store, digest, storable
 from webapp.phrases import count
 from webapp.settings import Settings
 from webapp.stores.base import Discovery, Kind, Snapshot
-from webapp.stores.records import Record, RecordFormat, Records, RecordWriter, storable
+from webapp.stores.records import Record, RecordFormat, Records, RecordWriter
 
 _PART = "memories"
 _LEVELS = (("recall", law.RECALL_ABOVE), ("prune", law.PRUNE_BELOW))
@@ -93,6 +93,7 @@ class _Format(RecordFormat):
             marks=found.marks(),
             mark_caveat="" if is_ours else _MARK_CAVEAT,
             warning=_UNREAD.format(count(unread, "line"), archive.path_of(self.store.path)) if unread else "",
+            reuses_ids=True,
             has_decay=True,
             decay_levels=_LEVELS,
             forgotten=[

@@ -100,6 +100,9 @@ class _Reader:
 class _Writer:
     store: Store
 
+    def ids(self) -> Sequence[str]:
+        return list(_entries(self.store))
+
     def memory(self, memory_id: str) -> Memory | None:
         text = _entries(self.store).get(memory_id)
         return None if text is None else Memory(memory_id, text)

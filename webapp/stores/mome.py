@@ -4,11 +4,10 @@ import os
 import uuid
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext
-from datetime import UTC, datetime
 from pathlib import Path
 
 from webapp.errors import Refused, StoreError
-from webapp.model import EXPERTS, Memory, Store
+from webapp.model import EXPERTS, UNDATED, Memory, Store
 from webapp.settings import Settings
 from webapp.stores import mome_folder
 from webapp.stores.base import Discovery, Kind, Snapshot
@@ -16,7 +15,6 @@ from webapp.stores.mome_folder import MomeFolder
 from webapp.stores.records import Record, RecordFormat, Records, RecordWriter
 from webapp.stores.times import parse_time
 
-_UNDATED = datetime.min.replace(tzinfo=UTC)
 _MARK_CAVEAT = (
     "The original MoME ignores marks, and recalls a memory until it is purged. Our provider obeys them."
 )
@@ -54,7 +52,7 @@ class _Format(RecordFormat):
 
     def read(self) -> Snapshot:
         records = self.records()
-        by_age = sorted(records.memories().values(), key=lambda memory: memory.created_at or _UNDATED)
+        by_age = sorted(records.memories().values(), key=lambda memory: memory.created_at or UNDATED)
         return Snapshot(
             memories={memory.id: memory for memory in by_age},
             marks=records.marks(),
@@ -84,10 +82,15 @@ class _Writer(RecordWriter):
     def _editing(self) -> Iterator[Records]:
         folder = self._mome.folder
         with folder.locked():
+            stamps = {expert: folder.stamp(expert) for expert in EXPERTS}
             records = self._mome.records()
             yield records
             # A file that gains goes first and one that loses last, so that a crash in between loses nothing.
             for expert in sorted(records.changed, key=lambda expert: -records.changed[expert]):
+                if folder.stamp(expert) != stamps[expert]:
+                    raise StoreError(
+                        f"{folder.file(expert)} was just changed by a running MoME. Stop Hermes."
+                    )
                 folder.write(expert, records.parts[expert])
 
 

@@ -10,18 +10,13 @@ from typing import Any
 
 from webapp.decay import decisions
 from webapp.errors import Refused, StoreError
-from webapp.model import Capture, Edge, Mark, Memory, Store
+from webapp.model import Capture, Edge, Mark, Memory, Store, storable
 from webapp.stores import places
 from webapp.stores.base import Check, Stale
 
 Record = dict[str, Any]
 Parts = dict[str, list[Record]]
 """A store's records, by the file that holds them."""
-
-
-def storable(text: str) -> str:
-    """JSON can hold half a surrogate pair, which no page or database can."""
-    return text.encode("utf-8", "replace").decode()
 
 
 @dataclass

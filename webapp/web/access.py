@@ -29,15 +29,16 @@ class Access:
         raise Problem("The dashboard has not been started yet. Run `mnemon-gc serve`.")
 
     @classmethod
-    def grant(cls, folder: Path, port: int) -> "Access":
+    def grant(cls, folder: Path, port: int, is_demo: bool = False) -> "Access":
+        """A look at the demo does not change where `link` leads."""
         try:
-            token = cls.last_used(folder).token
+            last = cls.last_used(folder)
         except Problem:
-            token = secrets.token_urlsafe(32)
+            last = cls(secrets.token_urlsafe(32), port)
+        token = last.token
+        saved = {"version": _VERSION, "token": token, "port": last.port if is_demo else port}
         try:
-            files.write_atomically(
-                folder / _FILE, json.dumps({"version": _VERSION, "token": token, "port": port})
-            )
+            files.write_atomically(folder / _FILE, json.dumps(saved))
         except OSError as error:
             raise StateError(f"{folder} cannot be used: {error.strerror}.") from error
         return cls(token, port)

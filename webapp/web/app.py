@@ -31,7 +31,7 @@ def create_app(dashboard: Dashboard, access: Access) -> Flask:
 
 def _problem(problem: Problem) -> ResponseReturnValue:
     if request.htmx:
-        return replies.failure(str(problem), 409, refresh=request.method == "POST")
+        return replies.notice(str(problem), status=409, refresh=request.method == "POST")
     return render_template("problem.html", message=str(problem)), 409
 
 
@@ -40,5 +40,5 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
     if isinstance(error, SecurityError):
         return "This host name is not allowed.", status, {"Content-Type": "text/plain"}
     if request.htmx:
-        return replies.failure(error.description or error.name, status, refresh=False)
+        return replies.notice(error.description or error.name, status=status, refresh=False)
     return render_template("error.html", error=error), status

@@ -40,10 +40,6 @@ def notice(
     return response
 
 
-def failure(message: str, status: int, refresh: bool) -> Response:
-    return notice(message, status=status, refresh=refresh)
-
-
 def report(outcome: Outcome, said: str, undo: Undo | None = None) -> Response:
     """`said` has a `{}` for the number of memories."""
     details = [f"{refusal.id[:8]}: {refusal.reason}" for refusal in outcome.refused]

@@ -24,7 +24,7 @@ class Server:
             raise Problem(f"There is no folder at {data_dir}.")
         real = Workspace("dashboard", data_dir=data_dir)
         self._socket = _listen(port)
-        self.access = Access.grant(real.state_dir, self._socket.getsockname()[1])
+        self.access = Access.grant(real.state_dir, self._socket.getsockname()[1], demo)
         self._dashboard = Dashboard(real, demo)
         self.notices = []
         if port not in (0, self.access.port):

@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
+from operator import eq
 from urllib.parse import urlencode
 
 from flask import Flask, request, url_for
@@ -14,6 +16,8 @@ from webapp.governance import archive, review
 from webapp.model import EXPERTS, Memory, Span, Store
 from webapp.web import replies
 from webapp.web.dashboard import dashboard, surveyed, workspace
+
+_LONG_TEXT = 300
 
 
 @dataclass
@@ -45,6 +49,19 @@ def _pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, bool]]:
     yield text[at:], False
 
 
+def _alike_for(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
+def _difference(old: str, new: str) -> tuple[list[Span], list[Span]]:
+    """Where two long texts part, if they are mostly the same and so would look it."""
+    start = _alike_for(old, new)
+    end = _alike_for(old[start:][::-1], new[start:][::-1])
+    if old == new or start + end < max(_LONG_TEXT, len(old) / 2, len(new) / 2):
+        return [], []
+    return [(start, len(old) - end)], [(start, len(new) - end)]
+
+
 def _this_page(**changes: object) -> str:
     query = urlencode({name: value for name, value in {**request.args.to_dict(), **changes}.items() if value})
     return f"{request.path}?{query}" if query else request.path
@@ -73,12 +90,14 @@ def install(app: Flask) -> None:
         duration=phrases.duration,
         number="{:,}".format,
         pieces=_pieces,
+        short_key=phrases.short_key,
         strength=_strength,
     )
     jinja.globals.update(
         version=__version__,
         dashboard=dashboard,
         workspace=workspace,
+        difference=_difference,
         experts=EXPERTS,
         frame=_frame,
         forgotten_count=lambda: len(archive.entries(workspace())) or None,

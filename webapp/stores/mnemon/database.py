@@ -99,8 +99,9 @@ def _is_sealed(store: Store) -> bool:
 
     Opened the usual way it would fail in a read-only folder, or leave read-only sidecars that stop the agent.
     """
-    sidecars = (store.path.with_name(store.path.name + suffix) for suffix in ("-wal", "-journal"))
-    is_writable = all(os.access(path, os.W_OK) for path in (store.path, store.path.parent))
+    real = store.path.resolve()
+    sidecars = (real.with_name(real.name + suffix) for suffix in ("-wal", "-journal"))
+    is_writable = all(os.access(path, os.W_OK) for path in (real, real.parent))
     return not is_writable and not any(path.exists() for path in sidecars)
 
 

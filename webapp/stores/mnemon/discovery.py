@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from webapp import files
-from webapp.model import Store
+from webapp.model import Store, storable
 from webapp.settings import Settings
 from webapp.stores.base import Discovery
 
@@ -94,7 +94,7 @@ def _display_names(data_dir: Path) -> dict[str, str]:
     try:
         listed = json.loads(files.decode((data_dir / "data" / ".dsh-memory-bodies.json").read_bytes()))
         return {
-            str(body.get("id")).strip(): body["name"].strip().encode("utf-8", "replace").decode()
+            str(body.get("id")).strip(): storable(body["name"].strip())
             for body in listed["bodies"]
             if isinstance(body, dict)
             and isinstance(body.get("name"), str)

@@ -9,7 +9,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from webapp.model import Edge, Mark
+from webapp.model import Edge, Mark, storable
 from webapp.stores.mnemon import records
 from webapp.stores.times import parse_time
 
@@ -29,7 +29,7 @@ def _metadata(row: Row) -> dict[str, Any]:
 
 
 def _text(value: object) -> str:
-    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+    return storable(value) if isinstance(value, str) else ""
 
 
 def to_mark(row: Row) -> Mark | None:

@@ -1,9 +1,11 @@
 """Reads a whole store in one transaction, on a connection that cannot write."""
 
+import os
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from pathlib import Path
 
 from webapp import files
 from webapp.model import Mark, Store
@@ -23,7 +25,7 @@ class MnemonReader:
     store: Store
 
     def fingerprint(self) -> Hashable | None:
-        path = self.store.path
+        path = Path(os.path.realpath(self.store.path))  # The WAL lies beside the real file.
         return files.fingerprint(path, path.with_name(path.name + "-wal"))
 
     def read(self) -> Snapshot:

@@ -92,8 +92,9 @@ def unprotect() -> Response:
 
 @blueprint.post("/move")
 def move() -> Response:
-    expert = request.form["expert"]
+    expert, targets = request.values["expert"], _targets()
+    back = url_for(".move", expert=targets[0].memory.expert if targets else None)
+    said = f"Moved {{}} to {expert}. The router has learned from it."
     return report(
-        experts.move(workspace(), _targets(), expert),
-        f"Moved {{}} to {expert}. The router has learned from it.",
+        experts.move(workspace(), targets, expert), said, Undo(back, "memory", request.form.getlist("memory"))
     )

@@ -1,4 +1,4 @@
-"""Review: the findings, and the marked list."""
+"""Review: the findings, and what was marked or kept."""
 
 from dataclasses import replace
 
@@ -41,3 +41,10 @@ def marked() -> str:
     rows = review.marked(surveyed())
     paging = Page(len(rows), 25)
     return _render("marked.html", rows=paging.of(rows), paging=paging)
+
+
+@blueprint.get("/kept")
+def kept() -> str:
+    pairs = review.kept(workspace(), surveyed())
+    paging = Page(len(pairs), 25)
+    return _render("kept.html", pairs=paging.of(pairs), paging=paging)

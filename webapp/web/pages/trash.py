@@ -16,6 +16,12 @@ def _orphans() -> set[int]:
     return {entry.id for standing in surveyed().standings for entry in trash.orphans(workspace(), standing)}
 
 
+@blueprint.app_template_global()
+def is_gone_again(entry: trash.Entry) -> bool:
+    views = (standing.snapshot for standing in surveyed().standings if standing.store.uid == entry.store)
+    return any(trash.is_gone_again(workspace(), view, entry) for view in views)
+
+
 @blueprint.get("")
 def page() -> str:
     ids = workspace().journal.batch_ids()
@@ -54,7 +60,7 @@ def restore_entries() -> Response:
     afterwards = (
         "Strength starts again at 0.8"
         if entries and entries[0].archive_key
-        else "The same finding will not come back"
+        else "The pair is now under Review → Kept"
     )
     return replies.report(restore.restore(workspace(), entries), f"Restored {{}}. {afterwards}.")
 

@@ -142,3 +142,8 @@ def test_a_write_to_the_wal_of_a_symlinked_database_is_seen(workspace, chain, tm
             time.sleep(0.06)
             assert len(standing(workspace).snapshot.memories) == left
             agent.execute("DELETE FROM insights")
+
+
+def test_a_schema_that_is_not_utf8_is_reported_as_damage(workspace, chain):
+    chain.path.write_bytes(chain.path.read_bytes().replace(b"CREATE TABLE", b"CREATE \xffABLE"))
+    assert "is damaged" in survey(workspace).problems[0]

@@ -73,6 +73,8 @@ def explained(store: Store) -> Iterator[None]:
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         advice = _ADVICE.get(code, "could not be used")
         raise StoreError(f"{store.key}: {store.path} {advice} ({error}).") from error
+    except UnicodeDecodeError as error:  # SQLite's message quotes the damaged schema.
+        raise StoreError(f"{store.key}: {store.path} is damaged (its schema is not UTF-8).") from error
     except OSError as error:
         raise StoreError(f"{store.key}: {store.path} could not be used: {error.strerror}.") from error
 

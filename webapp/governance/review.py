@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from webapp.errors import Refused
 from webapp.governance.decide import Pair
 from webapp.governance.standing import Standing, Survey, Target
 from webapp.governance.workspace import Workspace
-from webapp.model import Finding, Mark, Memory, Verdict, digest, dismissal
+from webapp.model import UNDATED, Finding, Mark, Memory, Verdict, digest, dismissal
 
 
 def finding_key(standing: Standing, finding: Finding) -> str:
@@ -39,14 +40,22 @@ class Card:
 
 
 def cards(survey: Survey) -> list[Card]:
-    """Conflicts last; otherwise faded memories first, stale facts before copies, then the surest."""
+    """Conflicts last; otherwise faded memories first, stale facts before copies, then the surest and oldest."""
     found = [
         Card(standing, group) for standing in survey.standings for group in _groups(standing.listed_findings)
     ]
 
-    def place(card: Card) -> tuple[bool, bool, bool, float]:
-        verdict, is_faded = card.findings[-1].verdict, card.standing.is_faded(card.findings[-1].old)
-        return verdict is Verdict.CONFLICT, not is_faded, verdict is Verdict.DUPLICATE, -card.score
+    def place(card: Card) -> tuple[bool, bool, bool, float, datetime]:
+        last = card.findings[-1]
+        is_conflict, is_copy = last.verdict is Verdict.CONFLICT, last.verdict is Verdict.DUPLICATE
+        sureness = round(min(card.score, 0.99), 2)
+        return (
+            is_conflict,
+            not card.standing.is_faded(last.old),
+            is_copy,
+            -sureness,
+            last.old.created_at or UNDATED,
+        )
 
     return sorted(found, key=place)
 

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -70,7 +71,9 @@ def say(work: str, value: float, baseline: float, target: str) -> None:
 class Setup:
     def __init__(self, folder: Path, size: int, detector: str) -> None:
         self.data_dir, self.home, self.size = folder / "mnemon", folder / "gc", size
-        generated.create(self.data_dir, size)
+        # Apart, or each process that we start would count the memory for this as its own peak.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(generated.create, self.data_dir, size).result()
         homes = {"MNEMON_GC_HOME": self.home, "MNEMON_DATA_DIR": self.data_dir}
         homes |= {"LIBREFANG_HOME": folder / "none", "HERMES_HOME": folder / "none"}
         self.env = os.environ | {name: str(path) for name, path in homes.items()}
@@ -108,12 +111,15 @@ class Client:
         self.ask(page.format(word=next(self._words), id=self._memory_id))
         return time.perf_counter() - started
 
-    def p95s(self) -> dict[str, float]:
-        rounds = [[self.seconds(page) for page in PAGES] for _ in range(60)]
-        return {
-            page: statistics.quantiles(times, n=20)[-1]
-            for page, times in zip(PAGES, zip(*rounds, strict=True), strict=True)
-        }
+
+def p95s(*clients: Client) -> list[dict[str, float]]:
+    """Taken in turns, so that all meet the same noise."""
+    times = [{page: [] for page in PAGES} for _ in clients]
+    for _ in range(200):
+        for page in PAGES:
+            for client, taken in zip(clients, times, strict=True):
+                taken[page].append(client.seconds(page))
+    return [{page: statistics.quantiles(taken[page], n=20)[-1] for page in PAGES} for taken in times]
 
 
 @contextmanager
@@ -138,14 +144,14 @@ def say_worst(work: str, pages: dict[str, float], baseline: dict[str, float]) ->
 
 def measure_pages(smallest: Setup, largest: Setup) -> None:
     with serving(smallest) as (small, _), serving(largest) as (large, server):
-        baseline, idle = small.p95s(), large.p95s()
+        baseline, idle = p95s(small, large)
         say_worst(f"Worst page p95, {largest.size:,} to {smallest.size:,}", idle, baseline)
         resident = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server)])) / 2**10
         print(f"An idle server at {largest.size:,}, after an inspection: {resident:,.0f} MB")
         for cache in largest.home.glob("cache*"):
             cache.unlink()
         large.ask("/inspection", "POST")
-        busy = large.p95s()
+        (busy,) = p95s(large)
         if not large.is_inspecting():
             print("The inspection ended before the pages were measured, which flatters the next figure.")
         say_worst("Worst page p95, inspecting to idle", busy, idle)

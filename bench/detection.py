@@ -88,7 +88,7 @@ def _large_store(size: int) -> list[Memory]:
     for number in range(size):
         lap, chance = number // len(texts), random.Random(number // len(texts))
         ending = "".join(chance.choices("bdfgkmptvz", k=2)) if lap else ""
-        text = re.sub(r"[a-z]{6,}", rf"\g<0>{ending}", texts[number % len(texts)]) + f" #{lap}" * bool(lap)
+        text = f"[{lap}] " + re.sub(r"[a-z]{6,}", rf"\g<0>{ending}", texts[number % len(texts)])
         memories.append(Memory(str(number), text, start + timedelta(minutes=number)))
     return memories
 

@@ -19,9 +19,5 @@ def test_the_stores_kept_back_exist_and_are_not_trained_on(split, names):
 
 def test_no_hard_case_is_trained_on():
     trained = {(store.texts[old], store.texts[new]) for store in STORES for old, new in store.labels}
-    trained |= {
-        (old, new)
-        for language in ("en", "zh", "ru")
-        for old, new, _ in corpus.drills(language, with_later=True)
-    }
+    trained |= {(old, new) for language in ("en", "zh", "ru") for old, new, _ in corpus.drills(language)}
     assert not trained & {(case["old"], case["new"]) for case in HARD_CASES}

@@ -3,8 +3,11 @@
 import json
 import random
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
+
+from webapp.model import Memory
 
 FOLDER = Path(__file__).parent / "stores"
 DRILLS = "drills"
@@ -13,21 +16,31 @@ LABELS = ("superseded", "partial", "duplicate", "conflict")
 # Sets thresholds and calibration. No network is trained on these.
 TUNING = (
     "en-dense-flatmates",
+    "en-diary-budget",
+    "en-diary-patent",
+    "en-hard-streaming-operator",
     "en-musician",
     "en-platform-engineer",
     "en-property-manager",
+    "ru-hard-relocated-teacher",
     "ru-shop-owner",
+    "zh-hard-game-server-developer",
     "zh-teacher",
 )
 # Only ever measured.
 VALIDATION = (
     "en-conference-organiser",
     "en-dense-siblings",
+    "en-diary-booking-app",
+    "en-diary-thesis",
+    "en-hard-library-maintainer",
     "en-mobile-developer",
     "en-nurse",
     "ru-data-analyst",
+    "ru-hard-mobile-dev",
     "ru-photographer",
     "zh-backend-developer",
+    "zh-hard-sysadmin",
     "zh-young-parent",
 )
 
@@ -42,6 +55,11 @@ class LabelledStore:
     @property
     def language(self) -> str:
         return self.name[:2]
+
+    @cached_property
+    def memories(self) -> list[Memory]:
+        start = datetime(2026, 1, 1, tzinfo=UTC)
+        return [Memory(str(at), text, start + timedelta(days=at)) for at, text in enumerate(self.texts)]
 
     @cached_property
     def _chains(self) -> list[int]:
@@ -80,13 +98,20 @@ def load(split: str) -> list[LabelledStore]:
     return [read(path) for path in sorted(FOLDER.glob("*.jsonl")) if split_of(path.stem) == split]
 
 
-def drills(language: str, with_later: bool = False) -> list[tuple[str, str, str]]:
-    """As (old, new, label). The `later` files answer mistakes that the English judge made in round 3."""
+def first_round(name: str) -> int:
+    """The judge's round in which a store or a file of drills comes in. The plain cases go first."""
+    if name.endswith("-last"):
+        return 3
+    return 2 if any(mark in name for mark in ("-hard-", "-diary-", "-indirect")) else 1
+
+
+def drills(language: str, by_round: int = 3) -> list[tuple[str, str, str]]:
+    """As (old, new, label)."""
     paths = sorted((FOLDER.parent / "drills").glob(f"{language}-*.jsonl"))
     return [
         (row["old"], new, label)
         for path in paths
-        if with_later or "-later-" not in path.name
+        if first_round(path.stem) <= by_round
         for row in _rows(path)
         for label in (*LABELS, "compatible")
         for new in row.get(label, ())
@@ -96,9 +121,9 @@ def drills(language: str, with_later: bool = False) -> list[tuple[str, str, str]
 def drills_as_stores(language: str, chance: random.Random) -> list[LabelledStore]:
     """Sixteen drills to a store, each with one successor and one look-alike."""
     groups: dict[str, dict[bool, list[str]]] = {}
-    for old, new, label in drills(language):
+    for old, new, label in drills(language, by_round=2):
         groups.setdefault(old, {True: [], False: []})[label != "compatible"].append(new)
-    olds = chance.sample(sorted(groups), len(groups))
+    olds = [old for old in chance.sample(sorted(groups), len(groups)) if all(groups[old].values())]
     stores = []
     for start in range(0, len(olds), 16):
         texts = [

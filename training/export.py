@@ -141,4 +141,5 @@ def export_encoder(encoder: Encoder, path: Path) -> None:
 
 def export_judge(judge: Judge, folder: Path) -> None:
     _export(judge, judge.early, ["state", "guess"], folder / "judge-early.onnx", _is_quantised)
+    _export(judge, judge.middle, ["state", "guess"], folder / "judge-middle.onnx", _is_quantised)
     _export(judge, judge.late, ["logits"], folder / "judge-late.onnx", _is_quantised)

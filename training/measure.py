@@ -20,6 +20,11 @@ def _share(part: int, whole: int) -> str:
     return f"{part / whole:.2f} ({part}/{whole})" if whole else "-"
 
 
+def _group(name: str) -> str:
+    language, kind = name.split("-")[:2]
+    return f"{language} {kind if kind in ('dense', 'diary', 'hard') else 'plain'}"
+
+
 def _count(store: corpus.LabelledStore, findings: list, show_errors: bool) -> Counter:
     """A later version from the same chain is neither right nor wrong, and excuses the miss."""
     outdated = {old for (old, _), label in store.labels.items() if label in tune.OUTDATED}
@@ -51,20 +56,18 @@ def main(arguments: list[str]) -> None:
     )
     groups: dict[str, Counter] = defaultdict(Counter)
     for store in corpus.load("validation"):
-        counts = _count(
-            store, detector.find(Job(tune.memories_of(store), cache=cache)), "--errors" in arguments
-        )
+        counts = _count(store, detector.find(Job(store.memories, cache=cache)), "--errors" in arguments)
         if choice == "model":
             rows = tune.screened(
                 Models(ENGLISH if store.language == "en" else MULTILINGUAL, shelf), [store], cache
             )
             counts["kept"] = len({row.pair for row in rows if row.label in tune.OUTDATED})
         counts["pairs"] = sum(label in tune.OUTDATED for label in store.labels.values())
-        for group in ("dense" if "dense" in store.name else store.language, "all"):
+        for group in (_group(store.name), "all"):
             groups[group].update(counts)
     for name, c in sorted(groups.items()):
         print(
-            f"{name:6} precision {_share(c['right'], c['right'] + c['false'])}"
+            f"{name:9} precision {_share(c['right'], c['right'] + c['false'])}"
             f"  recall {_share(c['right'], c['outdated'])}  screened in {_share(c['kept'], c['pairs'])}"
             f"  false per 100 memories {100 * c['false'] / c['memories']:.2f}"
         )

@@ -1,6 +1,6 @@
 """BERT and DeBERTa layers over frozen published weights, with low-rank adapters.
 
-Written out rather than imported so that a judge can stop after its first layers, and so that the exported
+Written out rather than imported so that a judge can stop early, and so that the exported
 graphs leave the embedding table, most of each model, to a lookup outside them.
 """
 
@@ -14,14 +14,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 HEADS = 12
+_RANK = 16
 
 
 class Network(nn.Module):
     """`weight(name)` and `linear(name, x)` go by the names in the published file."""
 
-    def __init__(self, weights: Path, adapted: Sequence[str], rank: int, epsilon: float) -> None:
+    def __init__(self, weights: Path, kind: torch.dtype, adapted: Sequence[str], epsilon: float) -> None:
+        """Sums are done in `kind`. What is learned stays in 32 bits, or small steps would be lost."""
         super().__init__()
-        self.published = {name.removeprefix("deberta."): w.float() for name, w in load_file(weights).items()}
+        self.published = {name.removeprefix("deberta."): w.to(kind) for name, w in load_file(weights).items()}
         self.depth = 1 + max(int(name.split(".")[2]) for name in self.published if ".layer." in name)
         self.epsilon = epsilon
         self.own: dict[str, nn.Parameter] = {}
@@ -29,13 +31,15 @@ class Network(nn.Module):
             for part in adapted:
                 name = f"encoder.layer.{layer}.{part}"
                 outputs, inputs = self.published[f"{name}.weight"].shape
-                self.learn(f"{name}.down", torch.randn(rank, inputs) / inputs**0.5)
-                self.learn(f"{name}.up", torch.zeros(outputs, rank))
-        self.weight: Callable[[str], Tensor] = lambda name: self.own.get(name, self.published.get(name))
+                self.learn(f"{name}.down", torch.randn(_RANK, inputs) / inputs**0.5)
+                self.learn(f"{name}.up", torch.zeros(outputs, _RANK))
+        self.weight: Callable[[str], Tensor] = lambda name: (
+            self.own[name].to(kind) if name in self.own else self.published[name]
+        )
         self.linear: Callable[[str, Tensor], Tensor] = self._adapted_linear
 
     def learn(self, name: str, start: Tensor) -> None:
-        self.own[name] = nn.Parameter(start.clone())
+        self.own[name] = nn.Parameter(start.float().clone())
         self.register_parameter(name.replace(".", "/"), self.own[name])
 
     def save(self, path: Path) -> None:
@@ -50,7 +54,8 @@ class Network(nn.Module):
         y = functional.linear(x, self.weight(f"{name}.weight"), self.weight(f"{name}.bias"))
         if f"{name}.up" not in self.own:
             return y
-        return y + functional.linear(functional.linear(x, self.own[f"{name}.down"]), self.own[f"{name}.up"])
+        narrow = functional.linear(x, self.weight(f"{name}.down"))
+        return y.flatten(0, -2).addmm(narrow.flatten(0, -2), self.weight(f"{name}.up").T).view(y.shape)
 
     def norm(self, name: str, x: Tensor) -> Tensor:
         weight, bias = self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
@@ -63,12 +68,9 @@ class Network(nn.Module):
     def finish_layer(self, at: str, x: Tensor, scores: Tensor, values: Tensor, mask: Tensor) -> Tensor:
         attention = torch.softmax(scores + (mask[:, None, None, :] - 1) * 1e4, dim=-1)
         attended = (attention @ values).transpose(1, 2).flatten(2)
-        x = self.norm(f"{at}.attention.output", x + self._drop(f"{at}.attention.output.dense", attended))
+        x = self.norm(f"{at}.attention.output", x + self.linear(f"{at}.attention.output.dense", attended))
         inner = functional.gelu(self.linear(f"{at}.intermediate.dense", x))
-        return self.norm(f"{at}.output", x + self._drop(f"{at}.output.dense", inner))
-
-    def _drop(self, name: str, x: Tensor) -> Tensor:
-        return functional.dropout(self.linear(name, x), 0.05, self.training)
+        return self.norm(f"{at}.output", x + self.linear(f"{at}.output.dense", inner))
 
 
 def _heads(x: Tensor) -> Tensor:
@@ -83,8 +85,8 @@ def _adapted(suffix: str) -> list[str]:
 class Encoder(Network):
     """A sentence encoder: mean-pooled BERT."""
 
-    def __init__(self, weights: Path) -> None:
-        super().__init__(weights, _adapted(""), rank=16, epsilon=1e-12)
+    def __init__(self, weights: Path, kind: torch.dtype) -> None:
+        super().__init__(weights, kind, _adapted(""), epsilon=1e-12)
 
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
         positions = self.weight("embeddings.position_embeddings.weight")[: words.shape[1]]
@@ -95,53 +97,65 @@ class Encoder(Network):
             at = f"encoder.layer.{layer}"
             q, k, v = (_heads(self.linear(f"{at}.attention.self.{p}", x)) for p in ("query", "key", "value"))
             x = self.finish_layer(at, x, q @ k.transpose(2, 3) / 32**0.5, v, mask)
-        return functional.normalize((x * mask[:, :, None]).sum(1), dim=-1)
+        return functional.normalize((x * mask[:, :, None]).float().sum(1), dim=-1)
 
 
 class Judge(Network):
     """An NLI model given four classes: compatible, superseded, partial, duplicate."""
 
-    EARLY_LAYERS = 4
+    EXITS = (3, 6)
+    """After so many layers it guesses, as a logit, whether the pair is worth the rest."""
 
-    def __init__(self, weights: Path) -> None:
-        super().__init__(weights, _adapted("_proj"), rank=8, epsilon=1e-7)
+    def __init__(self, weights: Path, kind: torch.dtype) -> None:
+        super().__init__(weights, kind, _adapted("_proj"), epsilon=1e-7)
         entailment, neutral, contradiction = range(3)
         rows = [neutral, contradiction, contradiction, entailment]
         self.learn("classifier.weight", self.published["classifier.weight"][rows])
         self.learn("classifier.bias", self.published["classifier.bias"][rows] - torch.tensor([0, 1, 2, 2]))
-        self.learn("early.dense.weight", torch.randn(64, 768) / 768**0.5)
-        self.learn("early.dense.bias", torch.zeros(64))
-        self.learn("early.classifier.weight", torch.zeros(1, 64))
-        self.learn("early.classifier.bias", torch.zeros(1))
+        for layers in self.EXITS:
+            self.learn(f"exit{layers}.dense.weight", torch.randn(64, 768) / 768**0.5)
+            self.learn(f"exit{layers}.dense.bias", torch.zeros(64))
+            self.learn(f"exit{layers}.classifier.weight", torch.zeros(1, 64))
+            self.learn(f"exit{layers}.classifier.bias", torch.zeros(1))
 
     def early(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The state after the first layers, and their guess, as a logit, that the pair is worth the rest."""
-        x = self._layers(self.norm("embeddings", words), mask, range(self.EARLY_LAYERS))
-        evidence = functional.gelu(self.linear("early.dense", x)) * mask[:, :, None]
-        return x, self.linear("early.classifier", evidence.sum(1) / mask.sum(1, keepdim=True))[:, 0]
+        return self._until_exit(self.norm("embeddings", words), mask, range(self.EXITS[0]))
+
+    def middle(self, state: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self._until_exit(state, mask, range(*self.EXITS))
 
     def late(self, state: Tensor, mask: Tensor) -> Tensor:
-        x = self._layers(state, mask, range(self.EARLY_LAYERS, self.depth))
-        return self.linear("classifier", functional.gelu(self.linear("pooler.dense", x[:, 0])))
+        x = self._layers(state, mask, range(self.EXITS[1], self.depth))
+        return self.linear("classifier", functional.gelu(self.linear("pooler.dense", x[:, 0]))).float()
 
     def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        state, guess = self.early(words, mask)
-        return self.late(state, mask), guess
+        """The verdicts' logits, and a column for each guess."""
+        state, first = self.early(words, mask)
+        state, second = self.middle(state, mask)
+        return self.late(state, mask), torch.cat([first, second], dim=1)
+
+    def _until_exit(self, x: Tensor, mask: Tensor, layers: range) -> tuple[Tensor, Tensor]:
+        x, at = self._layers(x, mask, layers), f"exit{layers.stop}"
+        evidence = functional.gelu(self.linear(f"{at}.dense", x)) * mask[:, :, None]
+        return x, self.linear(f"{at}.classifier", evidence.sum(1) / mask.sum(1, keepdim=True)).float()
 
     def _layers(self, x: Tensor, mask: Tensor, layers: range) -> Tensor:
-        batch, length = x.shape[0], x.shape[1]
+        length = x.shape[1]
         distances = self.norm(
             "encoder", self.weight("encoder.rel_embeddings.weight")[256 - length : 256 + length]
         )
         steps = torch.arange(length)
-        apart = (steps[:, None] - steps[None, :] + length).expand(batch, HEADS, length, length)
+        apart = (steps[:, None] - steps[None, :] + length).expand(x.shape[0], HEADS, length, length)
         for layer in layers:
             at = f"encoder.layer.{layer}"
             query, key, value = (f"{at}.attention.self.{part}_proj" for part in ("query", "key", "value"))
-            q, k, v = (_heads(self.linear(name, x)) for name in (query, key, value))
+            k, v = (_heads(self.linear(name, x)) for name in (key, value))
             far_q, far_k = (_heads(self.linear(name, distances[None])) for name in (query, key))
-            scores = q @ k.transpose(2, 3) + torch.gather(q @ far_k.transpose(2, 3), 3, apart)
-            scores = scores + torch.gather(far_q @ k.transpose(2, 3), 2, apart)
+            scores = torch.gather(far_q @ k.transpose(2, 3), 2, apart)
+            if layer == self.depth - 1:  # Only the first token is read afterwards.
+                x, scores, apart = x[:, :1].contiguous(), scores[:, :, :1], apart[:, :, :1]
+            q = _heads(self.linear(query, x))
+            scores = scores + q @ k.transpose(2, 3) + torch.gather(q @ far_k.transpose(2, 3), 3, apart)
             x = self.finish_layer(at, x, scores / (3 * 64) ** 0.5, v, mask)
         return x
 
@@ -149,15 +163,21 @@ class Judge(Network):
 def padded(network: Network, sequences: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
     ids = nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids in sequences], batch_first=True)
     mask = torch.arange(ids.shape[1]) < torch.tensor([len(ids) for ids in sequences])[:, None]
-    return network.look_up(ids), mask.float()
+    words = network.look_up(ids)
+    return words, mask.to(words.dtype)
 
 
 def optimiser(parameters: Mapping[str, Tensor], rate: float, steps: int) -> Callable[[Tensor], None]:
     """Returns a function that takes one step down a loss, warming up and then slowing to a stop."""
-    adam = torch.optim.AdamW(parameters.values(), rate, weight_decay=0.01)
-    pace = torch.optim.lr_scheduler.LambdaLR(adam, lambda step: min((step + 1) / 12, 1) * (1 - step / steps))
+    adam = torch.optim.AdamW(parameters.values(), rate, weight_decay=0.01, fused=True)
+    pace = torch.optim.lr_scheduler.LambdaLR(adam, lambda step: min((step + 1) / 30, 1) * (1 - step / steps))
+
+    losses: list[float] = []
 
     def step(loss: Tensor) -> None:
+        losses.append(loss.item())
+        if len(losses) % 50 == 0:
+            print(f"  step {len(losses)} of {steps}: loss {np.mean(losses[-50:]):.3f}", flush=True)
         loss.backward()
         nn.utils.clip_grad_norm_(parameters.values(), 1.0)
         adam.step()

@@ -11,6 +11,7 @@ from torch.nn import functional
 from training import corpus
 from training.corpus import LabelledStore
 from training.network import Encoder, optimiser, padded
+from webapp.detect.learned.passages import passages
 
 _PAIRS, _BYSTANDERS, _SHARPNESS = 14, 24, 16.0
 # A memory with no successor learns to stay below this, so that a cosine means the same in every store.
@@ -26,9 +27,6 @@ def embed(encoder: Encoder, tokenizer: CompiledTokenizer, texts: Sequence[str]) 
 
 def _batches(store: LabelledStore, likeness: Tensor, chance: random.Random) -> Iterator[list[int]]:
     """Labelled pairs among their look-alikes."""
-    if store.name == corpus.DRILLS:
-        yield list(range(len(store.texts)))
-        return
     pairs = chance.sample(sorted(store.labels), len(store.labels))
     parts = max(round(len(pairs) / _PAIRS), 3)
     for part in range(parts):
@@ -39,30 +37,47 @@ def _batches(store: LabelledStore, likeness: Tensor, chance: random.Random) -> I
         yield sorted(members)
 
 
-def _loss(store: LabelledStore, members: list[int], vectors: Tensor) -> Tensor:
+def _cosines(
+    encoder: Encoder, tokenizer: CompiledTokenizer, store: LabelledStore, members: list[int]
+) -> Tensor:
+    """Two memories are as close as their closest passages, as they are in the shortlist."""
+    pieces = passages([store.memories[place] for place in members])
+    vectors = embed(encoder, tokenizer, [piece.text for piece in pieces])
+    owners, count = torch.tensor([piece.place for piece in pieces]), len(members)
+    cells = (owners[:, None] * count + owners).flatten()
+    closest = torch.full((count * count,), -1.0).scatter_reduce(
+        0, cells, (vectors @ vectors.T).flatten(), "amax"
+    )
+    return closest.view(count, count)
+
+
+def _loss(store: LabelledStore, members: list[int], cosines: Tensor) -> Tensor:
     """Each memory must pick its partner, or nobody, from the batch."""
     labelled = torch.tensor([[(min(a, b), max(a, b)) in store.labels for b in members] for a in members])
     related = torch.tensor([[store.related(a, b) for b in members] for a in members])
-    cosines = (vectors @ vectors.T).masked_fill(related & ~labelled, -9)
+    cosines = cosines.masked_fill(related & ~labelled, -9)
     choices = functional.log_softmax(_SHARPNESS * functional.pad(cosines, (0, 1), value=_NOBODY), dim=1)
     wanted = torch.cat([labelled, ~labelled.any(1, keepdim=True)], dim=1).float()
     return -(choices * wanted / wanted.sum(1, keepdim=True)).sum(1).mean()
 
 
 def train(
-    encoder: Encoder, tokenizer: CompiledTokenizer, stores: Sequence[LabelledStore], epochs: int, seed: int
+    encoder: Encoder,
+    tokenizer: CompiledTokenizer,
+    passes: Sequence[Sequence[LabelledStore]],
+    chance: random.Random,
 ) -> None:
-    chance = random.Random(seed)
-    with torch.no_grad():
-        vectors = [embed(encoder.eval(), tokenizer, store.texts) for store in stores]
+    likeness: dict[str, Tensor] = {}
     plan = []
-    for _ in range(epochs):
-        epoch = [
-            (s, batch) for s, v in zip(stores, vectors, strict=True) for batch in _batches(s, v @ v.T, chance)
-        ]
-        plan += chance.sample(epoch, len(epoch))
+    for stores in passes:
+        batches = [(store, list(range(len(store.texts)))) for store in stores if store.name == corpus.DRILLS]
+        for store in (store for store in stores if store.name != corpus.DRILLS):
+            if store.name not in likeness:
+                with torch.no_grad():
+                    vectors = embed(encoder, tokenizer, store.texts)
+                likeness[store.name] = vectors @ vectors.T
+            batches += [(store, members) for members in _batches(store, likeness[store.name], chance)]
+        plan += chance.sample(batches, len(batches))
     step = optimiser(encoder.own, 1e-3, len(plan))
-    encoder.train()
     for store, members in plan:
-        step(_loss(store, members, embed(encoder, tokenizer, [store.texts[place] for place in members])))
-    encoder.eval()
+        step(_loss(store, members, _cosines(encoder, tokenizer, store, members)))

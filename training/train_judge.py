@@ -2,104 +2,48 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import torch
 from tokenizers import CompiledTokenizer
-from torch import Tensor
 from torch.nn import functional
 
-from training import corpus
-from training.corpus import LabelledStore
+from training.examples import Example
 from training.network import Judge, optimiser, padded
 
-_BATCH = 16
+_BATCH, _POOL = 16, 512
+_GUESSES = 0.4
+"""How much each early guess counts in the loss."""
 _TARGETS = {
     "compatible": (1.0, 0.0, 0.0, 0.0),
     "superseded": (0.0, 1.0, 0.0, 0.0),
     "partial": (0.0, 0.0, 1.0, 0.0),
     "duplicate": (0.0, 0.0, 0.0, 1.0),
+    "conflict": (0.8, 0.2, 0.0, 0.0),
 }
 
-
-@dataclass(frozen=True)
-class Recipe:
-    rate: float
-    early_weight: float
-    """How much the first layers' guess counts in the loss."""
-    conflict: float
-    """How far a conflict counts as superseded."""
+Batch = list[tuple[list[int], str]]
 
 
-@dataclass(frozen=True)
-class Example:
-    old: str
-    new: str
-    label: str
-    likeness: float = 1.0
-
-
-def labelled(stores: Sequence[LabelledStore]) -> list[Example]:
-    return [
-        Example(s.texts[old], s.texts[new], label) for s in stores for (old, new), label in s.labels.items()
-    ]
-
-
-def drills(language: str, with_later: bool = False) -> list[Example]:
-    return [Example(old, new, label) for old, new, label in corpus.drills(language, with_later)]
-
-
-def look_alikes(store: LabelledStore, vectors: Tensor) -> list[Example]:
-    """Each memory with its nearest compatible ones, before and after it."""
-    likeness = vectors @ vectors.T
-    pairs = {
-        (min(one, other), max(one, other))
-        for one, nearest in enumerate(likeness.topk(7).indices.tolist())
-        for other in nearest
-        if not store.related(one, other)
-    }
-    return [
-        Example(store.texts[a], store.texts[b], "compatible", float(likeness[a, b])) for a, b in sorted(pairs)
-    ]
-
-
-def draw(pool: Sequence[Example], count: int, chance: random.Random) -> list[Example]:
-    """A sample that favours the most alike, as the screen does."""
-    return sorted(pool, key=lambda example: -example.likeness - chance.gauss(0, 0.09))[:count]
-
-
-def _ids(tokenizer: CompiledTokenizer, example: Example) -> list[int]:
-    return tokenizer.encode((example.new, example.old)).ids
-
-
-def _inputs(judge: Judge, tokenizer: CompiledTokenizer, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
-    return padded(judge, [_ids(tokenizer, example) for example in batch])
-
-
-def _by_length(tokenizer: CompiledTokenizer, examples: Sequence[Example]) -> list[list[Example]]:
-    ordered = sorted(examples, key=lambda example: len(_ids(tokenizer, example)))
-    return [ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH)]
+def _batches(tokenizer: CompiledTokenizer, examples: Sequence[Example], chance: random.Random) -> list[Batch]:
+    """Of like length, as padding costs as much as text."""
+    rows = [(tokenizer.encode((e.new, e.old)).ids, e.label) for e in chance.sample(examples, len(examples))]
+    pools = [sorted(rows[at : at + _POOL], key=lambda row: len(row[0])) for at in range(0, len(rows), _POOL)]
+    batches = [pool[at : at + _BATCH] for pool in pools for at in range(0, len(pool), _BATCH)]
+    return chance.sample(batches, len(batches))
 
 
 def train(
     judge: Judge,
     tokenizer: CompiledTokenizer,
-    examples: Sequence[Example],
-    recipe: Recipe,
+    passes: Sequence[Sequence[Example]],
+    rate: float,
     chance: random.Random,
 ) -> None:
-    """One pass."""
-    shuffled = chance.sample(examples, len(examples))
-    batches = [
-        b for at in range(0, len(shuffled), 192) for b in _by_length(tokenizer, shuffled[at : at + 192])
-    ]
-    chance.shuffle(batches)
-    step = optimiser(judge.own, recipe.rate, len(batches))
-    targets = _TARGETS | {"conflict": (1 - recipe.conflict, recipe.conflict, 0.0, 0.0)}
-    judge.train()
+    batches = [batch for examples in passes for batch in _batches(tokenizer, examples, chance)]
+    step = optimiser(judge.own, rate, len(batches))
     for batch in batches:
-        logits, guess = judge(*_inputs(judge, tokenizer, batch))
-        wanted = torch.tensor([targets[example.label] for example in batch])
-        early_loss = functional.binary_cross_entropy_with_logits(guess, 1 - wanted[:, 0])
-        step(functional.cross_entropy(logits, wanted) + recipe.early_weight * early_loss)
-    judge.eval()
+        logits, guesses = judge(*padded(judge, [ids for ids, _ in batch]))
+        wanted = torch.tensor([_TARGETS[label] for _, label in batch])
+        loss = functional.cross_entropy(logits, wanted)
+        doubt = functional.binary_cross_entropy_with_logits(guesses, (1 - wanted[:, :1]).expand_as(guesses))
+        step(loss + _GUESSES * guesses.shape[1] * doubt)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,18 +10,15 @@ from scipy.special import expit
 from training.corpus import LabelledStore
 from webapp.detect import learned
 from webapp.detect.job import Cache, Job
-from webapp.detect.learned.models import Models, Tuning
+from webapp.detect.learned.models import EXITS, Models, Tuning
+from webapp.detect.learned.screen import FEATURES
 from webapp.detect.learned.verdict import DOUBT, outdated_logit
 from webapp.detect.timeline import Timeline
-from webapp.model import Memory
 
 OUTDATED = ("superseded", "partial")
-_FEATURES = 20
-_SCREEN_LOSS, _EARLY_LOSS = 0.025, 0.02
+_SCREEN_LOSS, _EXIT_LOSS = 0.025, 0.01
 """The share of true pairs that each stage may drop."""
-_HIGHEST_FLOOR = -5.2
-"""Two stores hold too few true pairs to place a floor by themselves."""
-OPEN = Tuning([0.0] * (_FEATURES + 1), -np.inf, -np.inf, 0.0, [1.0, 0.0, 0.0, 0.0])
+OPEN = Tuning([0.0] * (FEATURES + 1), -np.inf, [[-np.inf, 0.0]] * EXITS, [1.0, 0.0, 0.0, 0.0])
 
 
 @dataclass(frozen=True)
@@ -32,16 +28,11 @@ class Row:
     pair: tuple[str, int, int]
 
 
-def memories_of(store: LabelledStore) -> list[Memory]:
-    start = datetime(2026, 1, 1, tzinfo=UTC)
-    return [Memory(str(place), text, start + timedelta(days=place)) for place, text in enumerate(store.texts)]
-
-
 def screened(models: Models, stores: Sequence[LabelledStore], cache: Cache) -> list[Row]:
     """The candidates, less those within a chain that carry no label."""
     rows = []
     for store in stores:
-        job = Job(memories_of(store), cache=cache)
+        job = Job(store.memories, cache=cache)
         timeline = Timeline(job)
         places = range(len(timeline.memories))
         for candidate in learned.candidates(timeline, models, job, places, places, lambda *_: True):
@@ -54,11 +45,12 @@ def screened(models: Models, stores: Sequence[LabelledStore], cache: Cache) -> l
 
 
 def judged(models: Models, rows: Sequence[Row], cache: Cache) -> list[np.ndarray]:
-    floors = [models.tuning.early_floor - models.tuning.early_trust * row.candidate.screen for row in rows]
-    outputs = models.judge([(row.candidate.old.text, row.candidate.new.text) for row in rows], floors, cache)
-    return [
-        output if output[0] >= floor else output[:1] for output, floor in zip(outputs, floors, strict=True)
-    ]
+    outputs = []
+    for start in range(0, len(rows), 512):
+        chunk = [row.candidate for row in rows[start : start + 512]]
+        floors = models.tuning.floors([candidate.screen for candidate in chunk])
+        outputs += models.judge([(c.old.text, c.new.text) for c in chunk], floors, cache)
+    return outputs
 
 
 def logistic(features: Sequence[Sequence[float]], truth: Sequence[bool], penalty: float) -> list[float]:
@@ -66,11 +58,14 @@ def logistic(features: Sequence[Sequence[float]], truth: Sequence[bool], penalty
     x, y = np.array(features, float), np.array(truth, float)
     mean, spread = x.mean(0), x.std(0) + 1e-6
     x = np.column_stack([(x - mean) / spread, np.ones(len(x))])
+    penalties = np.append(np.full(len(mean), penalty), 0)
 
-    def loss(weights: np.ndarray) -> float:
-        return (np.logaddexp(0, x @ weights) - y * (x @ weights)).sum() + penalty * (weights[:-1] ** 2).sum()
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = x @ weights
+        slope = x.T @ (expit(logits) - y) + 2 * penalties * weights
+        return (np.logaddexp(0, logits) - y * logits).sum() + penalties @ weights**2, slope
 
-    fitted = minimize(loss, np.zeros(x.shape[1]), method="BFGS").x
+    fitted = minimize(loss, np.zeros(x.shape[1]), jac=True, method="BFGS").x
     weights = fitted[:-1] / spread
     return [round(float(value), 4) for value in (*weights, fitted[-1] - weights @ mean)]
 
@@ -90,28 +85,28 @@ def fit_screen(models: Models, stores: Sequence[LabelledStore], cache: Cache) ->
         [row.candidate.features for row in rows], [row.label != "compatible" for row in rows], 4
     )
     logits = [np.dot(weights, (*row.candidate.features, 1)) for row in rows]
-    return replace(OPEN, screen=weights, screen_floor=min(_floor(rows, logits, _SCREEN_LOSS), _HIGHEST_FLOOR))
+    return replace(OPEN, screen=weights, screen_floor=_floor(rows, logits, _SCREEN_LOSS))
 
 
 def fit_judge(models: Models, screen: Tuning, stores: Sequence[LabelledStore], cache: Cache) -> Tuning:
     models.tuning = screen
     rows = screened(models, stores, cache)
-    outputs = judged(models, rows, cache)
-    screens = [row.candidate.screen for row in rows]
-    logits = [outdated_logit(output[1:]) for output in outputs]
+    outputs = np.array(judged(models, rows, cache))
+    screens = np.array([row.candidate.screen for row in rows])
+    logits = [outdated_logit(output[EXITS:]) for output in outputs]
     leads: dict[object, float] = {}
     for row, logit in zip(rows, logits, strict=True):
         leads[row.candidate.new] = max(leads.get(row.candidate.new, logit), logit)
     behind = [leads[row.candidate.new] - logit for row, logit in zip(rows, logits, strict=True)]
     features = np.column_stack([logits, screens, behind])
     calibration = logistic(features, [row.label in OUTDATED for row in rows], 0.5)
-    # The first layers need only let through what the rest would have reported.
+    # An exit need only let through what the rest would have reported.
     reported = expit(features @ calibration[:-1] + calibration[-1]) >= DOUBT
-    guesses = np.column_stack([[output[0] for output in outputs], screens])
-    by_guess, by_screen, _ = logistic(guesses, reported, 1)
-    # Any more, and this stage would be a second, stricter screen.
-    trust = min(round(by_screen / by_guess, 4), 1.0)
-    floor = _floor(
-        [rows[at] for at in np.flatnonzero(reported)], (guesses @ (1, trust))[reported], _EARLY_LOSS
-    )
-    return replace(screen, early_floor=min(floor, _HIGHEST_FLOOR), early_trust=trust, calibration=calibration)
+    exits = []
+    for guesses in outputs[:, :EXITS].T:
+        by_guess, by_screen, _ = logistic(np.column_stack([guesses, screens]), reported, 1)
+        # Any more, and this stage would be a second, stricter screen.
+        trust = min(round(by_screen / by_guess, 4), 1.0)
+        values = (guesses + trust * screens)[reported]
+        exits.append([_floor([rows[at] for at in np.flatnonzero(reported)], values, _EXIT_LOSS), trust])
+    return replace(screen, exits=exits, calibration=calibration)

@@ -6,12 +6,13 @@ Left like that, the judge would take the word as a sign that nothing was replace
 
 import random
 import re
+from collections import defaultdict
 from dataclasses import replace
 
-from training.train_judge import Example
+from training.examples import Example
 from webapp.text.tokens import is_latin, sentences
 
-_SHARE = 0.45
+_SHARE, _BURIED = 0.45, 0.2
 _ENGLISH = [
     (r"\b(is|are|am|I'm|we're)\b (?!now\b)", r"\1 now "),
     (r"^(User|I|We|She|He) (?=(\w+s|live|work|use|have|drive|take|go|pay)\b)(?!is\b|was\b)", r"\1 now "),
@@ -42,3 +43,34 @@ def with_words_of_change(examples: list[Example], chance: random.Random) -> list
         return example
 
     return [varied(example) for example in examples]
+
+
+def buried(examples: list[Example], others: list[str], chance: random.Random) -> list[Example]:
+    """Some of the newer texts get an unrelated sentence or two around them, as in a session's notes."""
+    fillers: dict[int, list[str]] = defaultdict(list)
+    for text in others:
+        if text.endswith((".", "。")) and len(text.encode()) < 110:
+            fillers[_script(text)].append(text)
+
+    def varied(example: Example) -> Example:
+        pool = fillers[_script(example.new)]
+        if not pool or len(sentences(example.new)) > 1 or not example.new.endswith((".", "。")):
+            return example
+        parts = [example.new, *chance.sample(pool, chance.choice((1, 1, 2)))]
+        return replace(example, new=" ".join(chance.sample(parts, len(parts))).replace("。 ", "。"))
+
+    return [varied(example) if chance.random() < _BURIED else example for example in examples]
+
+
+def _script(text: str) -> int:
+    return 0 if is_latin(text) else 1 if re.search("[а-я]", text) else 2
+
+
+def with_another_number(examples: list[Example], chance: random.Random) -> list[Example]:
+    """Where an old text's only number is what changed: that text again, with no change but the number."""
+    found = []
+    for example in examples:
+        was, now = (re.findall(r"\d+", text) for text in (example.old, example.new))
+        if example.label == "superseded" and len(was) == 1 and now and was[0] not in now:
+            found.append(replace(example, new=example.old.replace(was[0], chance.choice(now))))
+    return found

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.stores import HARD_CASES, START
 from webapp.detect import Detector, Job
+from webapp.detect.job import Unsaved
 from webapp.model import Memory
 from webapp.text.catalog import ENGLISH, TRAINED
 
@@ -98,3 +99,13 @@ def test_the_loss_is_the_sentences_that_still_hold(find):
     )
     assert (finding.verdict, finding.loses) == ("partial", "Ida is learning the cello.")
     assert "£30 → £36" in finding.reason
+
+
+def test_a_new_memory_is_found_among_many_that_are_settled(real_shelf):
+    texts = ["The alarm code is 4471.", *(f"Crate c{n} holds {FILLER[n % 5].split()[2]}." for n in range(40))]
+    texts.append("The alarm code was changed to 8206.")
+    memories = [Memory(str(n), text, START + timedelta(days=n)) for n, text in enumerate(texts)]
+    detector, cache = Detector("model", real_shelf), Unsaved()
+    before = detector.find(Job(memories[:-1], cache=cache))
+    added = [finding for finding in detector.find(Job(memories, cache=cache)) if finding not in before]
+    assert [(finding.old.id, finding.new.id) for finding in added] == [("0", "41")]

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache, reduce
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,10 @@ Floats = NDArray[np.float32]
 
 MAX_TOKENS = 128
 """The graphs rely on it: up to this distance, DeBERTa's relative positions are exact rather than bucketed."""
+_LOADERS = 2
 _TOKENS_IN_A_BATCH = 640
+_MOST_PADDING = 48
+"""About what one more batch costs, in tokens."""
 # Seven bits: without VNNI, x86 adds byte products in 16 bits, and full-range weights would overflow.
 _LARGEST_WEIGHT = 63
 # A Hadamard matrix. It is orthogonal, so turning both sides of a product by it changes nothing but rounding.
@@ -42,6 +46,33 @@ def _mapped(path: Path) -> dict[str, NDArray[Any]]:
     }
 
 
+def _of_like_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    waiting = sorted(range(len(lengths)), key=lengths.__getitem__)
+    while waiting:
+        batch, padding = [waiting.pop()], 0
+        longest = lengths[batch[0]]
+        while waiting and len(batch) * longest < _TOKENS_IN_A_BATCH:
+            padding += longest - lengths[waiting[-1]]
+            if padding > _MOST_PADDING:
+                break
+            batch.append(waiting.pop())
+        yield batch
+
+
+def _padded(sequences: Sequence[NDArray[Any]]) -> tuple[Floats, Floats]:
+    lengths = np.array([len(sequence) for sequence in sequences])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    x = np.zeros((*mask.shape, sequences[0].shape[1]), np.float32)
+    x[mask] = np.concatenate(sequences)
+    return x, mask.astype(np.float32)
+
+
+def rebatched(states: Sequence[Floats]) -> Iterator[tuple[list[int], Floats, Floats]]:
+    """Like `Network.batches`, for inputs that have been through some layers."""
+    for batch in _of_like_length([len(state) for state in states]):
+        yield batch, *_padded([states[position] for position in batch])
+
+
 class Network:
     """Loads nothing until it is used."""
 
@@ -65,19 +96,9 @@ class Network:
     def batches(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], Floats, Floats]]:
         """Inputs of like length together, as (their positions, word vectors, mask)."""
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch(list(inputs))]
-        waiting = sorted(range(len(ids)), key=lambda position: len(ids[position]))
-        while waiting:
-            length = len(ids[waiting[-1]])
-            batch = [waiting.pop()]
-            while (
-                waiting and len(batch) * length < _TOKENS_IN_A_BATCH and len(ids[waiting[-1]]) > 0.75 * length
-            ):
-                batch.append(waiting.pop())
-            mask = np.arange(length) < np.array([len(ids[position]) for position in batch])[:, None]
-            padded = np.zeros(mask.shape, np.int64)
-            padded[mask] = [token for position in batch for token in ids[position]]
-            words = self._weights["embeddings.word_embeddings.weight"][padded]
-            yield batch, words.astype(np.float32), mask.astype(np.float32)
+        for batch in _of_like_length([len(row) for row in ids]):
+            table = self._weights["embeddings.word_embeddings.weight"]
+            yield batch, *_padded([table[ids[position]] for position in batch])
 
     def run(self, graph: str, x: Floats, mask: Floats) -> list[Floats]:
         if graph not in self._sessions:
@@ -89,12 +110,15 @@ class Network:
 
         onnxruntime.disable_telemetry_events()
         names = json.loads((self._trained / f"{graph}.json").read_bytes())
-        quantised = lru_cache(maxsize=1)(self._quantised)
+        # Reads the file here, or each thread would.
+        in_bytes = [weight for weight in self._weights if f"{weight}:int8" in names]
+        with ThreadPoolExecutor(_LOADERS) as pool:
+            quantised = dict(zip(in_bytes, pool.map(self._quantised, in_bytes), strict=True))
         arrays = []
         for name in names:
             weight, _, form = name.partition(":")
             if form in ("int8", "scale"):
-                arrays.append(quantised(weight)[form == "scale"])
+                arrays.append(quantised[weight][form == "scale"])
             else:
                 merged = self._merged(weight)
                 arrays.append(np.ascontiguousarray(merged.T if form == "T" else merged))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from webapp.detect.job import Job, Judgement, Unsaved
 from webapp.detect.learned import screen
-from webapp.detect.learned.models import Models
+from webapp.detect.learned.models import EXITS, Models
 from webapp.detect.learned.passages import passages
 from webapp.detect.learned.verdict import Excerpt, decide, outdated_logit, outdone
 from webapp.detect.ledger import Ledger
@@ -83,11 +83,9 @@ def judge_all(
     for start in range(0, len(queue), _CHUNK):
         job.on_step("judging", 0.2 + 0.8 * start / len(queue))
         chunk = queue[start : start + _CHUNK]
-        floors = [tuning.early_floor - tuning.early_trust * candidate.screen for candidate in chunk]
+        floors = tuning.floors([candidate.screen for candidate in chunk])
         outputs = models.judge([(c.old.text, c.new.text) for c in chunk], floors, verdicts)
-        for candidate, logits in zip(
-            chunk, (o[1:] if o[0] >= f else o[:0] for o, f in zip(outputs, floors, strict=True)), strict=True
-        ):
+        for candidate, logits in zip(chunk, (output[EXITS:] for output in outputs), strict=True):
             if len(logits) and (
                 judgement := decide(candidate.old, candidate.new, logits, candidate.screen, tuning)
             ):

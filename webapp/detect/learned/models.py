@@ -12,10 +12,12 @@ import numpy as np
 from webapp.detect.job import Cache
 from webapp.model import digest
 from webapp.text.catalog import TRAINED, BaseModel, Family
-from webapp.text.network import Floats, Network
+from webapp.text.network import Floats, Network, rebatched
 from webapp.text.shelf import Shelf
 
 _CHUNK = 256
+_STAGES = ("judge-early", "judge-middle", "judge-late")
+EXITS = len(_STAGES) - 1
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,16 @@ class Tuning:
     screen: Sequence[float]
     """A weight for each feature, then a bias."""
     screen_floor: float
-    early_floor: float
-    """Both floors are logits. A pair below one goes no further."""
-    early_trust: float
-    """How much of the screen's logit is added to the first layers' guess."""
+    """A logit. A pair below a floor goes no further."""
+    exits: Sequence[Sequence[float]]
+    """For each of the judge's exits: a floor, and how much of the screen's logit is added to the guess."""
     calibration: Sequence[float]
     """Weights for the judge's logit, the screen's, and the lead of a rival old memory; then a bias."""
+
+    def floors(self, screens: Sequence[float]) -> Floats:
+        """For each of the screen's logits, the least guess that passes each exit."""
+        floors, trusts = np.array(self.exits, np.float32).T
+        return np.asarray(floors - np.outer(screens, trusts), np.float32)
 
 
 class Models:
@@ -72,30 +78,44 @@ class Models:
         stored = b"".join(cache.get(keys[text]) or b"" for text in texts)
         return np.frombuffer(stored, "<f2").reshape(len(texts), -1).astype(np.float32)
 
-    def judge(self, pairs: Sequence[tuple[str, str]], floors: Sequence[float], cache: Cache) -> list[Floats]:
-        """For each (old, new): the first layers' guess and, if it reaches its floor, four logits."""
+    def judge(self, pairs: Sequence[tuple[str, str]], floors: Floats, cache: Cache) -> list[Floats]:
+        """For each (old, new), and its row of floors: a guess at each exit, and then four logits.
+
+        The numbers end at a guess that is below its floor.
+        """
         keys = [digest(self._versions[self.family.judge], old, new) for old, new in pairs]
 
         def known(position: int) -> Floats:
-            return np.frombuffer(cache.get(keys[position]) or b"", "<f4")
+            seen = np.frombuffer(cache.get(keys[position]) or b"", "<f4")
+            below = [at for at, guess in enumerate(seen[:EXITS]) if guess < floors[position, at]]
+            return seen[: below[0] + 1] if below else seen
 
-        missing = [
-            p
-            for p in range(len(pairs))
-            if len(seen := known(p)) == 0 or (len(seen) == 1 and seen[0] >= floors[p])
-        ]
-        # The same two texts can come up twice, and the lower floor must then decide.
-        missing = list({keys[p]: p for p in sorted(missing, key=lambda p: -floors[p])}.values())
-        fresh: dict[str, bytes] = {}
-        for batch, words, mask in self._judge.batches([pairs[p][::-1] for p in missing]) if missing else ():
-            positions = np.array(missing)[batch]
-            state, guesses = self._judge.run("judge-early", words, mask)
-            fresh |= {
-                keys[p]: guess.astype("<f4").tobytes() for p, guess in zip(positions, guesses, strict=True)
-            }
-            if (going_on := guesses >= np.array(floors)[positions]).any():
-                (logits,) = self._judge.run("judge-late", state[going_on], mask[going_on])
-                rows = np.column_stack([guesses[going_on], logits]).astype("<f4")
-                fresh |= {keys[p]: row.tobytes() for p, row in zip(positions[going_on], rows, strict=True)}
-        cache.put(fresh)
+        def goes_on(numbers: Floats, floor: Floats) -> bool:
+            return len(numbers) == 0 or (len(numbers) <= EXITS and numbers[-1] >= floor[len(numbers) - 1])
+
+        # The same two texts can come up twice, and the lower floors must then decide.
+        missing: dict[str, tuple[tuple[str, str], Floats]] = {}
+        for position, (key, floor) in enumerate(zip(keys, floors, strict=True)):
+            if goes_on(known(position), floor):
+                missing[key] = (
+                    pairs[position],
+                    np.minimum(floor, missing[key][1]) if key in missing else floor,
+                )
+        if missing:
+            outputs = self._run(*zip(*missing.values(), strict=True))
+            cache.put({k: np.array(o, "<f4").tobytes() for k, o in zip(missing, outputs, strict=True)})
         return [known(position) for position in range(len(pairs))]
+
+    def _run(self, pairs: Sequence[tuple[str, str]], floors: Sequence[Floats]) -> list[list[float]]:
+        outputs: list[list[float]] = [[] for _ in pairs]
+        alive, batches = list(range(len(pairs))), self._judge.batches([pair[::-1] for pair in pairs])
+        for stage, graph in enumerate(_STAGES):
+            states: dict[int, Floats] = {}
+            for batch, x, mask in batches:
+                *state, numbers = self._judge.run(graph, x, mask)
+                for row, position in enumerate(alive[at] for at in batch):
+                    outputs[position] += numbers[row].tolist()
+                    if state and numbers[row, 0] >= floors[position][stage]:
+                        states[position] = state[0][row, mask[row] > 0]
+            alive, batches = list(states), rebatched(list(states.values()))
+        return outputs

@@ -11,7 +11,7 @@ from webapp.text.network import Floats
 _LEAF, _TREES = 512, 8
 _EXACT = _LEAF * _TREES
 """Up to so many questions, comparing each with everything costs no more than the trees."""
-_CELLS = 2_000_000
+_CELLS = 4_000_000
 _NONE = -2.0
 
 
@@ -68,8 +68,9 @@ def nearest(vectors: Floats, places: Rows, asked: Rows, newer: int, older: int) 
 
     def compare(at: Rows, others: Rows, theirs: Floats) -> None:
         cosines, own = vectors[asked[at]] @ theirs.T, places[asked[at], None]
-        later.offer(at, others, np.where(places[others] > own, cosines, _NONE))
-        earlier.offer(at, others, np.where(places[others] < own, cosines, _NONE))
+        barred = cosines + 2 * _NONE  # Not one constant: partitioning is very slow among equal values.
+        later.offer(at, others, np.where(places[others] > own, cosines, barred))
+        earlier.offer(at, others, np.where(places[others] < own, cosines, barred))
 
     everything = np.arange(len(vectors))
     if len(asked) <= _EXACT:

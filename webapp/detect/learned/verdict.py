@@ -18,7 +18,7 @@ from webapp.model import Span, Verdict
 from webapp.text.network import Floats
 from webapp.text.tokens import sentences, tokens
 
-CLAIM, DOUBT = 0.6, 0.3
+CLAIM, DOUBT = 0.55, 0.3
 _SPELLED_OUT = 0.7
 # A duplicate or a superseded memory can be purged in bulk, so doubt goes against both.
 _DUPLICATE, _PARTIAL, _PARTIAL_WITH_A_REST = 0.85, 0.4, 0.06

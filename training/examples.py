@@ -1,0 +1,47 @@
+"""Labelled pairs of texts, as the judge will meet them."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from training import corpus
+from training.corpus import LabelledStore
+
+
+@dataclass(frozen=True)
+class Example:
+    old: str
+    new: str
+    label: str
+    likeness: float = 1.0
+
+
+def labelled(stores: Sequence[LabelledStore]) -> list[Example]:
+    return [
+        Example(s.texts[old], s.texts[new], label) for s in stores for (old, new), label in s.labels.items()
+    ]
+
+
+def drills(*languages: str, by_round: int) -> list[Example]:
+    return [Example(*drill) for language in languages for drill in corpus.drills(language, by_round)]
+
+
+def look_alikes(store: LabelledStore, vectors: Tensor) -> list[Example]:
+    """Each memory with its nearest compatible ones, before and after it."""
+    likeness = vectors @ vectors.T
+    pairs = {
+        (min(one, other), max(one, other))
+        for one, nearest in enumerate(likeness.topk(7).indices.tolist())
+        for other in nearest
+        if not store.related(one, other)
+    }
+    return [
+        Example(store.texts[a], store.texts[b], "compatible", float(likeness[a, b])) for a, b in sorted(pairs)
+    ]
+
+
+def draw(pool: Sequence[Example], count: int, chance: random.Random) -> list[Example]:
+    """A sample that favours the most alike, as the screen does."""
+    return sorted(pool, key=lambda example: -example.likeness - chance.gauss(0, 0.09))[:count]

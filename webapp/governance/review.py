@@ -40,7 +40,7 @@ class Card:
 
 
 def cards(survey: Survey) -> list[Card]:
-    """Conflicts last; otherwise faded memories first, stale facts before copies, then the surest and oldest."""
+    """Conflicts last; else faded memories first, stale facts before copies, then the surest and oldest."""
     found = [
         Card(standing, group) for standing in survey.standings for group in _groups(standing.listed_findings)
     ]

@@ -28,9 +28,13 @@ document.addEventListener("htmx:afterRequest", (event) => {
   }
 });
 
-// Findings that come during an inspection refresh only a page that asks for them.
+// Findings that come during an inspection refresh only a page that asks for them, and only now and then.
+// htmx's own throttle would also swallow the page's other triggers.
+let lastFinding = 0;
+
 document.addEventListener("finding", (event) => {
-  if (!document.querySelector("[data-live]")) event.stopPropagation();
+  if (document.querySelector("[data-live]") && Date.now() - lastFinding > 2000) lastFinding = Date.now();
+  else event.stopPropagation();
 }, true);
 
 // A refresh must follow the address, which a search changes.

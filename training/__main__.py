@@ -15,7 +15,7 @@ from training import export, rounds, train_encoder, train_judge, tune
 from training.examples import Example
 from training.workshop import CACHE, SEED, SHELF, WORK, stores, untrained
 from webapp.detect.learned.models import Models
-from webapp.text.catalog import FAMILIES, MULTILINGUAL, TRAINED, Family
+from webapp.text.catalog import ENGLISH, FAMILIES, MULTILINGUAL, TRAINED, Family
 
 
 def graphs(family: Family) -> None:
@@ -53,7 +53,8 @@ def round4(family: Family) -> None:
 
 def tuning(family: Family) -> None:
     models, held_out, path = Models(family, SHELF, WORK), stores("tuning", family), WORK / "tuning.json"
-    fitted = tune.fit_judge(models, tune.fit_screen(models, held_out, CACHE), held_out, CACHE)
+    screen = tune.fit_screen(models, held_out, CACHE, tune.MISLEADING if family is ENGLISH else ())
+    fitted = tune.fit_judge(models, screen, held_out, CACHE)
     others = json.loads(path.read_text()) if path.exists() else {}
     path.write_text(json.dumps(others | {family.name: asdict(fitted)}, indent=1, sort_keys=True) + "\n")
 

@@ -18,6 +18,9 @@ from webapp.detect.timeline import Timeline
 OUTDATED = ("superseded", "partial")
 _SCREEN_LOSS, _EXIT_LOSS = 0.025, 0.01
 """The share of true pairs that each stage may drop."""
+MISLEADING = (FEATURES - 4, FEATURES - 3)
+"""History in the new text, and change in the old. The English tuning stores seldom say "used to, but now" or
+change a thing twice, so they teach the screen to drop both."""
 OPEN = Tuning([0.0] * (FEATURES + 1), -np.inf, [[-np.inf, 0.0]] * EXITS, [1.0, 0.0, 0.0, 0.0])
 
 
@@ -78,12 +81,15 @@ def _floor(rows: Sequence[Row], values: Sequence[float], loss: float) -> float:
     return round(float(np.quantile(list(best.values()), loss)), 4)
 
 
-def fit_screen(models: Models, stores: Sequence[LabelledStore], cache: Cache) -> Tuning:
+def fit_screen(
+    models: Models, stores: Sequence[LabelledStore], cache: Cache, blind: Sequence[int] = ()
+) -> Tuning:
+    """The features in `blind` get no weight."""
     models.tuning = OPEN
     rows = screened(models, stores, cache)
-    weights = logistic(
-        [row.candidate.features for row in rows], [row.label != "compatible" for row in rows], 4
-    )
+    features = np.array([row.candidate.features for row in rows])
+    features[:, list(blind)] = 0
+    weights = logistic(features, [row.label != "compatible" for row in rows], 4)
     logits = [np.dot(weights, (*row.candidate.features, 1)) for row in rows]
     return replace(OPEN, screen=weights, screen_floor=_floor(rows, logits, _SCREEN_LOSS))
 

@@ -87,3 +87,11 @@ def test_the_cache_of_a_store_that_is_gone_is_dropped(workspace, data_dir, tmp_p
     assert {
         row[0] for row in Db(workspace.cache_file.path).sql("SELECT store FROM cache WHERE key = 'key'")
     } == set(uids[1:])
+
+
+def test_the_cache_keeps_no_words_of_a_memory_that_is_gone(workspace, chain):
+    run_inspection(workspace)
+    assert b"port: 8080" in workspace.cache_file.path.read_bytes()
+    chain.forget("a")
+    run_inspection(workspace)
+    assert b"port: 8080" not in workspace.cache_file.path.read_bytes()

@@ -4,13 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from webapp.detect.explain import quote
 from webapp.detect.job import Job, Judgement
-from webapp.model import Finding, Memory, Verdict
+from webapp.model import UNDATED, Finding, Memory, Verdict
 
-_UNDATED = datetime.min.replace(tzinfo=UTC)
 _CONFLICT_SCORE = 0.5
 # The same words on another day tell of another happening.
 _TIED_TO_ITS_DAY = re.compile(
@@ -36,7 +34,7 @@ def _wording(memory: Memory) -> str:
 class Timeline:
     def __init__(self, job: Job) -> None:
         self._job = job
-        by_age = sorted((m for m in job.memories if m.text.strip()), key=lambda m: m.created_at or _UNDATED)
+        by_age = sorted((m for m in job.memories if m.text.strip()), key=lambda m: m.created_at or UNDATED)
         wordings = [_wording(memory) for memory in by_age]
         newest = dict(zip(wordings, by_age, strict=True))
         self.memories = [m for m, wording in zip(by_age, wordings, strict=True) if newest[wording] is m]

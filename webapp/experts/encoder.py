@@ -1,8 +1,6 @@
 """The published sentence encoder, without the adapter that tunes it to find supersession."""
 
-import json
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -19,36 +17,11 @@ MODELS = (MULTILINGUAL.encoder, ENGLISH.encoder)
 _LONGEST = 2000
 
 
-class _PublishedNetwork(Network):
-    def _merged(self, name: str) -> Floats:
-        return self._weights[name].astype(np.float32)
-
-    def _session(self, graph: str) -> Any:
-        """On one thread: a query is too short to share out, and on a busy machine more are slower."""
-        import onnxruntime as runtime
-
-        runtime.disable_telemetry_events()
-        values = {}
-        for name in json.loads((TRAINED / f"{graph}.json").read_bytes()):
-            if name.endswith(":int8"):
-                weight = name.removesuffix(":int8")
-                values[name], values[f"{weight}:scale"] = map(
-                    runtime.OrtValue.ortvalue_from_numpy, self._quantised(weight)
-                )
-            elif ":" not in name:
-                values[name] = runtime.OrtValue.ortvalue_from_numpy(self._merged(name))
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        options.add_external_initializers(list(values), list(values.values()))
-        return runtime.InferenceSession(
-            (TRAINED / f"{graph}.onnx").read_bytes(), options, ["CPUExecutionProvider"]
-        )
-
-
 class Encoder:
     def __init__(self, model: BaseModel, shelf: Shelf) -> None:
         self.model = model
-        self._network = _PublishedNetwork(model, shelf, TRAINED)
+        # A query is too short to share out, and on a busy machine more threads are slower.
+        self._network = Network(model, shelf, TRAINED, adapted=False, threads=1)
 
     def reads(self, text: str) -> bool:
         return self.model == MULTILINGUAL.encoder or is_latin(text)

@@ -48,6 +48,7 @@ def find(
         found += detector.find(job)
     if not by_peer:
         cache.drop_all()
-    elif not detector.lacking:
-        cache.drop_unused()
+    else:
+        # Models that are missing may come back, and their vectors are slow to make again.
+        cache.drop_unused(only_quotes=bool(detector.lacking))
     return found

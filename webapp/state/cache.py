@@ -6,6 +6,9 @@ from contextlib import suppress
 from webapp.errors import StateError
 from webapp.state.database import Database
 
+_QUOTES = b'": ["'
+"""Marks a value as judgements in JSON, whose reasons quote memories."""
+
 
 class StoreCache:
     def __init__(self, file: Database, store: str) -> None:
@@ -27,9 +30,14 @@ class StoreCache:
     def drop_all(self) -> None:
         drop_stores(self._file, lambda store: store == self._store)
 
-    def drop_unused(self) -> None:
+    def drop_unused(self, only_quotes: bool = False) -> None:
         """After a whole inspection: forgets what belonged to memories that are gone."""
-        if unused := set(self._values or ()) - self._used:
+        unused = [
+            key
+            for key, value in (self._values or {}).items()
+            if key not in self._used and (_QUOTES in value or not only_quotes)
+        ]
+        if unused:
             with self._file.writing() as db:
                 db.executemany(
                     "DELETE FROM cache WHERE store = ? AND key = ?", [(self._store, k) for k in unused]
@@ -57,6 +65,6 @@ def drop_stores(file: Database, is_gone: Callable[[str], bool]) -> None:
 
 
 def drop_quotes(file: Database, store: str) -> None:
-    """Judgements are saved as JSON, with reasons that quote memories. Their keys do not say whose."""
+    """All of the store's, since their keys do not say whose words they hold."""
     with file.writing() as db:
-        db.execute("DELETE FROM cache WHERE store = ? AND instr(value, ?)", (store, b'": ["'))
+        db.execute("DELETE FROM cache WHERE store = ? AND instr(value, ?)", (store, _QUOTES))

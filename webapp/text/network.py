@@ -76,8 +76,12 @@ def rebatched(states: Sequence[Floats]) -> Iterator[tuple[list[int], Floats, Flo
 class Network:
     """Loads nothing until it is used."""
 
-    def __init__(self, model: BaseModel, shelf: Shelf, trained: Path) -> None:
+    def __init__(
+        self, model: BaseModel, shelf: Shelf, trained: Path, adapted: bool = True, threads: int = 0
+    ) -> None:
+        """Unless `adapted`, it is the model as published. With no `threads`, it takes one for each core."""
         self._model, self._shelf, self._trained = model, shelf, trained
+        self._adapted, self._threads = adapted, threads
         self._sessions: dict[str, Any] = {}
 
     @cached_property
@@ -123,7 +127,7 @@ class Network:
                 merged = self._merged(weight)
                 arrays.append(np.ascontiguousarray(merged.T if form == "T" else merged))
         options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
+        options.log_severity_level, options.intra_op_num_threads = 3, self._threads
         # Several sessions take turns, and an idle one's spinning threads would starve the one at work.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.add_external_initializers(
@@ -135,7 +139,7 @@ class Network:
     def _merged(self, name: str) -> Floats:
         weight = self._weights[name].astype(np.float32)
         layer = name.removesuffix(".weight")
-        if f"{layer}.up" in self._weights:
+        if self._adapted and f"{layer}.up" in self._weights:
             up, down = (self._weights[f"{layer}.{part}"].astype(np.float32) for part in ("up", "down"))
             weight += up @ down
         return weight

@@ -89,8 +89,8 @@ def test_a_run_that_was_cut_short_is_recorded_and_repeated(workspace, chain):
 
 
 def test_the_real_scheduler_runs_what_falls_due(chain):
-    clock = [NOON]
-    workspace = Workspace("test", now=lambda: clock[0])
+    clock = [timedelta()]  # Ahead of the real one. It must run, as the inspection's process's does.
+    workspace = Workspace("test", now=lambda: datetime.now(UTC) + clock[0])
     inspector = background.Inspector(lambda: workspace)
     inspector.start_schedule(tick_seconds=0.05)
     try:

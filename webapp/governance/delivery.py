@@ -9,7 +9,7 @@ from webapp.governance.workspace import Workspace
 from webapp.outbound import notices
 from webapp.settings import Settings
 from webapp.state.baselines import Baselines
-from webapp.state.reports import Delivery, Report
+from webapp.state.report import Delivery, Report
 
 _FOLDER_FORMATS = ("html", "json")
 

@@ -6,7 +6,7 @@ from webapp.errors import Problem
 from webapp.governance.progress import Options, Progress
 from webapp.governance.repeat import Repeat
 from webapp.governance.workspace import Workspace
-from webapp.state.reports import Report
+from webapp.state.report import Report
 
 __all__ = ["LOCK", "Crashed", "Options", "Progress", "Report", "inspect", "inspect_under_lock", "scope_of"]
 

@@ -20,7 +20,7 @@ from webapp.settings import Settings
 from webapp.state import cache
 from webapp.state.baselines import Baseline, Baselines
 from webapp.state.journal import Entry, State
-from webapp.state.reports import ListedFinding, Report, StoreSummary
+from webapp.state.report import ListedFinding, Report, StoreSummary
 from webapp.stores.base import Discovery
 from webapp.text.shelf import Shelf
 

@@ -17,7 +17,7 @@ from webapp.model import Store, digest
 from webapp.settings import Settings
 from webapp.state.baselines import Baselines
 from webapp.state.cache import StoreCache
-from webapp.state.reports import Report, StoreSummary
+from webapp.state.report import Report, StoreSummary
 from webapp.stores.base import Discovery
 from webapp.text.catalog import FAMILIES
 from webapp.text.shelf import Shelf

@@ -8,7 +8,7 @@ from typing import Any
 from webapp.governance.workspace import Workspace
 from webapp.outbound import exports, wording
 from webapp.outbound.exports import FORMATS, Listed, summary
-from webapp.state.reports import Report
+from webapp.state.report import Report
 
 __all__ = ["FORMATS", "Listed", "Point", "document", "export", "listed", "summary", "trend", "wording"]
 

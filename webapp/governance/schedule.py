@@ -9,7 +9,7 @@ from webapp.governance import delivery, inspect
 from webapp.governance.inspect import Options, Progress
 from webapp.governance.workspace import Busy, Workspace
 from webapp.settings import defaults
-from webapp.state.reports import Report
+from webapp.state.report import Report
 
 VIA = "schedule"
 

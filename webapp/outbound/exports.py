@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from webapp import __version__, files
 from webapp.outbound import wording
-from webapp.state.reports import ListedFinding, Report, StoreSummary
+from webapp.state.report import ListedFinding, Report, StoreSummary
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -11,7 +11,7 @@ from webapp.outbound.exports import Listed, visible
 from webapp.phrases import count
 from webapp.settings.secrets import mask_addresses
 from webapp.state.baselines import Untold
-from webapp.state.reports import Delivery, Report
+from webapp.state.report import Delivery, Report
 
 if TYPE_CHECKING:
     from apprise import Apprise

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from webapp.phrases import count, minute
-from webapp.state.reports import Report, StoreSummary
+from webapp.state.report import Report, StoreSummary
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,12 @@
-"""Each setting's name, help and range."""
+"""The settings, each with its name and help."""
 
-import os
-import re
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from webapp.files import from_environment, user_path
-from webapp.settings import secrets, typed
+from webapp.settings import checks, secrets, typed
 
 Value = float | int | str
 DETECTORS = ("auto", "model", "basic")
@@ -104,84 +100,6 @@ class Field:
         return self.locate(str(value)) if self.locate and value else value
 
 
-def _threshold(text: str) -> float:
-    value = typed.decimal(text)
-    if value < 0:
-        raise ValueError("It cannot be below 0.")
-    return value
-
-
-def _max_age_days(text: str) -> int:
-    days, rest = divmod(typed.milliseconds(text, typed.DAY_MS), typed.DAY_MS)
-    if days < 0 or rest:
-        raise ValueError("It must be a whole number of days, 0 or more.")
-    return days
-
-
-def _interval_ms(text: str) -> int:
-    value = typed.milliseconds(text)
-    if not 60_000 <= value <= 30 * typed.DAY_MS:
-        raise ValueError("It must be from 1 minute (60000) to 30 days (2592000000). You can also type 6h.")
-    return value
-
-
-def _limit(text: str) -> int:
-    value = typed.whole(text)
-    if not 1 <= value <= 100_000:
-        raise ValueError("It must be from 1 to 100,000.")
-    return value
-
-
-def _one_of(*choices: str) -> Callable[[str], str]:
-    def parse(text: str) -> str:
-        if (value := typed.unquote(text).lower()) not in choices:
-            raise ValueError(f"It must be one of {', '.join(choices)}.")
-        return value
-
-    return parse
-
-
-def _endpoint(text: str) -> str:
-    """The base address, whether or not the whole one was pasted."""
-    address = typed.unquote(text).rstrip("/").removesuffix("/chat/completions")
-    if not address:
-        return ""
-    if re.search("[@?#]", address):
-        raise ValueError("Leave out any user name, password or query. A key goes in opinionKey.")
-    try:
-        parts = urlsplit(address)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid or not re.fullmatch("[!-~]+", address):
-        raise ValueError("It must be a web address, such as http://localhost:11434/v1.")
-    return address if parts.path else f"{address}/v1"
-
-
-def _executable(text: str) -> str:
-    if Path(text).name == text:
-        text = shutil.which(text) or text
-    path = user_path(text)
-    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
-        raise ValueError(f"There is no file at {path}.")
-    if not os.access(path, os.X_OK):
-        raise ValueError(f"{path} is not executable.")
-    return typed.anchored(text)
-
-
-def _folder(text: str) -> str:
-    if not os.path.isdir(user_path(text)):  # noqa: PTH112 - as above
-        raise ValueError(f"There is no folder at {user_path(text)}.")
-    return typed.anchored(text)
-
-
-def _writable_folder(text: str) -> str:
-    folder = _folder(text)
-    if not os.access(user_path(folder), os.W_OK | os.X_OK):
-        raise ValueError(f"{user_path(folder)} cannot be written to.")
-    return folder
-
-
 FIELDS = {
     setting.name: setting
     for setting in (
@@ -190,28 +108,28 @@ FIELDS = {
             "threshold",
             "Fading threshold",
             "Memories weaker than this are flagged faded and sorted first. It never causes a purge.",
-            _threshold,
+            checks.threshold,
         ),
         Field(
             "maxAgeDays",
             "max_age_days",
             "Idle after",
             "Memories unused for more days than this are flagged idle. It never causes a purge.",
-            _max_age_days,
+            checks.max_age_days,
         ),
         Field(
             "intervalMs",
             "interval_ms",
             "Inspection interval",
             "Time between scheduled inspections, which only report. Milliseconds, or 30m, 6h, 7d.",
-            _interval_ms,
+            checks.interval_ms,
         ),
         Field(
             "limit",
             "limit",
             "Findings per store",
             "The most findings listed for one store, best first. Every memory is still inspected.",
-            _limit,
+            checks.limit,
         ),
         Field(
             "cliPath",
@@ -219,7 +137,7 @@ FIELDS = {
             "Mnemon's executable",
             "When set, Mnemon's own forget and link do the writes that they can.",
             typed.path,
-            _executable,
+            checks.executable,
         ),
         Field(
             "dataDir",
@@ -227,14 +145,14 @@ FIELDS = {
             "Data dir",
             "The folder that holds your Mnemon stores. Empty means MNEMON_DATA_DIR, else ~/.mnemon.",
             typed.path,
-            _folder,
+            checks.folder,
         ),
         Field(
             "detector",
             "detector",
             "Detector",
             "auto uses the models, and basic while they are missing. basic needs none and finds much less.",
-            _one_of(*DETECTORS),
+            checks.one_of(*DETECTORS),
             choices=DETECTORS,
             section=_ADVANCED,
         ),
@@ -244,7 +162,7 @@ FIELDS = {
             "Model folder",
             "A folder that holds the base models, for a machine with no network. Empty means our cache.",
             typed.path,
-            _folder,
+            checks.folder,
             section=_ADVANCED,
         ),
         Field(
@@ -253,7 +171,7 @@ FIELDS = {
             "Report folder",
             "Gets each scheduled report as HTML and JSON, memory text included.",
             typed.path,
-            _writable_folder,
+            checks.writable_folder,
             section=_DELIVERY,
         ),
         Field(
@@ -271,7 +189,7 @@ FIELDS = {
             "notify_with",
             "A notice holds",
             "counts sends no memory text. text adds the first few new findings.",
-            _one_of("counts", "text"),
+            checks.one_of("counts", "text"),
             choices=("counts", "text"),
             section=_DELIVERY,
         ),
@@ -281,7 +199,7 @@ FIELDS = {
             "Endpoint",
             "An OpenAI-compatible server that judges the doubtful pairs. Their text is sent to it, "
             "and leaves this machine unless the server runs here.",
-            _endpoint,
+            checks.endpoint,
             section=_OPINION,
             example="http://localhost:11434/v1",
         ),

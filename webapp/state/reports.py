@@ -2,12 +2,12 @@
 
 import json
 import sqlite3
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from datetime import datetime
 
 from webapp.state.database import Database, stamp
+from webapp.state.report import Delivery, ListedFinding, Report, StoreSummary
 
 _ADD_STORE = "INSERT INTO report_stores VALUES (?, ?, ?)"
 _COPY_FINDINGS = (
@@ -18,139 +18,6 @@ _LISTED_BYTES = (
     "SELECT TOTAL(LENGTH(CAST(store || old || new || old_text || new_text || reason || loses || opinion"
     " AS BLOB))) FROM report_findings WHERE report = reports.id"
 )
-
-
-@dataclass(frozen=True)
-class ListedFinding:
-    old: str
-    new: str
-    old_text: str
-    new_text: str
-    verdict: str
-    score: float
-    reason: str
-    loses: str
-    opinion: str
-    is_new: bool
-    resolution: str = ""
-    """What became of a finding that was open in the previous report and no longer is."""
-
-    @property
-    def status(self) -> str:
-        return "resolved" if self.resolution else "new" if self.is_new else "still open"
-
-
-@dataclass(frozen=True)
-class StoreSummary:
-    """Saved as JSON: a field that is added needs a default."""
-
-    uid: str
-    key: str
-    kind: str
-    name: str
-    label: str
-    path: str
-    error: str | None = None
-    tiers: dict[str, int] | None = None
-    """None for a store that could not be read, which is not the same as an empty one."""
-    experts: dict[str, dict[str, int]] = field(default_factory=dict)
-    """How many memories each expert has in each tier."""
-    previous: int | None = None
-    """The last completed report that read this store."""
-    open: int = 0
-    new: int = 0
-    resolutions: dict[str, int] = field(default_factory=dict)
-    left_off: int = 0
-    marked: int = 0
-    faded: int = 0
-    idle: int = 0
-    orphans: list[str] = field(default_factory=list)
-    returned: list[str] = field(default_factory=list)
-    vanished: int = 0
-    vanished_ids: list[str] = field(default_factory=list)
-    """The first of them."""
-
-    @property
-    def still_open(self) -> int:
-        return self.open - self.new
-
-    @property
-    def resolved(self) -> int:
-        return sum(self.resolutions.values())
-
-    @property
-    def expert_totals(self) -> dict[str, int]:
-        return {expert: sum(tiers.values()) for expert, tiers in self.experts.items()}
-
-    @property
-    def counts(self) -> dict[str, int]:
-        """The columns of a report's table of stores."""
-        tiers = {tier: (self.tiers or {}).get(tier, 0) for tier in ("superseded", "watch", "immune")}
-        return tiers | {"marked": self.marked, "faded": self.faded, "idle": self.idle, "open": self.open}
-
-
-@dataclass(frozen=True)
-class Delivery:
-    to: str
-    """A folder, or a masked address."""
-    error: str = ""
-
-
-@dataclass(frozen=True)
-class Report:
-    id: int
-    started_at: datetime
-    finished_at: datetime | None
-    via: str
-    status: str
-    """running, done, failed or interrupted."""
-    detector: str
-    note: str
-    errors: list[str]
-    lacking: list[str]
-    """The families of models that it needed and did not have."""
-    stores: list[StoreSummary]
-    second_opinion: str = ""
-    deliveries: Sequence[Delivery] = ()
-    trimmed: bool = False
-    """Retention has removed its findings, and left its counts."""
-
-    @property
-    def readable(self) -> list[StoreSummary]:
-        return [store for store in self.stores if not store.error]
-
-    @property
-    def open(self) -> int:
-        return sum(store.open for store in self.stores)
-
-    @property
-    def new(self) -> int:
-        return sum(store.new for store in self.stores)
-
-    @property
-    def still_open(self) -> int:
-        return self.open - self.new
-
-    @property
-    def resolutions(self) -> dict[str, int]:
-        return dict(sum((Counter(store.resolutions) for store in self.stores), Counter()).most_common())
-
-    @property
-    def resolved(self) -> int:
-        return sum(store.resolved for store in self.stores)
-
-    @property
-    def totals(self) -> dict[str, int]:
-        """By the status of a listed finding."""
-        return {"new": self.new, "still open": self.still_open, "resolved": self.resolved}
-
-    @property
-    def undelivered(self) -> list[Delivery]:
-        return [delivery for delivery in self.deliveries if delivery.error]
-
-    @property
-    def problems(self) -> list[str]:
-        return self.errors + [store.error for store in self.stores if store.error]
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class Shelf:
         return path
 
     def fetch(self, family: Family, on_fetch: OnFetch) -> None:
-        """Downloads the files that are missing or damaged. This is the product's only use of the network."""
+        """Downloads the files that are missing or damaged."""
         label = f"Fetching the {family.name} models ({family.megabytes:,} MB) from huggingface.co"
         done = 0
         for model in family.models:

@@ -1,0 +1,89 @@
+"""What each setting accepts. A refusal is a ValueError whose message is for the person."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from webapp.files import user_path
+from webapp.settings import typed
+
+
+def threshold(text: str) -> float:
+    value = typed.decimal(text)
+    if value < 0:
+        raise ValueError("It cannot be below 0.")
+    return value
+
+
+def max_age_days(text: str) -> int:
+    days, rest = divmod(typed.milliseconds(text, typed.DAY_MS), typed.DAY_MS)
+    if days < 0 or rest:
+        raise ValueError("It must be a whole number of days, 0 or more.")
+    return days
+
+
+def interval_ms(text: str) -> int:
+    value = typed.milliseconds(text)
+    if not 60_000 <= value <= 30 * typed.DAY_MS:
+        raise ValueError("It must be from 1 minute (60000) to 30 days (2592000000). You can also type 6h.")
+    return value
+
+
+def limit(text: str) -> int:
+    value = typed.whole(text)
+    if not 1 <= value <= 100_000:
+        raise ValueError("It must be from 1 to 100,000.")
+    return value
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if (value := typed.unquote(text).lower()) not in choices:
+            raise ValueError(f"It must be one of {', '.join(choices)}.")
+        return value
+
+    return parse
+
+
+def endpoint(text: str) -> str:
+    """The base address, whether or not the whole one was pasted."""
+    address = typed.unquote(text).rstrip("/").removesuffix("/chat/completions")
+    if not address:
+        return ""
+    if re.search("[@?#]", address):
+        raise ValueError("Leave out any user name, password or query. A key goes in opinionKey.")
+    try:
+        parts = urlsplit(address)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or not re.fullmatch("[!-~]+", address):
+        raise ValueError("It must be a web address, such as http://localhost:11434/v1.")
+    return address if parts.path else f"{address}/v1"
+
+
+def executable(text: str) -> str:
+    if Path(text).name == text:
+        text = shutil.which(text) or text
+    path = user_path(text)
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+        raise ValueError(f"There is no file at {path}.")
+    if not os.access(path, os.X_OK):
+        raise ValueError(f"{path} is not executable.")
+    return typed.anchored(text)
+
+
+def folder(text: str) -> str:
+    if not os.path.isdir(user_path(text)):  # noqa: PTH112 - as above
+        raise ValueError(f"There is no folder at {user_path(text)}.")
+    return typed.anchored(text)
+
+
+def writable_folder(text: str) -> str:
+    found = folder(text)
+    if not os.access(user_path(found), os.W_OK | os.X_OK):
+        raise ValueError(f"{user_path(found)} cannot be written to.")
+    return found

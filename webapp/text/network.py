@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from webapp.text.catalog import BaseModel
 from webapp.text.shelf import Shelf
+from webapp.text.weights import Weights
 
 Floats = NDArray[np.float32]
 
@@ -30,20 +31,6 @@ SPREADER = (reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 5) / 32**0.5).astype
 def is_spread(weight: str) -> bool:
     """A feed-forward block's second layer, whose inputs have outliers that eight bits cannot hold."""
     return weight.endswith(".output.dense.weight") and "attention" not in weight
-
-
-def _mapped(path: Path) -> dict[str, NDArray[Any]]:
-    """A safetensors file as views of the disk. Of the embedding table, only the rows in use are ever read."""
-    raw = np.memmap(path, np.uint8, "r")
-    start = 8 + int.from_bytes(raw[:8].tobytes(), "little")
-    types = {"F16": "<f2", "F32": "<f4"}
-    return {
-        name.removeprefix("deberta."): np.ndarray(
-            about["shape"], types[about["dtype"]], raw, start + about["data_offsets"][0]
-        )
-        for name, about in json.loads(raw[8:start].tobytes()).items()
-        if about.get("dtype") in types
-    }
 
 
 def _of_like_length(lengths: Sequence[int]) -> Iterator[list[int]]:
@@ -93,16 +80,21 @@ class Network:
         return tokenizer.compile()
 
     @cached_property
-    def _weights(self) -> dict[str, NDArray[Any]]:
+    def _published(self) -> Weights:
+        return Weights(self._shelf.verified(self._model, self._model.weights))
+
+    @cached_property
+    def _ours(self) -> dict[str, NDArray[Any]]:
         with np.load(self._trained / f"{self._model.role}.npz", allow_pickle=False) as ours:
-            return _mapped(self._shelf.verified(self._model, self._model.weights)) | dict(ours)
+            return dict(ours)
 
     def batches(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], Floats, Floats]]:
         """Inputs of like length together, as (their positions, word vectors, mask)."""
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch(list(inputs))]
+        used = np.array(sorted({word for row in ids for word in row}), np.int64)
+        table = self._published.rows("embeddings.word_embeddings.weight", used)
         for batch in _of_like_length([len(row) for row in ids]):
-            table = self._weights["embeddings.word_embeddings.weight"]
-            yield batch, *_padded([table[ids[position]] for position in batch])
+            yield batch, *_padded([table[used.searchsorted(ids[position])] for position in batch])
 
     def run(self, graph: str, x: Floats, mask: Floats) -> list[Floats]:
         if graph not in self._sessions:
@@ -114,8 +106,8 @@ class Network:
 
         onnxruntime.disable_telemetry_events()
         names = json.loads((self._trained / f"{graph}.json").read_bytes())
-        # Reads the file here, or each thread would.
-        in_bytes = [weight for weight in self._weights if f"{weight}:int8" in names]
+        in_bytes = [name.removesuffix(":int8") for name in names if name.endswith(":int8")]
+        _ = self._published, self._ours  # Opened here, or each thread would.
         with ThreadPoolExecutor(_LOADERS) as pool:
             quantised = dict(zip(in_bytes, pool.map(self._quantised, in_bytes), strict=True))
         arrays = []
@@ -137,10 +129,10 @@ class Network:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
     def _merged(self, name: str) -> Floats:
-        weight = self._weights[name].astype(np.float32)
+        weight = (self._ours[name] if name in self._ours else self._published.whole(name)).astype(np.float32)
         layer = name.removesuffix(".weight")
-        if self._adapted and f"{layer}.up" in self._weights:
-            up, down = (self._weights[f"{layer}.{part}"].astype(np.float32) for part in ("up", "down"))
+        if self._adapted and f"{layer}.up" in self._ours:
+            up, down = (self._ours[f"{layer}.{part}"].astype(np.float32) for part in ("up", "down"))
             weight += up @ down
         return weight
 

@@ -147,3 +147,18 @@ def test_a_write_to_the_wal_of_a_symlinked_database_is_seen(workspace, chain, tm
 def test_a_schema_that_is_not_utf8_is_reported_as_damage(workspace, chain):
     chain.path.write_bytes(chain.path.read_bytes().replace(b"CREATE TABLE", b"CREATE \xffABLE"))
     assert "is damaged" in survey(workspace).problems[0]
+
+
+def test_reading_again_sees_every_change_and_remakes_nothing_else(workspace, data_dir):
+    db = empty_store(data_dir)
+    for name in ("edited", "recalled", "linked", "forgotten", "untouched"):
+        db.add(name, f"A memory that is {name}.")
+    (store,) = workspace.discover().stores
+    before = workspace.read(store).memories
+    db.edit("edited", "Another text.")
+    db.sql("UPDATE insights SET access_count = 3 WHERE id = 'recalled'")
+    db.link("linked", "edited")
+    db.forget("forgotten")
+    after = workspace.read(store).memories
+    assert after == MnemonReader(store).read().memories
+    assert [name for name, memory in after.items() if memory is before[name]] == ["untouched"]

@@ -5,7 +5,7 @@ This is the router distilled into a table of cues, as `training.experts` makes i
 
 import json
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import repeat
 from pathlib import Path
 
@@ -19,13 +19,15 @@ _MASK = (1 << _BITS) - 1
 
 def classify(texts: Iterable[str]) -> list[str]:
     """Each text's expert. One with no known cue is knowledge."""
+    return list(map(_expert, texts))
+
+
+@lru_cache(maxsize=200_000)  # A store is sorted again after every write to it.
+def _expert(text: str) -> str:
     bias, weights = _packed_table()
-    sorted_into = []
-    for text in texts:
-        total = sum(map(weights.get, set(cues(text)), repeat(0)), bias)
-        scores = [total & _MASK, total >> _BITS & _MASK, total >> 2 * _BITS & _MASK, total >> 3 * _BITS]
-        sorted_into.append(EXPERTS[scores.index(max(scores))])
-    return sorted_into
+    total = sum(map(weights.get, set(cues(text)), repeat(0)), bias)
+    scores = [total & _MASK, total >> _BITS & _MASK, total >> 2 * _BITS & _MASK, total >> 3 * _BITS]
+    return EXPERTS[scores.index(max(scores))]
 
 
 @cache

@@ -99,7 +99,7 @@ class Workspace:
     def read(self, store: Store) -> Snapshot:
         """Opens the store only if it has changed, since even a reader can briefly lock the agent out."""
         kind = stores.KINDS[store.kind]
-        reader = kind.reader(store)
+        reader = self.memo.get(("reader", store.uid), store, lambda: kind.reader(store))
         snapshot = self.memo.get(("snapshot", store.uid), reader.fingerprint(), reader.read)
         if kind.keeps_marks:
             return snapshot

@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from training.corpus import LabelledStore
-from webapp.detect import learned
 from webapp.detect.job import Cache, Job
+from webapp.detect.learned.candidates import Candidate, candidates
 from webapp.detect.learned.models import EXITS, Models, Tuning
 from webapp.detect.learned.screen import FEATURES
 from webapp.detect.learned.verdict import DOUBT, outdated_logit
@@ -26,7 +26,7 @@ OPEN = Tuning([0.0] * (FEATURES + 1), -np.inf, [[-np.inf, 0.0]] * EXITS, [1.0, 0
 
 @dataclass(frozen=True)
 class Row:
-    candidate: learned.Candidate
+    candidate: Candidate
     label: str
     pair: tuple[str, int, int]
 
@@ -38,7 +38,7 @@ def screened(models: Models, stores: Sequence[LabelledStore], cache: Cache) -> l
         job = Job(store.memories, cache=cache)
         timeline = Timeline(job)
         places = range(len(timeline.memories))
-        for candidate in learned.candidates(timeline, models, job, places, places, lambda *_: True):
+        for candidate in candidates(timeline, models, job, places, places, lambda *_: True):
             old, new = (int(timeline.memories[place].id) for place in candidate.places)
             if (old, new) in store.labels or not store.related(old, new):
                 rows.append(

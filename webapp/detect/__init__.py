@@ -6,6 +6,7 @@ from dataclasses import replace
 from webapp.detect import basic, learned
 from webapp.detect.basic.judge import would_lose
 from webapp.detect.job import Job, OnStep
+from webapp.detect.learned.candidates import Wanted
 from webapp.detect.learned.models import Models
 from webapp.detect.timeline import Judged, Place, Timeline
 from webapp.errors import ModelError
@@ -62,7 +63,7 @@ class Detector:
         return timeline.findings(judged)
 
     def _judge(
-        self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: learned.Wanted
+        self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: Wanted
     ) -> Iterator[Judged]:
         if family not in self.lacking:
             try:
@@ -84,13 +85,13 @@ class Detector:
         }
 
     def _with_models(
-        self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: learned.Wanted
+        self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: Wanted
     ) -> Iterator[Judged]:
         self._shelf.require(family)
         return learned.judge_all(timeline, self._models[family], job, places, wanted)
 
 
-def _passes(timeline: Timeline) -> Iterator[tuple[Family, Sequence[Place], learned.Wanted]]:
+def _passes(timeline: Timeline) -> Iterator[tuple[Family, Sequence[Place], Wanted]]:
     """A pair in Latin script goes to the English models, and every other to the multilingual ones."""
     latin = [is_latin(memory.text) for memory in timeline.memories]
     if sum(latin) > 1:

@@ -24,7 +24,7 @@ _SPELLED_OUT = 0.7
 _DUPLICATE, _PARTIAL, _PARTIAL_WITH_A_REST = 0.85, 0.4, 0.06
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Excerpt:
     """The part of a memory that was judged."""
 

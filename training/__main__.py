@@ -9,9 +9,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 
+import numpy as np
 import torch
 
-from training import export, rounds, train_encoder, train_judge, tune
+from training import export, people, rounds, swaps, train_encoder, train_judge, tune
 from training.examples import Example
 from training.workshop import CACHE, SEED, SHELF, WORK, stores, untrained
 from webapp.detect.learned.models import Models
@@ -27,7 +28,16 @@ def encoder(family: Family) -> None:
     chance = random.Random(SEED)
     passes = rounds.for_the_encoder(family, chance)
     network, tokenizer = untrained(family.encoder)
-    train_encoder.train(network, tokenizer, passes, chance)
+    train_encoder.train(network, tokenizer, passes, 1e-3, chance)
+    network.save(WORK / f"{family.encoder.role}.round1.npz")
+    network.save(WORK / f"{family.encoder.role}.npz")
+
+
+def encoder2(family: Family) -> None:
+    chance = random.Random(SEED + 2)
+    network, tokenizer = untrained(family.encoder)
+    network.resume(WORK / f"{family.encoder.role}.round1.npz")
+    train_encoder.train(network, tokenizer, people.for_the_encoder(family, chance), 6e-4, chance)
     network.save(WORK / f"{family.encoder.role}.npz")
 
 
@@ -49,6 +59,18 @@ def judge(
 def round4(family: Family) -> None:
     if family is MULTILINGUAL:
         judge(4, rounds.everything, 7e-4, family)
+    else:
+        shutil.copyfile(*(WORK / f"{family.judge.role}.round{number}.npz" for number in (3, 4)))
+
+
+def round5(family: Family) -> None:
+    """Keeps half of the way that training went, which makes fewer false claims than all of it."""
+    judge(5, people.for_the_judge, 5e-4, family)
+    before, after = (WORK / f"{family.judge.role}.round{number}.npz" for number in (4, 5))
+    with np.load(before) as was, np.load(after) as now:
+        halfway = {name: ((was[name].astype("f4") + now[name]) / 2).astype("f2") for name in was}
+    for path in (after, WORK / f"{family.judge.role}.npz"):
+        np.savez(path, **halfway)
 
 
 def tuning(family: Family) -> None:
@@ -72,6 +94,9 @@ STEPS = {
     "round2": partial(judge, 2, rounds.hard, 6e-4),
     "round3": partial(judge, 3, rounds.last, 4e-4),
     "round4": round4,
+    "round5": round5,
+    "encoder2": encoder2,
+    "round6": partial(judge, 6, swaps.for_the_judge, 3e-4),
     "tuning": tuning,
     "install": install,
 }

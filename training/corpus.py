@@ -100,6 +100,8 @@ def load(split: str) -> list[LabelledStore]:
 
 def first_round(name: str) -> int:
     """The judge's round in which a store or a file of drills comes in. The plain cases go first."""
+    if "-people-" in name:
+        return 5
     if name.endswith("-last"):
         return 3
     return 2 if any(mark in name for mark in ("-hard-", "-diary-", "-indirect")) else 1
@@ -133,3 +135,31 @@ def drills_as_stores(language: str, chance: random.Random) -> list[LabelledStore
             LabelledStore(DRILLS, texts, {(at, at + 1): "superseded" for at in range(0, len(texts), 3)})
         )
     return stores
+
+
+def people(language: str) -> list[list[dict]]:
+    """The drills that share one person's names and style, so that they can be paired across lines too."""
+    blocks: dict[tuple[Path, int], list[dict]] = {}
+    for path in sorted((FOLDER.parent / "drills").glob(f"{language}-people-*.jsonl")):
+        for row in _rows(path):
+            blocks.setdefault((path, row["person"]), []).append(row)
+    return list(blocks.values())
+
+
+def successor(drill: dict) -> str:
+    return next(drill[label][0] for label in LABELS if drill.get(label))
+
+
+def people_as_stores(language: str, chance: random.Random) -> list[LabelledStore]:
+    """Each drill's old memory and successor, and half of the look-alikes."""
+    stores = []
+    for block in people(language):
+        texts = [text for drill in block for text in (drill["old"], successor(drill))]
+        labels = {(at, at + 1): "superseded" for at in range(0, len(texts), 2)}
+        texts += [chance.choice(drill["compatible"]) for drill in chance.sample(block, len(block) // 2)]
+        stores.append(LabelledStore(DRILLS, texts, labels))
+    return stores
+
+
+def swaps(language: str) -> list[dict]:
+    return _rows(FOLDER.parent / "swaps" / f"{language}.jsonl")

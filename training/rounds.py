@@ -8,12 +8,11 @@ import torch
 
 from training import corpus, examples, facts, train_encoder, tune, variants
 from training.examples import Example
-from training.workshop import CACHE, SHELF, WORK, stores, untrained
+from training.workshop import CACHE, LANGUAGES, SHELF, WORK, stores, untrained
 from webapp.detect.learned.models import EXITS, Models
 from webapp.detect.learned.verdict import outdated_logit
-from webapp.text.catalog import ENGLISH, MULTILINGUAL, Family
+from webapp.text.catalog import ENGLISH, Family
 
-_LANGUAGES = {ENGLISH: ("en",), MULTILINGUAL: ("zh", "ru")}
 _HOPELESS = -3.0
 
 
@@ -32,7 +31,7 @@ def _plain_pool(family: Family) -> tuple[list[Example], list[Example]]:
 def plain(family: Family, chance: random.Random) -> list[list[Example]]:
     """Two passes over the plain stores and drills, with other look-alikes in each."""
     labelled, look_alikes = _plain_pool(family)
-    drills = examples.drills(*_LANGUAGES[family], by_round=1)
+    drills = examples.drills(*LANGUAGES[family], by_round=1)
     passes = [
         variants.with_words_of_change(labelled, chance)
         + examples.draw(look_alikes, 2 * len(labelled), chance)
@@ -53,7 +52,7 @@ def for_the_encoder(family: Family, chance: random.Random) -> list[list[corpus.L
     """Four passes over the stores and drills. The multilingual ones share out a pass over the English."""
 
     def one_pass(family: Family) -> list[corpus.LabelledStore]:
-        drills = [s for language in _LANGUAGES[family] for s in corpus.drills_as_stores(language, chance)]
+        drills = [s for language in LANGUAGES[family] for s in corpus.drills_as_stores(language, chance)]
         return stores("training", family) + drills
 
     passes = [one_pass(family) for _ in range(4)]
@@ -109,7 +108,7 @@ def _split(everything: list[Example], seen: list[Example]) -> tuple[list[Example
 
 def _new_and_old(family: Family, labelled: list[Example]) -> tuple[list[Example], list[Example]]:
     plain_pairs = examples.labelled(stores("training", family, by_round=1))
-    languages = _LANGUAGES[family]
+    languages = LANGUAGES[family]
     return _split(
         labelled + examples.drills(*languages, by_round=2),
         plain_pairs + examples.drills(*languages, by_round=1),
@@ -136,7 +135,7 @@ def last(family: Family, chance: random.Random) -> list[list[Example]]:
     """The last drills twice, and far-fetched mistakes, as the judge tends to trust any news of a change."""
     labelled, mistakes, look_alikes = _met(family, 3, chance)
     new, old = _new_and_old(family, labelled)
-    languages = _LANGUAGES[family] if family is ENGLISH else (*_LANGUAGES[family], "en")
+    languages = LANGUAGES[family] if family is ENGLISH else (*LANGUAGES[family], "en")
     drills, _ = _split(examples.drills(*languages, by_round=3), examples.drills(*languages, by_round=2))
     if family is ENGLISH:
         new = chance.sample(new, 1000) + facts.invented(150, chance)
@@ -150,7 +149,7 @@ def last(family: Family, chance: random.Random) -> list[list[Example]]:
 def everything(family: Family, chance: random.Random) -> list[list[Example]]:
     """One more pass over all of a family's data, for the multilingual judge, which learns more slowly."""
     labelled, mistakes, look_alikes = _met(family, 2, chance)
-    own = labelled + examples.drills(*_LANGUAGES[family], by_round=3)
+    own = labelled + examples.drills(*LANGUAGES[family], by_round=3)
     english = chance.sample(examples.drills("en", by_round=3), 1200)
     bare = variants.with_another_number(own, chance)
     return [own + bare + mistakes + chance.sample(look_alikes, 1800) + english]

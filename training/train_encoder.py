@@ -65,6 +65,7 @@ def train(
     encoder: Encoder,
     tokenizer: CompiledTokenizer,
     passes: Sequence[Sequence[LabelledStore]],
+    rate: float,
     chance: random.Random,
 ) -> None:
     likeness: dict[str, Tensor] = {}
@@ -78,6 +79,6 @@ def train(
                 likeness[store.name] = vectors @ vectors.T
             batches += [(store, members) for members in _batches(store, likeness[store.name], chance)]
         plan += chance.sample(batches, len(batches))
-    step = optimiser(encoder.own, 1e-3, len(plan))
+    step = optimiser(encoder.own, rate, len(plan))
     for store, members in plan:
         step(_loss(store, members, _cosines(encoder, tokenizer, store, members)))

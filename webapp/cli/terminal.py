@@ -1,22 +1,27 @@
-"""Printing. Memory text is untrusted: it is never read as markup, and cannot move the cursor (rule 10)."""
+"""Printing. Memory text is untrusted: it is never read as markup, and cannot move the cursor (rule 10).
+
+Rich is imported where it is used, since a command that answers in JSON seldom needs it.
+"""
 
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-from rich.table import Table
-from rich.text import Text
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 160
 _UNBROKEN = 22  # Ids, dates and store keys must stay whole to be copied.
 
 
-def plain(value: object, style: str = "") -> Text:
+def plain(value: object, style: str = "") -> "Text":
+    from rich.text import Text
+
     text = str(value).replace("\r\n", "\n").replace("\t", " ")
     return Text(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), style)
 
@@ -26,14 +31,23 @@ class Terminal:
         stream = sys.stderr if stderr else sys.stdout
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")  # A legacy code page cannot hold every memory.
-        self.console = Console(
-            stderr=stderr, highlight=False, width=None if stream.isatty() else _PIPED_WIDTH
+        self._is_stderr, self._is_piped = stderr, not stream.isatty()
+
+    @cached_property
+    def console(self) -> "Console":
+        from rich.console import Console
+
+        return Console(
+            stderr=self._is_stderr, highlight=False, width=_PIPED_WIDTH if self._is_piped else None
         )
 
     def say(self, message: str, style: str = "") -> None:
         self.console.print(plain(message, style), soft_wrap=True)
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        from rich import box
+        from rich.table import Table
+
         cells = [[plain("" if cell is None else cell) for cell in row] for row in rows]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column, heading in enumerate(headings):
@@ -46,6 +60,8 @@ class Terminal:
 
     def pair(self, heading: str, old: tuple[str, str], new: tuple[str, str], *notes: str) -> None:
         """Two memories, each given as (id, text)."""
+        from rich.table import Table
+
         grid = Table.grid(padding=(0, 1))
         grid.add_column(no_wrap=True)
         grid.add_column(overflow="fold")
@@ -59,9 +75,12 @@ class Terminal:
     @contextmanager
     def progress(self) -> Iterator[Callable[[str, float], None]]:
         """A bar that shows on a terminal only."""
+        if self._is_piped:
+            yield lambda label, fraction: None
+            return
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
         columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
-        with Progress(
-            *columns, console=self.console, transient=True, disable=not self.console.is_terminal
-        ) as bar:
+        with Progress(*columns, console=self.console, transient=True) as bar:
             task = bar.add_task("", total=1)
             yield lambda label, fraction: bar.update(task, description=plain(label).plain, completed=fraction)

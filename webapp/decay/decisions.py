@@ -21,7 +21,7 @@ def digest(*parts: str) -> str:
     """Ties a decision to texts without keeping them. Stored with marks and dismissals: never change it."""
     from hashlib import sha256  # Slow to import, and most hook calls meet no decision.
 
-    framed = "".join(f"{len(part)}:{part}" for part in parts)
+    framed = "".join([f"{len(part)}:{part}" for part in parts])
     return sha256(framed.encode("utf-8", "replace")).hexdigest()[:32]
 
 

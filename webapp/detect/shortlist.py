@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from webapp.detect.job import Cache
 from webapp.detect.ledger import code_version
+from webapp.detect.sparse import SparseRows
 from webapp.model import Memory, Span, digest
 from webapp.text.tokens import is_han, sentences, tokens
 
@@ -27,7 +28,6 @@ _COMMONEST = 150
 MOST_SENTENCES, _LONGEST_SENTENCE = 200, 1_000
 PARTNERS = 30
 """So many older sentences are asked whether a new one is among their nearest."""
-_BLOCK = 1_000
 _DIGITS = re.compile(r"\d[\d.,:]*")
 
 
@@ -77,11 +77,9 @@ def _sketches(texts: Sequence[str], cache: Cache) -> list[bytes]:
 
 
 class Wording:
-    """Sentences as TF-IDF rows of unit length."""
+    """Sentences, oldest first, as TF-IDF rows of unit length."""
 
     def __init__(self, all_sentences: Sequence[Sentence], cache: Cache) -> None:
-        from scipy.sparse import csr_matrix  # Slow to import, and most commands never search.
-
         self.places = np.array([sentence.place for sentence in all_sentences], np.int64)
         sketches, count = _sketches([sentence.text for sentence in all_sentences], cache), len(all_sentences)
         self._frames = np.frombuffer(b"".join(sketch[:4] for sketch in sketches), "<u4")
@@ -94,15 +92,14 @@ class Wording:
         weights = np.repeat(np.log1p(count / spread), spread)
         weights /= np.sqrt(np.bincount(owners, weights**2, count))[owners]
         rare = spread <= _COMMONEST
-        kept, starts = np.repeat(rare, spread), np.concatenate([[0], spread[rare].cumsum()])
-        self._by_feature = csr_matrix((weights[kept], owners[kept], starts), (rare.sum(), count), np.float32)
-        self._by_sentence = self._by_feature.T.tocsr()
+        kept = np.repeat(rare, spread)
+        self._matrix = SparseRows(count, spread[rare], owners[kept], weights[kept].astype(np.float32))
 
     def rows_of(self, places: Collection[int]) -> Rows:
         return np.flatnonzero(np.isin(self.places, list(places)))
 
     def likeness(self, old: Rows, new: Rows) -> NDArray[np.float32]:
-        return np.asarray(self._by_sentence[old].multiply(self._by_sentence[new]).sum(axis=1)).ravel()
+        return self._matrix.products(old, new)
 
     def are_most(self, rows: Rows) -> bool:
         """Whether these and their partners are so many that it is as quick to search for every sentence."""
@@ -118,18 +115,15 @@ class Wording:
         return np.concatenate([nearest, self._same_but_for_numbers()])
 
     def _nearest(self, rows: Rows, count: int, direction: int) -> Iterator[tuple[int, int]]:
-        for start in range(0, len(rows), _BLOCK):
-            asked = rows[start : start + _BLOCK]
-            block = self._by_sentence[asked] @ self._by_feature
-            for row, (low, high) in zip(asked.tolist(), pairwise(block.indptr), strict=True):
-                others, likeness = block.indices[low:high], block.data[low:high].round(4)
-                kept = np.sign(self.places[others] - self.places[row]) == direction
-                if kept.sum() > count:
-                    kept &= likeness >= np.partition(likeness[kept], -count)[-count]
-                others = others[kept]
-                # The closest in time wins a tie: it is the next version.
-                for other in others[np.lexsort((direction * others, -likeness[kept]))[:count]].tolist():
-                    yield row, other
+        for row in rows.tolist():
+            others, likeness = self._matrix.products_with(row, later=direction > 0)
+            kept, likeness = self.places[others] != self.places[row], likeness.round(4)
+            if kept.sum() > count:
+                kept &= likeness >= np.partition(likeness[kept], -count)[-count]
+            others = others[kept]
+            # The closest in time wins a tie: it is the next version.
+            for other in others[np.lexsort((direction * others, -likeness[kept]))[:count]].tolist():
+                yield row, other
 
     def _same_but_for_numbers(self) -> Rows:
         """A value rewritten hundreds of times has no rare feature left, but each version still has a next."""

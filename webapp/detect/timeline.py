@@ -11,9 +11,9 @@ from webapp.model import UNDATED, Finding, Memory, Verdict
 
 _CONFLICT_SCORE = 0.5
 # The same words on another day tell of another happening.
-_TIED_TO_ITS_DAY = re.compile(
-    r"\b(today|yesterday|tonight|this morning|сегодня|вчера)\b|今天|昨天|今晚", re.I
-)
+_DAY_WORDS, _HAN_DAY_WORDS = "today|yesterday|tonight|this morning|сегодня|вчера", "今天|昨天|今晚"
+_TIED_TO_ITS_DAY = re.compile(rf"\b({_DAY_WORDS})\b|{_HAN_DAY_WORDS}")
+_MAY_BE_TIED = re.compile(f"{_DAY_WORDS}|{_HAN_DAY_WORDS}")  # Several times as fast, with no word edges.
 
 Place = int
 """A position in `Timeline.memories`."""
@@ -21,7 +21,8 @@ Judged = dict[tuple[Place, Place], Judgement]
 
 
 def is_tied_to_its_day(text: str) -> bool:
-    return bool(_TIED_TO_ITS_DAY.search(text))
+    text = text.lower()
+    return bool(_MAY_BE_TIED.search(text) and _TIED_TO_ITS_DAY.search(text))
 
 
 def _wording(memory: Memory) -> str:

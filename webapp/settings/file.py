@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 from filelock import FileLock
 
 from webapp import files
@@ -160,6 +159,8 @@ def _accept(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
 
 
 def _edited(text: str, changes: Mapping[str, Value]) -> str:
+    import tomlkit  # Every command reads the settings, and few write them.
+
     document = tomlkit.parse(text)
     document["version"] = VERSION
     keys = {_field_name(key): key for key in document}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-import snowballstemmer
+from Stemmer import Stemmer
 
 from webapp.model import Span
 
@@ -23,10 +23,13 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SENTENCE_END = re.compile(
-    r"""[。！？]+|\n|(?<![\s.][^\W\d])(?<!\b[A-Z][rst])(?<!\betc)(?<!\bMrs)(?<!\bvs)[.!?]+["”)]?(?=\s+[^\sa-zа-я])"""
+    r"""(?=[。！？\n.!?])  # Saves looking behind at every letter.
+    (?: [。！？]+ | \n
+      | (?<![\s.][^\W\d])(?<!\b[A-Z][rst])(?<!\betc)(?<!\bMrs)(?<!\bvs) [.!?]+["”)]? (?=\s+[^\sa-zа-я]) )""",
+    re.VERBOSE,
 )
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
-_STEMMERS = {language: snowballstemmer.stemmer(language) for language in ("english", "russian")}
+_STEMMERS = {language: Stemmer(language) for language in ("english", "russian")}
 _stemming = threading.Lock()  # A stemmer keeps its working state on itself.
 
 
@@ -101,7 +104,7 @@ def sentences(text: str) -> list[Span]:
     spans = []
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         piece = text[start:end]
-        if any(char.isalnum() for char in piece):
+        if any(map(str.isalnum, piece)):
             spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
     return spans
 

@@ -20,8 +20,8 @@ _BLOCK = 500
 def _pairs(sentences: Sequence[shortlist.Sentence], ledger: Ledger, cache: Cache) -> shortlist.Rows:
     wording = shortlist.Wording(sentences, cache)
     rows = wording.rows_of(ledger.unsettled)
-    asked = np.arange(len(sentences)) if wording.are_most(rows) else np.union1d(rows, wording.partners(rows))
-    pairs = wording.neighbours(asked, _NEIGHBOURS)
+    asked = range(len(sentences)) if wording.are_most(rows) else {*rows, *wording.partners(rows)}
+    pairs = wording.neighbours(np.fromiter(asked, np.int64), _NEIGHBOURS)
     return shortlist.distinct(pairs[np.isin(pairs, rows).any(axis=1)])
 
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.actions import mark, purge_now, restore_ids, run_inspection
+from tests.support.actions import mark, purge_now, restore_ids, run_inspection, standing
 from tests.support.kinds import CHAIN, ContextDecay
-from tests.support.stores import empty_store
+from tests.support.stores import empty_store, files_holding
 from webapp.decay import archive, storefile
 from webapp.errors import ModelError
 from webapp.governance import decide, inspection, reporting
@@ -18,10 +18,6 @@ from webapp.state.reports import Reports
 
 def totals(report):
     return tuple(report.totals.values())
-
-
-def files_holding(home, text):
-    return [path.name for path in home.iterdir() if text.encode() in path.read_bytes()]
 
 
 def test_each_resolved_finding_says_what_became_of_it(workspace, db):
@@ -132,6 +128,23 @@ def test_erasing_during_an_inspection_leaves_no_text(workspace, chain, home, mon
 
     monkeypatch.setattr(inspection, "find", find_then_erase)
     run_inspection(workspace)
+    assert files_holding(home, "8080") == []
+
+
+def test_an_inspection_that_ends_in_the_middle_of_an_erasure_leaves_no_text(
+    workspace, chain, home, monkeypatch
+):
+    run_inspection(workspace)
+    findings = list(standing(workspace).findings.values())
+    mark(workspace, "a", "b")
+    batch, real_erase = purge_now(workspace).batch, workspace.journal.erase
+
+    def save_then_erase(_journal, *arguments):
+        workspace.findings.replace(standing(workspace).store.uid, findings)
+        real_erase(*arguments)
+
+    monkeypatch.setattr(type(workspace.journal), "erase", save_then_erase)
+    erase_batch(workspace, batch)
     assert files_holding(home, "8080") == []
 
 

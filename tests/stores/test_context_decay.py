@@ -11,9 +11,10 @@ import pytest
 from tests.decay.agent import Agent
 from tests.support.actions import mark, purge_now, reasons, restore_ids, run_inspection, standing, targets
 from tests.support.kinds import CHAIN, ContextDecay
-from tests.support.stores import SAMPLES, contents
+from tests.support.stores import SAMPLES, contents, files_holding
 from webapp.decay import archive, storefile
-from webapp.governance import decide, trash
+from webapp.governance import decide, inspection, trash
+from webapp.governance.erase import erase_batch
 from webapp.governance.standing import survey
 from webapp.governance.workspace import Workspace
 
@@ -109,6 +110,23 @@ def test_what_the_agent_forgot_can_be_erased(gc, store):
     assert gc("erase", batch, "--yes")["erased"] == 1
     assert b"numbered" not in b"".join(filter(None, contents(store.folder).values()))
     assert [entry["id"] for entry in gc("trash")["trash"]] == [store["a"]]
+
+
+def test_what_is_forgotten_and_erased_during_an_inspection_stays_out_of_its_report(
+    workspace, store, home, monkeypatch
+):
+    real_find = inspection.find
+
+    def find_then_erase(*arguments):
+        found = real_find(*arguments)
+        forget(store, "a")
+        erase_batch(workspace, trash.forgotten(workspace)[0].id)
+        return found
+
+    monkeypatch.setattr(inspection, "find", find_then_erase)
+    run_inspection(workspace)
+    assert files_holding(home, "8080") == []
+    assert list(standing(workspace).open_findings) == [store["b"]]
 
 
 def test_a_memory_that_faded_away_in_trash_starts_again(workspace, store):

@@ -93,3 +93,7 @@ def contents(folder):
     """Every file and folder, with its bytes, leaving out SQLite's sidecars."""
     paths = (path for path in folder.rglob("*") if not path.name.endswith(("-wal", "-shm")))
     return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+def files_holding(home, text):
+    return [path.name for path in home.iterdir() if text.encode() in path.read_bytes()]

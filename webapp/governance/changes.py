@@ -9,7 +9,6 @@ from webapp.governance.standing import Standing
 from webapp.governance.workspace import Workspace
 from webapp.model import dismissal
 from webapp.state.baselines import Baseline, Untold
-from webapp.state.journal import State
 
 
 def _checksum(text: str) -> int:
@@ -22,8 +21,6 @@ class Purges:
 
     ids: frozenset[str]
     texts: frozenset[tuple[str, int]]
-    erased: frozenset[int]
-    """Ids of journal entries."""
     orphans: list[str]
     returned: list[str]
 
@@ -35,7 +32,6 @@ class Purges:
         return cls(
             ids=frozenset(entry.memory_id for entry in entries),
             texts=frozenset((entry.memory_id, _checksum(entry.text)) for entry in entries),
-            erased=frozenset(entry.id for entry in entries if entry.state is State.ERASED),
             orphans=[entry.memory_id for entry in trash.orphans(workspace, standing)],
             returned=[entry.memory_id for entry in trash.returned(workspace, standing)],
         )

@@ -1,6 +1,5 @@
 """Removes a batch's text from our own files, for good."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import cast
 
@@ -19,18 +18,21 @@ def erase_batch(workspace: Workspace, batch_id: str) -> int:
         entries = trash.batch(workspace, batch_id).in_trash
         if not entries:
             raise Refused("Nothing of this batch is left in Trash.")
-        by_store = defaultdict(list)
-        for entry in entries:
-            by_store[entry.store].append(entry.memory_id)
-        # What Trash lists goes last: if we stop halfway, the batch is still there to erase again.
-        for store, memory_ids in by_store.items():
-            workspace.erase_quotes(store, memory_ids)
+        # Before what Trash lists: if we stop halfway, the batch is still there to erase again.
+        _erase_quotes(workspace, entries)
         if not entries[0].archive_key:
             workspace.journal.erase(entries, workspace.now(), workspace.via)
             workspace.journal.file.back_up()  # The last backup still has the text.
-            return len(entries)
-    _erase_forgotten(workspace, entries)
+    if entries[0].archive_key:
+        _erase_forgotten(workspace, entries)
+    # An inspection may have saved them again since. One that saves later finds this erasure in the log.
+    _erase_quotes(workspace, entries)
     return len(entries)
+
+
+def _erase_quotes(workspace: Workspace, entries: Sequence[Entry]) -> None:
+    for store in {entry.store for entry in entries}:
+        workspace.erase_quotes(store, [entry.memory_id for entry in entries if entry.store == store])
 
 
 def _erase_forgotten(workspace: Workspace, entries: Sequence[Entry]) -> None:

@@ -10,7 +10,6 @@ from webapp.errors import StoreError
 from webapp.governance import changes
 from webapp.governance.finding import find
 from webapp.governance.progress import Options, Progress
-from webapp.governance.reconcile import exclusively
 from webapp.governance.repeat import Repeat
 from webapp.governance.second_opinion import Consultation
 from webapp.governance.standing import Standing, standing_of
@@ -19,7 +18,6 @@ from webapp.model import Finding, Store
 from webapp.settings import Settings
 from webapp.state import cache
 from webapp.state.baselines import Baseline, Baselines
-from webapp.state.journal import Entry, State
 from webapp.state.report import ListedFinding, Report, StoreSummary
 from webapp.stores.base import Discovery
 from webapp.text.shelf import Shelf
@@ -68,6 +66,7 @@ class Inspection:
         workspace = self._workspace
         summary = StoreSummary(store.uid, store.key, store.kind, store.name, store.label, str(store.path))
         on_step("reading", 0)
+        events_before = workspace.log.count()
         try:
             before = standing_of(workspace, store, self._settings)
         except StoreError as error:
@@ -88,7 +87,7 @@ class Inspection:
                 store, after.columns.crossings(self._settings.threshold), after.columns.last_used
             )
         finally:
-            _honour_erasures(workspace, before, purges)
+            _honour_erasures(workspace, store, events_before)
 
 
 def _drop_caches_of_gone_stores(workspace: Workspace, found: Discovery) -> None:
@@ -107,17 +106,10 @@ def _with(standing: Standing, findings: Sequence[Finding]) -> Standing:
     return replace(standing, findings={finding.old.id: finding for finding in findings})
 
 
-def _honour_erasures(workspace: Workspace, standing: Standing, purges: changes.Purges) -> None:
-    """A memory may have been purged and erased while we worked on the snapshot that still held it."""
-    uid = standing.store.uid
-
-    def overtaken() -> list[Entry]:
-        removed = workspace.journal.removed_from(uid)
-        return [e for e in removed if e.id not in purges.erased and standing.snapshot.memory(e.memory_id)]
-
-    if overtaken():
-        with exclusively(workspace):
-            workspace.erase_quotes(uid, [e.memory_id for e in overtaken() if e.state is State.ERASED])
+def _honour_erasures(workspace: Workspace, store: Store, events_before: int) -> None:
+    """A memory may have been erased while we worked on the snapshot that still held it."""
+    erased = [event for event in workspace.log.after(events_before) if event.action == "erase"]
+    workspace.erase_quotes(store.uid, [event.memory_id for event in erased if event.store == store.uid])
 
 
 def _listed(standing: Standing, change: changes.Change) -> list[ListedFinding]:

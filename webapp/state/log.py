@@ -48,6 +48,10 @@ class Log:
             f"store IN (SELECT value FROM json_each(?)) {order}", json.dumps(stores), limit, offset
         )
 
+    def after(self, count: int) -> list[Event]:
+        """What has been logged since the log held so many events."""
+        return self._select("1 ORDER BY id LIMIT -1 OFFSET ?", count)
+
     def about(self, store: str, memory_id: str) -> list[Event]:
         return self._select(
             "store = ? AND ? IN (memory_id, other_id) ORDER BY id DESC LIMIT 100", store, memory_id

@@ -55,6 +55,8 @@ def test_the_reason_names_what_changed(old, new, reason):
         ("The pool has 10 connections.", "Should the pool have 20 connections?"),
         ("I live in Lisbon.", "My brother moved to Porto."),
         ("The token is at /srv/Key.", "Deploys need a VPN."),
+        ("User orders coffee from Kenya.", "Coffee from Kenya now takes a week to arrive."),
+        ("User gets parts from Acme.", "User now gets parts from Acme by courier."),
         ("Anna reports to Boris.", "Boris reports to Anna."),
     ],
 )

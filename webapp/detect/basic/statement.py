@@ -15,6 +15,7 @@ _HAN_DAY = re.compile(r"每?(周|星期)[一二三四五六日天]")
 _CLAUSE_ENDS = frozenset(",;:()—–")
 _FROM, _TO = lexicon.words("from 从 由 с со из"), lexicon.words("to into onto 到 为 成 至 на в до")
 _REPLACED = lexicon.words("replaced swapped заменили заменил заменила 把 将")
+_NOW = lexicon.words("now nowadays currently current these days new")
 _WITH = lexicon.words("with by for на")
 _INSTEAD = lexicon.words("instead rather replaces replacing вместо 取代 代替")
 
@@ -137,7 +138,12 @@ class Statement:
         ]
 
     def _leads_on(self, index: int) -> bool:
-        """Whether a "from" has its "to": Russian «с» also means "with"."""
+        """Whether a "from" names what was left. It may name a source, and Russian «с» also means "with"."""
+        if self.word_at(index) == "from":
+            before = zip(self.tokens[:index], self.roles[:index], strict=True)
+            phrase = self._phrase_after(index, _TO)
+            has_its_to = bool(phrase) and self.word_at(phrase[-1].index + 1) in _TO
+            return has_its_to or any(role is Role.CHANGE and token.word not in _NOW for token, role in before)
         return not is_cyrillic(self.word_at(index)) or any(token.word in _TO for token in self.tokens[index:])
 
     def word_at(self, index: int) -> str:

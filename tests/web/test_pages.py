@@ -157,3 +157,11 @@ def test_a_confirmation_highlights_where_two_long_texts_part(open_dashboard, db)
     db.supersede("a", "b")
     shown = open_dashboard().get("/purge").text
     assert ("<mark>Mon</mark>day" in shown, "<mark>Fri</mark>day" in shown) == (True, True)
+
+
+def test_the_overview_says_how_many_findings_the_limit_leaves_off(open_dashboard, workspace, chain):
+    run_inspection(workspace)
+    client = open_dashboard()
+    assert "beyond the limit" not in client.get("/").text
+    workspace.settings_file.save({"limit": "1"})
+    assert "and 1 more beyond the limit" in client.get("/").text

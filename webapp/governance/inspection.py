@@ -139,7 +139,7 @@ def _summary(summary: StoreSummary, standing: Standing, change: changes.Change) 
         open=len(standing.open_findings),
         new=len(change.new),
         resolutions=dict(Counter(change.resolved.values())),
-        left_off=len(standing.open_findings) - len(standing.listed_findings),
+        left_off=standing.left_off,
         marked=len(standing.marks),
         faded=standing.faded_count,
         idle=standing.idle_count,

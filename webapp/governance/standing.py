@@ -42,6 +42,11 @@ class Standing:
         return list(islice(self.open_findings.values(), self.settings.limit))
 
     @property
+    def left_off(self) -> int:
+        """Open findings beyond the limit."""
+        return len(self.open_findings) - len(self.listed_findings)
+
+    @property
     def purge_rules(self) -> rules.PurgeRules:
         return rules.PurgeRules(self.snapshot, self.protected, self.findings)
 

@@ -31,7 +31,7 @@ def page() -> str:
         "review.html",
         cards=paging.of(cards),
         paging=paging,
-        left_off=sum(len(s.open_findings) - len(s.listed_findings) for s in shown),
+        left_off=sum(standing.left_off for standing in shown),
         last=workspace().reports.last_ended(workspace().scope()),
     )
 

@@ -82,6 +82,10 @@ class Setup:
     def inspect(self) -> Run:
         return run(COMMAND, "inspect", "--json", env=self.env)
 
+    def inspect_ten_more(self) -> Run:
+        generated.grow(self.data_dir, 10)
+        return self.inspect()
+
     def floor(self) -> Run:
         return run(sys.executable, "-c", FLOOR, generated.database(self.data_dir))
 
@@ -171,13 +175,8 @@ def main() -> None:
             first = firsts[size] = setup.inspect()
             print(f"First inspection of {size:,}: {first.seconds:.1f} s, at most {first.megabytes:,.0f} MB")
             say(f"Repeat inspection of {size:,}, to the floor", *medians(7, setup.inspect, setup.floor), "2")
-            generated.grow(setup.data_dir, 10)
-            say(
-                f"After 10 new memories in {size:,}, to the first",
-                setup.inspect().seconds,
-                first.seconds,
-                "0.1",
-            )
+            (grown,) = medians(5, setup.inspect_ten_more)
+            say(f"After 10 new memories in {size:,}, to the first", grown, first.seconds, "0.1")
         for smaller, larger in pairwise(firsts):
             say(
                 f"First inspection, {larger:,} to {smaller:,}",

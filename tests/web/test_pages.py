@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -6,6 +7,7 @@ from tests.support.actions import mark, purge_now, run_inspection
 from tests.support.stores import contents, empty_store
 from webapp import demo
 from webapp.governance.standing import survey
+from webapp.web.pages import overview
 
 PAGES = (
     "/",
@@ -165,3 +167,20 @@ def test_the_overview_says_how_many_findings_the_limit_leaves_off(open_dashboard
     assert "beyond the limit" not in client.get("/").text
     workspace.settings_file.save({"limit": "1"})
     assert "and 1 more beyond the limit" in client.get("/").text
+
+
+def test_a_page_is_refreshed_when_an_inspection_ends_while_it_is_being_made(
+    open_dashboard, workspace, chain, monkeypatch
+):
+    client, real_render = open_dashboard(), overview.render_template
+
+    def inspect_then_render(*arguments, **context):
+        run_inspection(workspace)
+        return real_render(*arguments, **context)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(overview, "render_template", inspect_then_render)
+        page = client.get("/").text
+    assert "None yet" in page
+    poll = re.search(r'hx-get="(/inspection[^"]*)"', page)[1]
+    assert client.get(poll).headers.get("HX-Trigger") == "inspected"

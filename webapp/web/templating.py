@@ -8,7 +8,7 @@ from itertools import takewhile
 from operator import eq
 from urllib.parse import urlencode
 
-from flask import Flask, request, url_for
+from flask import Flask, g, request, url_for
 
 from webapp import __version__, phrases
 from webapp.errors import Problem
@@ -29,10 +29,16 @@ class Frame:
     last_report: int = 0
 
 
+def _note_last_report() -> None:
+    """Before a page reads anything, so that a report that ends while it is made still refreshes it."""
+    if request.endpoint != "static":
+        with suppress(Problem):
+            g.last_report = workspace().reports.last_finished_id()
+
+
 def _frame() -> Frame:
-    frame = Frame()
+    frame = Frame(last_report=g.get("last_report", 0))
     with suppress(Problem):  # The page itself reports it.
-        frame.last_report = workspace().reports.last_finished_id()
         frame.waiting = sum(len(standing.listed_findings) for standing in surveyed().standings)
         frame.problems = surveyed().problems
     frame.problems += workspace().notices()
@@ -78,6 +84,7 @@ def _strength(value: float | None) -> str:
 
 
 def install(app: Flask) -> None:
+    app.before_request(_note_last_report)
     jinja = app.jinja_env
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters.update(

@@ -11,7 +11,8 @@ run: $(VENV)/.run
 test: lint
 	@# Tests start the command hundreds of times, and some machines forbid Python to cache bytecode itself.
 	$(BIN)/python -m compileall -q webapp
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	@# The workers fill every core already, so more threads would only spin.
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-long: $(VENV)/.dev
 	LONG_FAULTS=1 $(BIN)/python -m pytest --numprocesses auto tests/faults $(ARGS)

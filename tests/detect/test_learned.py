@@ -1,13 +1,16 @@
+import json
 from datetime import timedelta
 
 import pytest
 
 from tests.support.stores import HARD_CASES, START
+from training import corpus
 from webapp.detect import Detector, Job
 from webapp.detect.job import Unsaved
 from webapp.model import Memory
 from webapp.text.catalog import ENGLISH, TRAINED
 
+FILM_BUFF = corpus.FOLDER / "en-film-buff.jsonl"
 FILLER = [
     "The office plants are watered by the cleaner.",
     "Design reviews happen in the small meeting room.",
@@ -21,11 +24,11 @@ FILLER = [
 def find(real_shelf):
     detector = Detector("model", real_shelf)
 
-    def run(*texts, days_apart=1):
+    def run(*texts, days_apart=1, **job):
         memories = [
             Memory(str(n), text, START + timedelta(days=n * days_apart)) for n, text in enumerate(texts)
         ]
-        return detector.find(Job(memories))
+        return detector.find(Job(memories, **job))
 
     return run
 
@@ -101,11 +104,9 @@ def test_the_loss_is_the_sentences_that_still_hold(find):
     assert "£30 → £36" in finding.reason
 
 
-def test_a_new_memory_is_found_among_many_that_are_settled(real_shelf):
-    texts = ["The alarm code is 4471.", *(f"Crate c{n} holds {FILLER[n % 5].split()[2]}." for n in range(40))]
-    texts.append("The alarm code was changed to 8206.")
-    memories = [Memory(str(n), text, START + timedelta(days=n)) for n, text in enumerate(texts)]
-    detector, cache = Detector("model", real_shelf), Unsaved()
-    before = detector.find(Job(memories[:-1], cache=cache))
-    added = [finding for finding in detector.find(Job(memories, cache=cache)) if finding not in before]
+def test_a_new_memory_is_found_among_many_that_are_settled(find):
+    others = [json.loads(line)["text"] for line in FILM_BUFF.read_text("utf-8").splitlines()[:40]]
+    texts, cache = ["The alarm code is 4471.", *others], Unsaved()
+    before = find(*texts, cache=cache)
+    added = [f for f in find(*texts, "The alarm code was changed to 8206.", cache=cache) if f not in before]
     assert [(finding.old.id, finding.new.id) for finding in added] == [("0", "41")]

@@ -5,7 +5,7 @@ import pytest
 from tests.support.actions import run_inspection, standing
 from tests.support.stores import Db
 from webapp.detect import learned
-from webapp.governance import finding
+from webapp.governance import finding, repeat
 from webapp.text.catalog import ENGLISH
 from webapp.text.network import Network
 from webapp.text.shelf import Shelf
@@ -77,7 +77,8 @@ def test_the_setting_chooses_the_detector(workspace, chain, with_models, model_i
     assert (report.detector, report.note, model_inputs) == ("basic", "", [])
 
 
-def test_only_new_memories_cost_anything(workspace, chain, with_models, model_inputs, home):
+def test_only_new_memories_cost_anything(workspace, chain, with_models, model_inputs, home, monkeypatch):
+    monkeypatch.setattr(repeat, "_conditions", lambda *_: "")  # Copying the last report would prove nothing.
     run_inspection(workspace)
     first = standing(workspace).findings
     model_inputs.clear()

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import onnx
@@ -10,26 +10,24 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from training.network import Encoder, Judge, Network
+from training.network import Network
 from webapp.text.network import SPREADER, is_spread
 
 
 class _Traced(nn.Module):
-    """Runs one of a network's methods with its weights as arguments."""
+    """Runs a network with its weights as arguments."""
 
-    def __init__(self, network: Network, method: Callable[..., object], names: Sequence[str]) -> None:
+    def __init__(self, network: Network, names: Sequence[str]) -> None:
         super().__init__()
-        self.parts = network, method, names
+        self.parts = network, names
 
     def forward(self, x: Tensor, mask: Tensor, *weights: Tensor) -> object:
-        network, method, names = self.parts
+        network, names = self.parts
         network.weight = dict(zip(names, weights, strict=True)).__getitem__
-        return method(x, mask)
+        return network(x, mask)
 
 
-def _weights_used(
-    network: Network, method: Callable[..., object], x: Tensor, mask: Tensor
-) -> dict[str, Tensor]:
+def _weights_used(network: Network, x: Tensor, mask: Tensor) -> dict[str, Tensor]:
     used: dict[str, Tensor] = {}
 
     def weight(name: str) -> Tensor:
@@ -38,7 +36,7 @@ def _weights_used(
 
     network.weight = weight
     network.linear = lambda name, x: x @ network.weight(f"{name}.weight:T") + network.weight(f"{name}.bias")
-    method(x, mask)
+    network(x, mask)
     return used
 
 
@@ -77,25 +75,19 @@ def _in_eight_bits(node: onnx.NodeProto) -> list[onnx.NodeProto]:
     ]
 
 
-def _export(
-    network: Network,
-    method: Callable[..., object],
-    outputs: Sequence[str],
-    path: Path,
-    quantised: Callable[[str], bool],
-) -> None:
+def export(network: Network, path: Path) -> None:
     width = network.published["embeddings.LayerNorm.weight"].shape[0]
     x, mask = torch.randn(2, 7, width), torch.ones(2, 7)
-    weights = _weights_used(network.eval(), method, x, mask)
+    weights = _weights_used(network.eval(), x, mask)
     buffer = io.BytesIO()
     torch.onnx.export(
-        _Traced(network, method, list(weights)).eval(),
+        _Traced(network, list(weights)).eval(),
         (x, mask, *weights.values()),
         buffer,
         dynamo=False,
         opset_version=17,
         input_names=["x", "mask", *weights],
-        output_names=list(outputs),
+        output_names=["y"],
         dynamic_axes={name: {0: "batch", 1: "length"} for name in ("x", "mask")},
     )
     model = onnx.load_from_string(buffer.getvalue())
@@ -105,7 +97,7 @@ def _export(
     for node in graph.node:
         node.doc_string = ""
         weight = node.input[1] if node.op_type == "MatMul" else ""
-        if weight in weights and quantised(weight):
+        if weight in weights and weight.startswith("encoder.layer."):
             nodes += _in_eight_bits(node)
             name, shape = weight.removesuffix(":T"), tuple(weights[weight].shape)
             shapes |= {f"{name}:int8": shape, f"{name}:scale": shape[1:]}
@@ -129,17 +121,3 @@ def _export(
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     path.write_bytes(model.SerializeToString())
     path.with_suffix(".json").write_text(json.dumps(sorted(shapes), indent=0) + "\n")
-
-
-def _is_quantised(weight: str) -> bool:
-    return weight.startswith("encoder.layer.")
-
-
-def export_encoder(encoder: Encoder, path: Path) -> None:
-    _export(encoder, encoder.forward, ["vectors"], path, _is_quantised)
-
-
-def export_judge(judge: Judge, folder: Path) -> None:
-    _export(judge, judge.early, ["state", "guess"], folder / "judge-early.onnx", _is_quantised)
-    _export(judge, judge.middle, ["state", "guess"], folder / "judge-middle.onnx", _is_quantised)
-    _export(judge, judge.late, ["logits"], folder / "judge-late.onnx", _is_quantised)

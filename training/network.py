@@ -1,7 +1,7 @@
 """BERT and DeBERTa layers over frozen published weights, with low-rank adapters.
 
-Written out rather than imported so that a judge can stop early, and so that the exported
-graphs leave the embedding table, most of each model, to a lookup outside them.
+Written out rather than imported so that the exported graphs leave the embedding table, most of each
+model, to a lookup outside them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -103,50 +103,25 @@ class Encoder(Network):
 class Judge(Network):
     """An NLI model given four classes: compatible, superseded, partial, duplicate."""
 
-    EXITS = (3, 6)
-    """After so many layers it guesses, as a logit, whether the pair is worth the rest."""
-
     def __init__(self, weights: Path, kind: torch.dtype) -> None:
         super().__init__(weights, kind, _adapted("_proj"), epsilon=1e-7)
         entailment, neutral, contradiction = range(3)
         rows = [neutral, contradiction, contradiction, entailment]
         self.learn("classifier.weight", self.published["classifier.weight"][rows])
         self.learn("classifier.bias", self.published["classifier.bias"][rows] - torch.tensor([0, 1, 2, 2]))
-        for layers in self.EXITS:
-            self.learn(f"exit{layers}.dense.weight", torch.randn(64, 768) / 768**0.5)
-            self.learn(f"exit{layers}.dense.bias", torch.zeros(64))
-            self.learn(f"exit{layers}.classifier.weight", torch.zeros(1, 64))
-            self.learn(f"exit{layers}.classifier.bias", torch.zeros(1))
 
-    def early(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self._until_exit(self.norm("embeddings", words), mask, range(self.EXITS[0]))
-
-    def middle(self, state: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self._until_exit(state, mask, range(*self.EXITS))
-
-    def late(self, state: Tensor, mask: Tensor) -> Tensor:
-        x = self._layers(state, mask, range(self.EXITS[1], self.depth))
+    def forward(self, words: Tensor, mask: Tensor) -> Tensor:
+        x = self._layers(self.norm("embeddings", words), mask)
         return self.linear("classifier", functional.gelu(self.linear("pooler.dense", x[:, 0]))).float()
 
-    def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The verdicts' logits, and a column for each guess."""
-        state, first = self.early(words, mask)
-        state, second = self.middle(state, mask)
-        return self.late(state, mask), torch.cat([first, second], dim=1)
-
-    def _until_exit(self, x: Tensor, mask: Tensor, layers: range) -> tuple[Tensor, Tensor]:
-        x, at = self._layers(x, mask, layers), f"exit{layers.stop}"
-        evidence = functional.gelu(self.linear(f"{at}.dense", x)) * mask[:, :, None]
-        return x, self.linear(f"{at}.classifier", evidence.sum(1) / mask.sum(1, keepdim=True)).float()
-
-    def _layers(self, x: Tensor, mask: Tensor, layers: range) -> Tensor:
+    def _layers(self, x: Tensor, mask: Tensor) -> Tensor:
         length = x.shape[1]
         distances = self.norm(
             "encoder", self.weight("encoder.rel_embeddings.weight")[256 - length : 256 + length]
         )
         steps = torch.arange(length)
         apart = (steps[:, None] - steps[None, :] + length).expand(x.shape[0], HEADS, length, length)
-        for layer in layers:
+        for layer in range(self.depth):
             at = f"encoder.layer.{layer}"
             query, key, value = (f"{at}.attention.self.{part}_proj" for part in ("query", "key", "value"))
             k, v = (_heads(self.linear(name, x)) for name in (key, value))

@@ -150,6 +150,10 @@ class Finding:
     loses: str = ""
     opinion: str = ""
     """A second opinion, with the name of the model that gave it."""
+    stale: str = ""
+    """The outdated phrase, exactly as the old text has it."""
+    evidence: str = ""
+    """The phrase of the new text that shows it."""
 
     @property
     def texts(self) -> str:

@@ -1,13 +1,12 @@
-"""Texts in, findings out: shortlist -> screen -> judge -> explain."""
+"""Texts in, findings out: statements -> shortlist -> evidence -> judge -> verdict."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from webapp.detect import basic, learned
-from webapp.detect.basic.judge import would_lose
 from webapp.detect.job import Job, OnStep
-from webapp.detect.learned.candidates import Wanted
-from webapp.detect.learned.models import Models
+from webapp.detect.loss import repeats, would_lose
+from webapp.detect.models import Models
+from webapp.detect.search import Search, Wanted
 from webapp.detect.timeline import Judged, Place, Timeline
 from webapp.errors import ModelError
 from webapp.model import Finding
@@ -15,7 +14,7 @@ from webapp.text.catalog import ENGLISH, MULTILINGUAL, Family
 from webapp.text.shelf import Shelf
 from webapp.text.tokens import is_latin
 
-__all__ = ["Detector", "Job", "OnStep", "would_lose"]
+__all__ = ["Detector", "Job", "OnStep", "repeats", "would_lose"]
 
 
 class Detector:
@@ -47,9 +46,12 @@ class Detector:
     def find(self, job: Job) -> list[Finding]:
         """At most one finding for each old memory. Following them never leads in a circle."""
         timeline = Timeline(job)
-        if self._choice == "basic":
-            return timeline.findings(basic.judge_all(timeline, job))
         judged: Judged = {}
+        if self._choice == "basic":
+            *_, judged = Search(
+                timeline, job, range(len(timeline.memories)), lambda old, new: True, None
+            ).run()
+            return timeline.findings(judged)
         passes = list(_passes(timeline))
         for done, (family, places, wanted) in enumerate(passes):
 
@@ -78,17 +80,13 @@ class Detector:
                     yield from self._with_models(family, timeline, job, places, wanted)
                     return
                 self.lacking[family] = str(error)
-        among = set(places)
-        found = basic.judge_all(timeline, job)
-        yield {
-            pair: judgement for pair, judgement in found.items() if among.issuperset(pair) and wanted(*pair)
-        }
+        yield from Search(timeline, job, places, wanted, None).run()
 
     def _with_models(
         self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: Wanted
     ) -> Iterator[Judged]:
         self._shelf.require(family)
-        return learned.judge_all(timeline, self._models[family], job, places, wanted)
+        return Search(timeline, job, places, wanted, self._models[family]).run()
 
 
 def _passes(timeline: Timeline) -> Iterator[tuple[Family, Sequence[Place], Wanted]]:

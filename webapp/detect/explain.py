@@ -1,49 +1,57 @@
-"""Reasons and highlights, made of the memories' own words."""
+"""A finding in the memories' own words: the outdated phrase, the evidence, the reason and the highlights."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from webapp.model import Span
-from webapp.text.tokens import Token
+from webapp.detect.job import Judgement
+from webapp.detect.language.alignment import Alignment
+from webapp.detect.language.patterns import Change
+from webapp.detect.language.phrases import divide, showing
+from webapp.detect.language.reading import Term
+from webapp.model import Span, Verdict
 
-_LONGEST_QUOTE = 70
-_EDGES = " \t\n,;:，；：、"
-
-
-def shorten(text: str, longest: int = _LONGEST_QUOTE) -> str:
-    text = " ".join(text.split()).strip(_EDGES + ".。")
-    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
+_LONGEST_QUOTE = 110
 
 
-def quote(text: str) -> str:
-    return f"“{shorten(text)}”"
+def _quote(text: str) -> str:
+    text = " ".join(text.split()).rstrip(".。")
+    if len(text) > _LONGEST_QUOTE:
+        text = (text[:_LONGEST_QUOTE].rpartition(" ")[0] or text[:_LONGEST_QUOTE]) + "…"
+    return f"“{text}”"
 
 
-def spans_of(text: str, tokens: Iterable[Token]) -> tuple[Span, ...]:
-    """Joins tokens that only spaces separate."""
+def copy(old: str, new: str) -> Judgement:
+    reason = f"Stored again, word for word: {_quote(old)}"
+    return Judgement(Verdict.DUPLICATE, 1.0, reason, stale=old.strip(), evidence=new.strip())
+
+
+def duplicate(old: str, evidence: str) -> Judgement:
+    reason = f"The newer memory says all of it: {_quote(old)}"
+    return Judgement(Verdict.DUPLICATE, 0.99, reason, stale=old.strip(), evidence=evidence)
+
+
+def change(pair: Alignment, changed: Change, verdict: Verdict, score: float, loses: str) -> Judgement:
+    old, new = pair.old, pair.new
+    stale, evidence = divide(pair, changed)[0], showing(pair, changed)
+    is_exact = bool(changed.came) and not changed.is_reworded
+    return Judgement(
+        verdict=verdict,
+        score=score,
+        reason=f"{_quote(old.statement.words(stale))} → {_quote(new.statement.words(evidence))}",
+        old_spans=_highlights(old.statement.plain, changed.gone) if is_exact else (stale,),
+        new_spans=_highlights(new.statement.plain, changed.came) if is_exact else (evidence,),
+        stale=old.statement.excerpt(stale),
+        evidence=new.statement.excerpt(evidence),
+        loses=loses,
+        says_direction=bool(new.retired) or (new.announces_change and not old.announces_change),
+    )
+
+
+def _highlights(text: str, terms: Iterable[Term]) -> tuple[Span, ...]:
+    """Joins words that only spaces separate."""
     spans: list[Span] = []
-    for token in sorted(set(tokens), key=lambda token: token.start):
-        if spans and not text[spans[-1][1] : token.start].strip():
-            spans[-1] = (spans[-1][0], token.end)
+    for start, end in sorted({(term.token.start, term.token.end) for term in terms}):
+        if spans and not text[spans[-1][1] : start].strip():
+            spans[-1] = (spans[-1][0], end)
         else:
-            spans.append((token.start, token.end))
+            spans.append((start, end))
     return tuple(spans)
-
-
-def stretch(text: str, tokens: Sequence[Token]) -> str:
-    """The text from the first of the tokens to the last."""
-    return shorten(text[min(token.start for token in tokens) : max(token.end for token in tokens)])
-
-
-def change(label: str, before: str, after: str) -> str:
-    return f"{label}: {before} → {after}" if label else f"{before} → {after}"
-
-
-def remainder(text: str, spans: Iterable[Span]) -> str:
-    """What a purge would lose: these parts of the text, with a sign where something was left out."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and not any(char.isalnum() for char in text[joined[-1][1] : start]):
-            joined[-1] = (joined[-1][0], end)
-        else:
-            joined.append((start, end))
-    return " … ".join(text[start:end].strip(_EDGES) for start, end in joined)

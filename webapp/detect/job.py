@@ -6,6 +6,9 @@ from typing import Protocol
 
 from webapp.model import Finding, Memory, Span, Verdict
 
+DETECTOR_VERSION = 2
+"""Raise it when a change alters the findings. Every store is then judged afresh, and not before."""
+
 OnStep = Callable[[str, float], None]
 """Told the stage and how much of the job, from 0 to 1, is done."""
 
@@ -42,6 +45,16 @@ class Judgement:
     reason: str
     old_spans: tuple[Span, ...] = ()
     new_spans: tuple[Span, ...] = ()
+    stale: str = ""
+    evidence: str = ""
     loses: str = ""
     says_direction: bool = False
     """The words themselves say which is the newer, as "moved from X to Y" does."""
+    frame: int = 0
+    """Set if no word announces the change. The claim falls once this frame recurs in the store."""
+
+    def finding(self, old: Memory, new: Memory) -> Finding:
+        shown = self.reason, self.old_spans, self.new_spans, self.loses
+        return Finding(
+            old, new, self.verdict, round(self.score, 3), *shown, stale=self.stale, evidence=self.evidence
+        )

@@ -4,23 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from webapp.detect.job import Cache, Judgement
+from webapp.detect.job import DETECTOR_VERSION, Cache, Judgement
 from webapp.detect.timeline import Judged, Place, Timeline
 from webapp.model import Verdict, digest
 
 _KEY = len(digest())
-
-
-@cache
-def code_version() -> str:
-    """Any change to the detector may change what it would have found."""
-    package = Path(__file__).parents[1]
-    paths = [*sorted((package / "detect").rglob("*.py")), package / "text" / "tokens.py"]
-    return digest(*(path.read_text("utf-8") for path in paths))
 
 
 class Ledger:
@@ -31,7 +21,7 @@ class Ledger:
 
     def __init__(self, timeline: Timeline, places: Sequence[Place], cache: Cache, judge: str) -> None:
         self._cache = cache
-        version = digest(code_version(), judge)
+        version = digest(str(DETECTOR_VERSION), judge)
         self._keys = {
             place: digest(version, memory.id, memory.text, str(memory.created_at))
             for place in places

@@ -1,140 +1,74 @@
-"""Each sentence's nearest neighbours by shared words and character n-grams.
+"""A store's statements, each with its nearest older ones by wording and, given an encoder, by meaning."""
 
-Only sentences that share a rare feature are ever compared, so the work grows with the store and not with
-its square.
-"""
-
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
-from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from webapp.detect.job import Cache
-from webapp.detect.ledger import code_version
-from webapp.detect.sparse import SparseRows
-from webapp.model import Memory, Span, digest
-from webapp.text.tokens import is_han, sentences, tokens
+from webapp.detect.language.reading import Reading
+from webapp.detect.models import Models
+from webapp.detect.nearest import nearest
+from webapp.detect.tfidf import Rows, TfidfIndex
+from webapp.detect.timeline import Place
+from webapp.text.network import Floats
+from webapp.text.statements import comparable, statements
 
-Rows = NDArray[np.int64]
-"""Positions in a list of sentences, or pairs of them."""
-
-_COMMONEST = 150
-"""A feature in more sentences than this says little, and would bring up too many."""
-MOST_SENTENCES, _LONGEST_SENTENCE = 200, 1_000
-PARTNERS = 30
-"""So many older sentences are asked whether a new one is among their nearest."""
-_DIGITS = re.compile(r"\d[\d.,:]*")
+_BY_WORDING, _BY_MEANING = 10, 10
+_PARTNERS = 30
+"""So many later statements are asked whether an unsettled one is among their nearest."""
+_MEMORIES_KEPT_PARSED = 20_000
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
-    place: int
-    """Its memory's position in the timeline."""
-    span: Span
-    text: str
+class Neighbours:
+    """The row of a statement, and those of its nearest older ones, best first."""
+
+    row: int
+    by_wording: Sequence[int]
+    by_meaning: Sequence[int]
 
 
-def split(memories: Sequence[Memory]) -> list[Sentence]:
-    """The limits lie far above the 8,000 bytes that Mnemon accepts, so only a pasted log meets them."""
-    return [
-        Sentence(place, span, memory.text[slice(*span)])
-        for place, memory in enumerate(memories)
-        for start, end in sentences(memory.text)[:MOST_SENTENCES]
-        for span in [(start, min(end, start + _LONGEST_SENTENCE))]
-    ]
+class Shortlist:
+    def __init__(self, texts: Mapping[Place, str], cache: Cache) -> None:
+        """`texts` come oldest first. Only those that are asked about are parsed."""
+        self.index = TfidfIndex(texts, cache)
+        self.statements = parsed = lru_cache(_MEMORIES_KEPT_PARSED)(lambda place: statements(texts[place]))
+        self._readings = lru_cache(_MEMORIES_KEPT_PARSED)(
+            lambda place: [Reading(statement) for statement in comparable(parsed(place))]
+        )
+        self._texts = texts
+        self._places: list[Place] = self.index.places.tolist()
+        self._firsts: list[int] = self.index.places.searchsorted(self.index.places).tolist()
+        self._vectors: Floats | None = None
 
+    def embed(self, models: Models, cache: Cache, on_progress: Callable[[float], None]) -> None:
+        if self._places:
+            texts = [each.text for place in self._texts for each in comparable(self.statements(place))]
+            self._vectors = models.embed(texts, cache, on_progress)
 
-def _number(feature: str) -> int:
-    return crc32(feature.encode("utf-8", "replace"))
+    def place(self, row: int) -> Place:
+        return self._places[row]
 
+    def reading(self, row: int) -> Reading:
+        return self._readings(self._places[row])[row - self._firsts[row]]
 
-@lru_cache(maxsize=50_000)
-def _in_stem(stem: str) -> tuple[int, ...]:
-    size = 1 if is_han(stem) else 4
-    return _number(stem), *(_number(f"~{stem[at : at + size]}") for at in range(len(stem) - size + 1))
+    def cosine(self, one: int, other: int) -> float:
+        return 0.0 if self._vectors is None else float(self._vectors[one] @ self._vectors[other])
 
+    def affected_by(self, places: Collection[Place]) -> Rows:
+        """The statements of these memories, and the later ones that may have them as neighbours."""
+        index, rows = self.index, self.index.rows_of(places)
+        if len(rows) * _PARTNERS >= len(index.places):
+            return np.arange(len(index.places))
+        partners = {other for row in rows.tolist() for other in index.nearest(row, _PARTNERS, later=True)}
+        if self._vectors is not None:
+            partners.update(nearest(self._vectors, index.places, rows, _PARTNERS, later=True).others.flat)
+        return np.array(sorted({*rows.tolist(), *partners} - {-1}), np.int64)
 
-def _sketch(text: str) -> bytes:
-    """A number for the sentence with its figures blanked, then one for each of its features."""
-    all_stems = [token.stem for token in tokens(text)]
-    stems = [stem for stem in all_stems if stem[-1:].isalnum()]
-    features = {_number(f"{first} {second}") for first, second in pairwise(stems)}.union(
-        *map(_in_stem, stems)
-    )
-    return np.array([_number(_DIGITS.sub("0", " ".join(all_stems))), *sorted(features)], "<u4").tobytes()
-
-
-def _sketches(texts: Sequence[str], cache: Cache) -> list[bytes]:
-    version = code_version()
-    keys = [digest(version, text) for text in texts]
-    cache.put({key: _sketch(text) for key, text in zip(keys, texts, strict=True) if cache.get(key) is None})
-    return [cache.get(key) or b"" for key in keys]
-
-
-class Wording:
-    """Sentences, oldest first, as TF-IDF rows of unit length."""
-
-    def __init__(self, all_sentences: Sequence[Sentence], cache: Cache) -> None:
-        self.places = np.array([sentence.place for sentence in all_sentences], np.int64)
-        sketches, count = _sketches([sentence.text for sentence in all_sentences], cache), len(all_sentences)
-        self._frames = np.frombuffer(b"".join(sketch[:4] for sketch in sketches), "<u4")
-        features = np.frombuffer(b"".join(sketch[4:] for sketch in sketches), "<u4")
-        owners = np.repeat(np.arange(count, dtype=np.uint32), [len(sketch) // 4 - 1 for sketch in sketches])
-        # One sort of (feature, owner) as a single number, which is several times as fast as an argsort.
-        entries = np.sort(features.astype(np.uint64) << np.uint64(32) | owners)
-        owners, features = entries.astype(np.int32), (entries >> np.uint64(32)).astype(np.int64)
-        spread = np.diff(np.flatnonzero(np.diff(features, prepend=-1, append=-1)))
-        weights = np.repeat(np.log1p(count / spread), spread)
-        weights /= np.sqrt(np.bincount(owners, weights**2, count))[owners]
-        rare = spread <= _COMMONEST
-        kept = np.repeat(rare, spread)
-        self._matrix = SparseRows(count, spread[rare], owners[kept], weights[kept].astype(np.float32))
-
-    def rows_of(self, places: Collection[int]) -> Rows:
-        return np.flatnonzero(np.isin(self.places, list(places)))
-
-    def likeness(self, old: Rows, new: Rows) -> NDArray[np.float32]:
-        return self._matrix.products(old, new)
-
-    def are_most(self, rows: Rows) -> bool:
-        """Whether these and their partners are so many that it is as quick to search for every sentence."""
-        return len(rows) * PARTNERS >= len(self.places)
-
-    def partners(self, rows: Rows) -> Rows:
-        """The older sentences that may have one of `rows` among their nearest."""
-        return np.array([other for _, other in self._nearest(rows, PARTNERS, -1)], np.int64)
-
-    def neighbours(self, rows: Rows, count: int) -> Rows:
-        """Pairs, the older first: the nearest newer for each of `rows`, and all next versions."""
-        nearest = np.fromiter(self._nearest(rows, count, 1), np.dtype((np.int64, 2)))
-        return np.concatenate([nearest, self._same_but_for_numbers()])
-
-    def _nearest(self, rows: Rows, count: int, direction: int) -> Iterator[tuple[int, int]]:
-        for row in rows.tolist():
-            others, likeness = self._matrix.products_with(row, later=direction > 0)
-            kept, likeness = self.places[others] != self.places[row], likeness.round(4)
-            if kept.sum() > count:
-                kept &= likeness >= np.partition(likeness[kept], -count)[-count]
-            others = others[kept]
-            # The closest in time wins a tie: it is the next version.
-            for other in others[np.lexsort((direction * others, -likeness[kept]))[:count]].tolist():
-                yield row, other
-
-    def _same_but_for_numbers(self) -> Rows:
-        """A value rewritten hundreds of times has no rare feature left, but each version still has a next."""
-        order = self._frames.argsort(kind="stable")
-        old, new = order[:-1], order[1:]
-        is_next = (self._frames[old] == self._frames[new]) & (self.places[old] != self.places[new])
-        return np.column_stack([old[is_next], new[is_next]])
-
-
-def distinct(pairs: Rows) -> Rows:
-    """In order, and each once."""
-    packed = np.sort(pairs[:, 0] << 32 | pairs[:, 1])
-    packed = packed[np.diff(packed, prepend=-1) > 0]
-    return np.column_stack([packed >> 32, packed & 0xFFFFFFFF])
+    def neighbours(self, rows: Rows) -> Iterator[Neighbours]:
+        vectors = self._vectors
+        close = None if vectors is None else nearest(vectors, self.index.places, rows, _BY_MEANING)
+        for at, row in enumerate(rows.tolist()):
+            yield Neighbours(row, self.index.nearest(row, _BY_WORDING), close.of(at) if close else [])

@@ -1,6 +1,6 @@
-"""The two products of a sparse matrix that the search by wording needs.
+"""The one product of a sparse matrix that the search by wording needs.
 
-SciPy has them, but importing it takes longer than searching for ten new memories among ten thousand.
+SciPy has it, but importing it takes longer than searching for ten new memories among ten thousand.
 """
 
 import numpy as np
@@ -41,18 +41,3 @@ class SparseRows:
         np.add.at(sums, self._slots[others], terms)
         used = sums.nonzero()[0]
         return others[used], sums[used]
-
-    def products(self, firsts: Indices, seconds: Indices) -> Weights:
-        """Of each first row with its second."""
-        (keys, weights), (other_keys, other_weights) = self._entries(firsts), self._entries(seconds)
-        shared, ours, theirs = np.intersect1d(keys, other_keys, assume_unique=True, return_indices=True)
-        return np.bincount(shared >> 32, weights[ours] * other_weights[theirs], len(firsts)).astype(
-            np.float32
-        )
-
-    def _entries(self, rows: Indices) -> tuple[Indices, Weights]:
-        """Each as (its position in `rows`, its column) in one number, with its weight."""
-        starts, ends = self._row_starts[rows], self._row_starts[rows + 1]
-        entries = self._by_row[_ranges(starts, ends)]
-        positions = np.arange(len(rows)).repeat(ends - starts)
-        return positions << 32 | self._columns[entries], self._weights[entries]

@@ -4,12 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import timedelta
 
-from webapp.detect.explain import quote
+from webapp.detect import explain
 from webapp.detect.job import Job, Judgement
 from webapp.model import UNDATED, Finding, Memory, Verdict
 
-_CONFLICT_SCORE = 0.5
+CONFLICT_SCORE = 0.5
+_SITTING = timedelta(minutes=10)
+_SPACES_IN_A_LINE = re.compile(r"(?<=\S)[ \t]{2,}")
 # The same words on another day tell of another happening.
 _DAY_WORDS, _HAN_DAY_WORDS = "today|yesterday|tonight|this morning|сегодня|вчера", "今天|昨天|今晚"
 _TIED_TO_ITS_DAY = re.compile(rf"\b({_DAY_WORDS})\b|{_HAN_DAY_WORDS}")
@@ -26,8 +29,10 @@ def is_tied_to_its_day(text: str) -> bool:
 
 
 def _wording(memory: Memory) -> str:
-    """Equal for copies. Case inside a text counts, as it does in paths and keys."""
-    text = " ".join(memory.text.split()).rstrip(".。")
+    """Equal for copies. Case inside a text counts, as it does in paths, and so does indentation."""
+    text = _SPACES_IN_A_LINE.sub(" ", "\n".join(map(str.rstrip, memory.text.strip().splitlines()))).rstrip(
+        ".。"
+    )
     day = f"{memory.created_at:%F}" if memory.created_at and is_tied_to_its_day(text) else ""
     return text[:1].lower() + text[1:] + day
 
@@ -50,6 +55,11 @@ class Timeline:
         first, second = self.memories[one].created_at, self.memories[other].created_at
         return first is not None and second is not None and first != second
 
+    def in_one_sitting(self, one: Place, other: Place) -> bool:
+        """Entries that were written together are siblings, unless their words say otherwise."""
+        first, second = self.memories[one].created_at, self.memories[other].created_at
+        return first is not None and second is not None and abs(second - first) < _SITTING
+
     def findings(self, judged: Mapping[tuple[Place, Place], Judgement]) -> list[Finding]:
         """`judged` is by (old, new). A pair that dates do not order may be there both ways."""
         candidates: dict[Place, dict[Place, Judgement]] = defaultdict(dict)
@@ -62,19 +72,13 @@ class Timeline:
             successor = self._next_version(old, candidates, chosen)
             if successor is not None:
                 chosen[old] = successor
-                j = candidates[old][successor]
-                pair = self.memories[old], self.memories[successor]
-                found.append(
-                    Finding(*pair, j.verdict, round(j.score, 3), j.reason, j.old_spans, j.new_spans, j.loses)
-                )
+                found.append(candidates[old][successor].finding(self.memories[old], self.memories[successor]))
         return [*self._copy_findings(), *reversed(found)]
 
     def _copy_findings(self) -> Iterator[Finding]:
         for copy, survivor in self._copies:
             if not self._job.is_dismissed(copy, survivor):
-                yield Finding(
-                    copy, survivor, Verdict.DUPLICATE, 1.0, f"Stored again, word for word: {quote(copy.text)}"
-                )
+                yield explain.copy(copy.text, survivor.text).finding(copy, survivor)
 
     def _directed(
         self, old: Place, new: Place, judgement: Judgement, reverse: Judgement | None
@@ -91,9 +95,8 @@ class Timeline:
         return replace(
             judgement,
             verdict=Verdict.CONFLICT,
-            score=min(judgement.score, _CONFLICT_SCORE),
+            score=min(judgement.score, CONFLICT_SCORE),
             reason=f"{judgement.reason} (their dates do not say which is newer)",
-            loses="",
         )
 
     def _next_version(

@@ -32,8 +32,8 @@ class Encoder:
         rows = np.flatnonzero([self.reads(text) for text in texts])
         # The tokenizer rejects half a surrogate pair, which JSON allows.
         readable = [storable(texts[int(row)][:_LONGEST]) for row in rows]
-        for positions, words, mask in self._network.batches(readable):
-            (vectors[rows[positions]],) = self._network.run(self.model.role, words, mask)
+        if readable:
+            vectors[rows] = self._network.outputs(self.model.role, readable)
         return vectors
 
 

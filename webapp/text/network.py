@@ -54,12 +54,6 @@ def _padded(sequences: Sequence[NDArray[Any]]) -> tuple[Floats, Floats]:
     return x, mask.astype(np.float32)
 
 
-def rebatched(states: Sequence[Floats]) -> Iterator[tuple[list[int], Floats, Floats]]:
-    """Like `Network.batches`, for inputs that have been through some layers."""
-    for batch in _of_like_length([len(state) for state in states]):
-        yield batch, *_padded([states[position] for position in batch])
-
-
 class Network:
     """Loads nothing until it is used."""
 
@@ -88,18 +82,18 @@ class Network:
         with np.load(self._trained / f"{self._model.role}.npz", allow_pickle=False) as ours:
             return dict(ours)
 
-    def batches(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], Floats, Floats]]:
-        """Inputs of like length together, as (their positions, word vectors, mask)."""
+    def outputs(self, graph: str, inputs: Sequence[str | tuple[str, str]]) -> list[Floats]:
+        """A row for each input. Those of like length run together, as padding costs as much as text."""
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch(list(inputs))]
         used = np.array(sorted({word for row in ids for word in row}), np.int64)
         table = self._published.rows("embeddings.word_embeddings.weight", used)
+        rows: dict[int, Floats] = {}
         for batch in _of_like_length([len(row) for row in ids]):
-            yield batch, *_padded([table[used.searchsorted(ids[position])] for position in batch])
-
-    def run(self, graph: str, x: Floats, mask: Floats) -> list[Floats]:
-        if graph not in self._sessions:
-            self._sessions[graph] = self._session(graph)
-        return list(self._sessions[graph].run(None, {"x": x, "mask": mask}))
+            if graph not in self._sessions:
+                self._sessions[graph] = self._session(graph)
+            x, mask = _padded([table[used.searchsorted(ids[position])] for position in batch])
+            rows.update(zip(batch, self._sessions[graph].run(None, {"x": x, "mask": mask})[0], strict=True))
+        return [rows[position] for position in range(len(ids))]
 
     def _session(self, graph: str) -> Any:
         import onnxruntime

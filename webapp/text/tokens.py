@@ -1,4 +1,4 @@
-"""Tokens and sentences for English, Chinese and Russian, with their places in the text."""
+"""Tokens for English, Chinese and Russian, with their places in the text."""
 
 import re
 import threading
@@ -20,12 +20,6 @@ _TOKEN = re.compile(
       (?:(?:[-./\\@'’]|(?<=\d)[:,](?=\d)|(?<=\d)[ \u00a0](?=\d{{3}}\b)){_WORD}+)*
       (?:%|\+\+|\#)?
     | \S""",
-    re.VERBOSE,
-)
-_SENTENCE_END = re.compile(
-    r"""(?=[。！？\n.!?])  # Saves looking behind at every letter.
-    (?: [。！？]+ | \n
-      | (?<![\s.][^\W\d])(?<!\b[A-Z][rst])(?<!\betc)(?<!\bMrs)(?<!\bvs) [.!?]+["”)]? (?=\s+[^\sa-zа-я]) )""",
     re.VERBOSE,
 )
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
@@ -97,16 +91,6 @@ def _places(text: str, span: Span) -> Iterator[Span]:
                 start += len(word)
         else:
             yield match.span()
-
-
-def sentences(text: str) -> list[Span]:
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-    spans = []
-    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
-        piece = text[start:end]
-        if any(map(str.isalnum, piece)):
-            spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
-    return spans
 
 
 def is_latin(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""The words that the basic detector knows, in English, Chinese and Russian. `_` joins a phrase."""
+"""The words that detection knows, in English, Chinese and Russian. `_` joins a phrase."""
 
 from enum import Enum, auto
 
@@ -32,7 +32,7 @@ _BY_ROLE = {
         he she his her they their them user user's users will would should must shall can there which who
         all any some each every very really just still only always usually about around up down out over
         got get gets please make sure rather than then actually quite completely entirely set going_forward
-        recently finally exclusively fully mostly mainly i'd i'll
+        currently recently finally exclusively fully mostly mainly i'd i'll
         的 了 是 在 为 用户 我 我们 他 她 它 这 那 这个 一个 一家
         一 个 也是 都 就 把 将 被 和 与 及 到 从 由 于 对
         给 要 会 有 着 过 得 地 很 里 上 中 等 一律 统一 必须 需要 是从 已经 已 成 至 只 每 每天
@@ -41,13 +41,13 @@ _BY_ROLE = {
         все каждый каждую каждые всегда только уже очень через при как что чем""",
     Role.NEGATION: """
         not no never don't doesn't didn't isn't aren't wasn't can't cannot won't shouldn't mustn't hasn't
-        haven't without 不 没 没有 未 不要 不能 不是 不会 别 无需 не нет нельзя без никогда""",
+        haven't without 不 没 没有 未 不要 不能 不可 不是 不会 别 无需 не нет нельзя без никогда""",
     Role.CHANGE: """
-        now nowadays currently current these_days from_now_on instead changed switched switching moved
+        now nowadays current these_days from_now_on from_here_on as_of instead changed switched switching moved
         migrated upgraded downgraded updated raised lowered increased decreased reduced bumped extended
         shortened renamed relocated replaced replaces swapped
         traded rescheduled postponed pushed promoted became
-        correction doubled halved new transferred passed took_over takes_over taken_over dropped_to rose
+        correction doubled halved transferred passed_to took_over takes_over taken_over dropped_to rose
         went_up went_down gone_up gone_down risen fell grew shrank turned rebranded
         现在 如今 目前 改 改为 改成 改用 改到 改由 改在 换
         换成 换到 换为 换用 更换 切换 迁移 迁到 迁 升级 升到
@@ -72,7 +72,7 @@ _BY_ROLE = {
     Role.MAYBE: """
         ? might maybe perhaps could consider considers considering considered thinking wondering wonders
         whether if unless plan plans planning hopes hoping someday proposed suggested rejected declined
-        evaluating tried trying asked tempted decided_against temporarily
+        to_be_fixed evaluating tried trying asked tempted decided_against temporarily
         考虑 可能 也许 打算 计划 想 如果 是否 建议 提议 评估 试 试过 否决 吗 临时
         возможно может если ли планирует планируем планирую думает думаю подумывает рассматривает
         рассматриваем обсуждали предложил предложила предлагал хочет хочу пробовал пробовала временно""",
@@ -108,7 +108,7 @@ FREQUENCIES = stems(
     "hourly daily nightly weekly monthly quarterly yearly annually ежедневно еженедельно ежемесячно"
 )
 UNITS = stems("""
-    ms second minute min hour day week month year am pm kb mb gb tb km kg mile percent time dollar euro
+    utc gmt ms second minute min hour day week month year am pm kb mb gb tb km kg mile percent time dollar euro
     毫秒 秒 分钟 小时 天 周 个月 年 元 块 次 点 секунд минут час часов день дня дней неделя месяц год лет раз
     рублей""")
 # A number after one of these says which thing is meant.
@@ -127,8 +127,8 @@ SCOPES = stems("staging production prod dev development local test qa 测试 生
 # Relations that hold for many things at once, so a second value replaces nothing.
 MANY_VALUED = stems("""
     like love enjoy hate dislike play speak know own read watch support need want allergic interested
-    collect learn eat drink include contain depend avoid fan accept sell grow follow
-    喜欢 爱 讨厌 说 学 支持 养 吃 喝 любит люблю нравится знает играет говорит умеет поддерживает""")
+    collect learn eat drink include contain affect depend avoid fan accept sell grow follow
+    喜欢 爱 讨厌 说 学 包含 包括 支持 养 吃 喝 любит люблю нравится знает играет говорит умеет поддерживает""")
 # Attributes that have one value at a time.
 ONE_VALUED = stems("""
     favourite favorite name named called default primary main live based located owner lead manager deadline
@@ -151,3 +151,31 @@ OPPOSITES = [
         ("tabs", "spaces"),
     )
 ]
+# A statement with one of these says how things are, even under a date.
+STATE_VERBS = words("""
+    is are am be has have uses use runs lives works listens prefers must should always never
+    是 为 使用 住在 必须""")
+PAST_VERBS = words("""
+    wrote rewrote built rebuilt made ran re-ran sent took gave found got chose began kept split bought sold
+    met went spent paid""")
+PREPOSITIONS = words("from until till to at by before after in on for с до после в на")
+PRONOUNS = words("he she it it's they his her its their this that он она оно они 他 她 它")
+AUXILIARIES = words("is are be was were been must should will can always never")
+RESULTS = words("passed failed succeeded returned printed reported asked 通过 成功 прошли прошел")
+CONDITIONS = words("when whenever if unless while during except 如果 除非 когда если кроме")
+# Labels that could stand over any fact, so they name no subject and their loss is none.
+LABELS = stems("""
+    why how apply note fact memory context summary detail status rule preference decision update important
+    instruction info misc general open bug issue todo task next step action
+    备注 说明 记忆 偏好 待办 问题 заметка важно задача""")
+# Each of these starts a phrase that can stay true when the rest of its statement does not.
+JOINERS = words("""
+    and but so because since with without plus which who whose where while though although unless except
+    and/or + 、 并 并且 而且 但 但是 所以 因为 和 以及 и а но поэтому потому так который которая хотя""")
+# Words that leave no doubt that something is replaced only beside a judge who agrees.
+HINTS = stems("""
+    new become rewritten rewrote rebuilt ported converted cut reset adjusted revised improved started
+    previous former old earlier gone disregard wrong mistaken ignore obsolete outdated lately final latest
+    reassigned joined back anymore revoked overrides supersedes reverses fresh
+    修订 之前 原来 旧 已 已经 起 挪 改定 调 误传 最终 прежний старый поставил снес перебралась забросил
+    ошибся разрешили отозван""")

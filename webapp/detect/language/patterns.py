@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from webapp.detect.basic import lexicon
-from webapp.detect.basic.alignment import Alignment, share, topical
-from webapp.detect.basic.lexicon import Role
-from webapp.detect.basic.statement import Kind, Statement, Term
+from webapp.detect.language import lexicon
+from webapp.detect.language.alignment import Alignment, share, topical
+from webapp.detect.language.lexicon import Role
+from webapp.detect.language.reading import Kind, Reading, Term
+from webapp.detect.language.slots import same_measure, value_slot
 
-_PAST_TENSE = re.compile(r"[a-z]{3,}ed|was|were|[а-я]{3,}[аеиоуяы]л[аи]?")
 _PAST_YEAR = re.compile(r"before |(back )?in (19|20)\d\d|до |в (19|20)\d\d", re.IGNORECASE)
 _LIFE_FACTS = [
     re.compile(pattern)
@@ -29,9 +29,10 @@ class Change:
     gone: Sequence[Term]
     came: Sequence[Term]
     """Empty where the old statement is withdrawn and nothing takes its place."""
-    doubtful: bool = False
     is_reworded: bool = False
-    """No few words stand for the change, so a reason must quote both sides."""
+    """No few words stand for the change, so whole phrases are highlighted."""
+    is_in_passing: bool = False
+    """The outdated word is only mentioned, and its phrase goes on after it."""
 
 
 def named_replacement(pair: Alignment) -> Change | None:
@@ -41,7 +42,8 @@ def named_replacement(pair: Alignment) -> Change | None:
     if (
         not gone
         or not pair.came
-        or not pair.new.has(Role.CHANGE, Role.NEGATION)
+        or not (pair.new.has(Role.CHANGE) or pair.new.is_correction)
+        or pair.old.is_negated
         or share(pair.new.retired, pair.old.stems) < 0.6
     ):
         return None
@@ -56,7 +58,11 @@ def named_replacement(pair: Alignment) -> Change | None:
         and len(others) <= 3
         and all(t in came or t.index > came[0].index for t in topical(pair.came))
     )
-    if others and share(others, pair.new.stems) < 0.25 and not (pair.replaces_list_member or is_general):
+    if (
+        others
+        and share(others, pair.new.stems) < (0.25 if len(others) <= 4 else 0.5)
+        and not (pair.replaces_list_member or is_general)
+    ):
         return None
     return None if pair.has_rival_words([*gone, *came]) else Change(0.92, gone, came)
 
@@ -69,7 +75,7 @@ def _changed_value(pair: Alignment) -> Change | None:
     gone = [term for term in pair.gone if term.kind.is_value and term.index >= rivals[0][0].index]
     came = [term for term in pair.came if term.kind.is_value and term.index >= rivals[0][1].index]
     old_topic, new_topic = topical(pair.old.current), topical(pair.new.current)
-    if not pair.shared or pair.has_rival_words([]) or _is_happening(pair.old):
+    if not pair.shared or pair.has_rival_words([]) or pair.old.is_record:
         return None
     if pair.new.has(Role.CHANGE):
         clause = [term for term in old_topic if term.clause == gone[0].clause] or old_topic
@@ -85,36 +91,20 @@ def _changed_value(pair: Alignment) -> Change | None:
         is_recount = counted[0] == counted[1] and any(t.token.word == counted[0] for t in pair.shared)
         fits = fits or (is_recount and len(old_topic) <= 3 and not pair.new.retired)
         return Change(0.88, run_of(gone), run_of(came)) if fits else None
-    if _is_happening(pair.new) or _is_negated(pair.old) != _is_negated(pair.new):
+    if pair.new.is_record or pair.old.is_negated != pair.new.is_negated:
         return None
     changed = [(old, new) for old, new in pair.differences if old and new]
     if topical(pair.came) or not changed or any(topical(old + new) for old, new in changed):
         return None
     if any(term.clause == gone[0].clause for term in topical(pair.gone)):
         return None
-    # A value that opens the sentence picks the subject, and two changed values are often two facts.
-    opens = pair.old.terms[0] in gone and len(pair.old.terms) > 1
-    many = gone[0].kind is Kind.DAY and bool(pair.old.stems & lexicon.MANY_VALUED)
-    return Change(0.86, run_of(gone), run_of(came), doubtful=opens or many or len(changed) > 1)
-
-
-def same_measure(pair: Alignment, was: Term, now: Term) -> bool:
-    """A price does not replace a share, nor a count a time of day."""
-    if was.kind is not now.kind or not was.kind.is_value:
-        return False
-    if was.kind is not Kind.NUMBER:
-        return True
-    signs = [set(term.stem) & set("$€£¥%") for term in (was, now)]
-    clocks = [":" in t.stem or t.stem.endswith(("am", "pm")) for t in (was, now)]
-    return signs[0] == signs[1] and (
-        clocks[0] == clocks[1] or pair.old.word_before(was) == pair.new.word_before(now)
-    )
+    return Change(0.86, run_of(gone), run_of(came)) if value_slot(pair) else None
 
 
 def _reversal(pair: Alignment) -> Change | None:
     """The same statement denied, or with one word turned into its opposite."""
     gone, came = pair.gone, pair.came
-    flipped = _is_negated(pair.old) != _is_negated(pair.new)
+    flipped = pair.old.is_negated != pair.new.is_negated
     if flipped and not topical(gone) and not came and pair.old.terms and not pair.old.has(Role.END):
         return Change(0.9, pair.old.current, [])
     for one, other in lexicon.OPPOSITES:
@@ -131,7 +121,7 @@ def _ending(pair: Alignment) -> Change | None:
     cue = pair.new.first(Role.END)
     if cue is None and pair.new.has(Role.CHANGE):
         cue = pair.new.first(Role.NEGATION)
-    if cue is None or pair.old.has(Role.END, Role.NEGATION) or pair.old.has(Role.EVENT):
+    if cue is None or pair.old.has(Role.END, Role.NEGATION) or pair.old.is_record:
         return None
     ended = topical(_predicate_around(pair.new, cue))
     topic = topical(pair.old.current)
@@ -145,43 +135,28 @@ def _ending(pair: Alignment) -> Change | None:
     return Change(0.84, [term for term in topic if term.stem in pair.new.stems], [])
 
 
-def _predicate_around(statement: Statement, cue: int) -> list[Term]:
+def _predicate_around(reading: Reading, cue: int) -> list[Term]:
     """The terms of the cue's clause, up to an "and" that starts something else."""
     joins = [
         i
-        for i, token in enumerate(statement.tokens)
+        for i, token in enumerate(reading.tokens)
         if i > cue + 1 and token.word in ("and", "but", "after", "for", "и")
     ]
-    end = min(joins, default=len(statement.tokens))
-    return [term for term in statement.terms if term.clause == statement.clauses[cue] and term.index < end]
-
-
-def _announced_switch(pair: Alignment) -> Change | None:
-    """ "Switched to", "instead" or "upgraded to", about the thing that a short old statement names."""
-    new, topic = pair.new, topical(pair.old.current)
-    cue = next((i for i, token in enumerate(new.tokens) if token.word in lexicon.SWITCHES), None)
-    gone = [term for term in pair.gone if term.stem not in lexicon.VAGUE_VERBS]
-    if cue is None or not (pair.shared and gone and pair.came) or len(topic) > 5 or _is_negated(pair.old):
-        return None
-    if any(term.stem not in pair.old.stems for term in topical(new.retired)) or _is_happening(pair.old):
-        return None
-    # What was switched must be the shared thing itself, and not something else that the same person has.
-    subject = [term for term in topical(new.current) if term.index < cue and new.word_at(cue) != "instead"]
-    is_about_it = any(term.kind is not Kind.NAME or term.index > 0 for term in pair.shared)
-    if not is_about_it or any(term in pair.came for term in subject) or len(pair.shared) < len(topic) / 3:
-        return None
-    return Change(0.5, gone, pair.came, doubtful=True, is_reworded=True)
+    end = min(joins, default=len(reading.tokens))
+    return [term for term in reading.terms if term.clause == reading.clauses[cue] and term.index < end]
 
 
 def _swapped_word(pair: Alignment) -> Change | None:
     """The same frame around another name or word."""
     changed = [(old, new) for old, new in pair.differences if topical(old) and topical(new)]
-    if len(changed) != 1 or _is_negated(pair.old) != _is_negated(pair.new) or _is_happening(pair.old):
+    if len(changed) != 1 or pair.old.is_negated != pair.new.is_negated or pair.old.is_record:
         return None
     gone, came = changed[0]
     extra = [term for term in topical(pair.gone + pair.came) if term not in gone + came]
     frame = [term for term in pair.old.current if term.index < gone[0].index]
     if not frame or max(len(gone), len(came)) > 4 or any(term.clause == gone[0].clause for term in extra):
+        return None
+    if pair.old.opens_in_the_past or not _is_same_sort(gone, came):
         return None
     # A stretch with a verb or preposition inside holds a subject as well as a value.
     if run_of(gone) != gone or run_of(came) != came:
@@ -191,7 +166,8 @@ def _swapped_word(pair: Alignment) -> Change | None:
     is_last = gone[-1] is [term for term in pair.old.current if term.clause == gone[0].clause][-1]
     if stems & lexicon.ONE_VALUED and is_last and len(gone) + len(came) <= 4 + both_names * 2:
         is_scope = pair.old.word_before(gone[0]) in ("for", "of", "для")
-        fits = pair.new.has(Role.CHANGE) or (_same_link(pair, gone, came) and not extra)
+        is_bare = _same_link(pair, gone, came) and not extra and value_slot(pair)
+        fits = pair.new.has(Role.CHANGE) or is_bare
         return Change(0.82, gone, came) if fits and not is_scope else None
     is_exclusive = any(token.word in lexicon.EXCLUSIVE for token in pair.new.tokens)
     if stems & lexicon.MANY_VALUED and not is_exclusive:
@@ -202,11 +178,19 @@ def _swapped_word(pair: Alignment) -> Change | None:
         and (cue < came[0].index or cue == came[-1].index + 1)
         and all(t.clause != came[0].clause for t in extra if t in pair.came)
     )
-    if announced and pair.shared and (both_names or len(gone) + len(came) <= 3):
+    only_names = all(term.kind is not Kind.WORD for term in (*gone, *came))
+    if (
+        announced
+        and pair.shared
+        and (only_names or (len(gone) + len(came) <= 3 and _same_link(pair, gone, came)))
+    ):
         return Change(0.8, gone, came)
-    if both_names and is_last and len(pair.shared) >= 2 and _same_link(pair, gone, came):
-        return Change(0.5, gone, came, doubtful=True)
     return None
+
+
+def _is_same_sort(gone: Sequence[Term], came: Sequence[Term]) -> bool:
+    """A name gives way to a name, and plain words to plain words."""
+    return len({any(term.kind is not Kind.WORD for term in side) for side in (gone, came)}) == 1
 
 
 def _life_fact(pair: Alignment) -> Change | None:
@@ -223,14 +207,14 @@ def _life_fact(pair: Alignment) -> Change | None:
     return None
 
 
-def _fact(statement: Statement, pattern: re.Pattern[str]) -> tuple[set[str], list[Term]] | None:
+def _fact(reading: Reading, pattern: re.Pattern[str]) -> tuple[set[str], list[Term]] | None:
     """Whose fact it is, and its value."""
-    start = statement.tokens[0].start
-    found = pattern.search(statement.text.lower().replace("ё", "е"), start, statement.tokens[-1].end)
-    if not found or statement.has(Role.NEGATION, Role.ADDITION):
+    start = reading.tokens[0].start
+    found = pattern.search(reading.statement.plain[start : reading.tokens[-1].end].lower().replace("ё", "е"))
+    if not found or reading.has(Role.NEGATION, Role.ADDITION):
         return None
-    owner = {term.stem for term in statement.terms if term.token.end <= found.start()}
-    value = run_of([term for term in statement.terms if term.token.start >= found.end()])
+    owner = {term.stem for term in reading.terms if term.token.end <= start + found.start()}
+    value = run_of([term for term in reading.terms if term.token.start >= start + found.end()])
     is_plain = len(owner) <= 1 and value and not value[0].kind.is_value
     return (owner, value) if is_plain else None
 
@@ -247,31 +231,12 @@ def run_of(terms: Sequence[Term]) -> list[Term]:
     return [term for offset, term in enumerate(terms) if term.index == terms[0].index + offset]
 
 
-def _is_negated(statement: Statement) -> bool:
-    skipped = {term.index - 1 for term in statement.retired}
-    return any(role is Role.NEGATION and index not in skipped for index, role in enumerate(statement.roles))
-
-
-def _is_happening(statement: Statement) -> bool:
-    """Something that took place, which stays true whatever takes place later."""
-    if statement.has(Role.CHANGE):
-        return False
-    words = [token.word for token in statement.tokens]
-    is_state = any(word in ("is", "are", "be") for word in words)
-    in_the_past = not is_state and any(_PAST_TENSE.fullmatch(word) for word in words)
-    is_dated = any(
-        t.kind is Kind.MONTH or re.fullmatch(r"(19|20)\d\d(-.*)?|q[1-4]|月", t.stem) for t in statement.terms
-    )
-    return (statement.has(Role.EVENT) and not is_state) or (in_the_past and is_dated)
-
-
 _PATTERNS: Sequence[Callable[[Alignment], Change | None]] = (
     named_replacement,
     _changed_value,
     _reversal,
     _ending,
     _swapped_word,
-    _announced_switch,
 )
 
 
@@ -279,7 +244,7 @@ def find_change(pair: Alignment) -> Change | None:
     old, new = pair.old, pair.new
     if not (old.terms and new.terms) or new.has(Role.MAYBE, Role.ADDITION) or old.has(Role.HISTORY):
         return None
-    if _PAST_YEAR.match(new.text, new.tokens[0].start) or (
+    if _PAST_YEAR.match(new.statement.plain, new.tokens[0].start) or (
         new.has(Role.HISTORY) and not new.announces_change
     ):
         return None

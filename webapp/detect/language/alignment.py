@@ -1,16 +1,23 @@
 """Two statements side by side: what they share, what differs, and whether they are about the same thing."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from os.path import commonprefix
 
-from webapp.detect.basic import lexicon
-from webapp.detect.basic.lexicon import Role
-from webapp.detect.basic.statement import Kind, Statement, Term
+from webapp.detect.language import lexicon
+from webapp.detect.language.lexicon import Role
+from webapp.detect.language.reading import Kind, Reading, Term
+from webapp.text.tokens import stem
+
+Rarity = Callable[[str], float]
+"""Of a stem in its store, from 0 to 1."""
 
 _NO_TOPIC = lexicon.UNITS | lexicon.VAGUE_VERBS
 _OPPOSED = frozenset().union(*(one | other for one, other in lexicon.OPPOSITES))
+_PARTS = re.compile(r"[^\W_]+")
 _SPEAKERS = ("i", "we", "i've", "we've")
 
 
@@ -23,10 +30,26 @@ def share(terms: Sequence[Term], stems: set[str]) -> float:
     return sum(term.stem in stems for term in terms) / len(terms) if terms else 0.0
 
 
+def named_again(terms: Sequence[Term], other: Reading) -> list[Term]:
+    """Those that the other statement has too, if only inside a longer name or path."""
+    said = {part for token in other.all_tokens for part in _parts(token.word)}
+    return [term for term in terms if term.stem in other.stems or _parts(term.token.word) <= said]
+
+
+def _parts(word: str) -> set[str]:
+    return set(map(stem, _PARTS.findall(word)))
+
+
+def coverage(terms: Sequence[Term], named: Sequence[Term], rarity: Rarity) -> tuple[float, float]:
+    """The weight of the named terms, in which a rare word counts most, and their share of all the terms'."""
+    part, whole = (sum(map(rarity, sorted({term.stem for term in each}))) for each in (named, terms))
+    return part, part / whole if whole else 0.0
+
+
 @dataclass(frozen=True)
 class Alignment:
-    old: Statement
-    new: Statement
+    old: Reading
+    new: Reading
 
     @cached_property
     def gone(self) -> list[Term]:
@@ -41,7 +64,8 @@ class Alignment:
     @cached_property
     def shared(self) -> list[Term]:
         """The old statement's terms that name what both are about."""
-        return [term for term in topical(self.old.current) if term not in self.gone]
+        current = {term.stem for term in self.new.current}
+        return [term for term in topical(self.old.current) if term.stem in current]
 
     @cached_property
     def differences(self) -> list[tuple[list[Term], list[Term]]]:
@@ -49,6 +73,22 @@ class Alignment:
         old, new = self.old.current, self.new.current
         matcher = SequenceMatcher(None, [t.stem for t in old], [t.stem for t in new], autojunk=False)
         return [(old[a:b], new[c:d]) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"]
+
+    @cached_property
+    def slot(self) -> tuple[range, range] | None:
+        """Where each differs, if the two are one frame: mostly the same words before and after that place."""
+        old, new = ([t.word for t in side.tokens if t.word not in ".。!"] for side in (self.old, self.new))
+        before = len(commonprefix([old, new]))
+        after = len(commonprefix([old[before:][::-1], new[before:][::-1]]))
+        offsets = [
+            [at for at, t in enumerate(side.tokens) if t.word not in ".。!"] for side in (self.old, self.new)
+        ]
+        if before + after >= min(len(old), len(new)):
+            return None
+        was, now = (range(each[before], each[len(each) - after - 1] + 1) for each in offsets)
+        inside = self.old.terms_in(was) + self.new.terms_in(now)
+        plain_words = sum(term.kind is Kind.WORD for term in inside)
+        return (was, now) if before + after >= max(2, plain_words) else None
 
     @cached_property
     def has_other_subject(self) -> bool:
@@ -87,11 +127,11 @@ class Alignment:
         return bool(old_slots & new_slots)
 
 
-def _lead(statement: Statement, others: set[str]) -> list[Term]:
+def _lead(reading: Reading, others: set[str]) -> list[Term]:
     """The opening terms that the other statement lacks, up to the first word of change."""
-    cue = statement.first(Role.CHANGE, Role.END)
+    cue = reading.first(Role.CHANGE, Role.END)
     lead = []
-    for term in statement.terms:
+    for term in reading.terms:
         if term.stem in others or (cue is not None and term.index > cue):
             break
         if term.stem not in _NO_TOPIC | _OPPOSED:
@@ -99,22 +139,22 @@ def _lead(statement: Statement, others: set[str]) -> list[Term]:
     return lead
 
 
-def _slots(statement: Statement, term: Term) -> list[tuple[str, str]]:
-    before, after = statement.word_before(term), statement.word_at(term.index + 1)
-    slots = [("before", t.stem) for t in statement.terms if t.index == term.index + 1 + (after == "的")]
-    slots += [("after", t.stem) for t in statement.terms if t.index == term.index - 1]
+def _slots(reading: Reading, term: Term) -> list[tuple[str, str]]:
+    before, after = reading.word_before(term), reading.word_at(term.index + 1)
+    slots = [("before", t.stem) for t in reading.terms if t.index == term.index + 1 + (after == "的")]
+    slots += [("after", t.stem) for t in reading.terms if t.index == term.index - 1]
     if before == "the":
-        before = statement.word_at(term.index - 2)
+        before = reading.word_at(term.index - 2)
     if before in ("for", "in", "of", "on", "для", "в"):
         slots.append(("under", before))
     return slots
 
 
-def _identifiers(statement: Statement) -> set[str]:
-    numbered = {term.index + 1 for term in statement.terms if term.stem in lexicon.NUMBERED}
+def _identifiers(reading: Reading) -> set[str]:
+    numbered = {term.index + 1 for term in reading.terms if term.stem in lexicon.NUMBERED}
     return {
         term.stem
-        for term in statement.terms
+        for term in reading.terms
         if (term.kind is Kind.NUMBER and term.index in numbered and term.stem.isdigit())
         or term.stem[0] == "#"
     }

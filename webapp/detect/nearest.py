@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from webapp.detect.shortlist import Rows
+from webapp.detect.tfidf import Rows
 from webapp.text.network import Floats
 
 _LEAF, _TREES = 512, 8
@@ -16,14 +16,14 @@ _NONE = -2.0
 
 
 @dataclass(frozen=True)
-class _Best:
-    """For each row that was asked about, the nearest found so far."""
+class Nearest:
+    """For each row that was asked about, the nearest found so far. -1 fills up a short row."""
 
     others: Rows
     cosines: Floats
 
     @classmethod
-    def empty(cls, rows: int, count: int) -> "_Best":
+    def empty(cls, rows: int, count: int) -> "Nearest":
         return cls(np.full((rows, count), -1), np.full((rows, count), _NONE, np.float32))
 
     def offer(self, at: Rows, others: Rows, cosines: Floats) -> None:
@@ -37,9 +37,9 @@ class _Best:
         self.cosines[at] = np.take_along_axis(cosines, top, 1)
         self.others[at] = np.where(self.cosines[at] > _NONE, np.take_along_axis(found, top, 1), -1)
 
-    def pairs(self, asked: Rows) -> Rows:
-        at, column = np.nonzero(self.others >= 0)
-        return np.sort(np.column_stack([asked[at], self.others[at, column]]), axis=1)
+    def of(self, at: int) -> list[int]:
+        """Best first."""
+        return [other for other in self.others[at, (-self.cosines[at]).argsort()].tolist() if other >= 0]
 
 
 def _top(values: Floats, count: int) -> Rows:
@@ -62,15 +62,15 @@ def _leaves(vectors: Floats, rows: Rows, chance: np.random.Generator) -> Iterato
         yield from _leaves(vectors, half, chance)
 
 
-def nearest(vectors: Floats, places: Rows, asked: Rows, newer: int, older: int) -> Rows:
-    """Pairs, the older first, of each row in `asked` with its nearest in later and in earlier places."""
-    later, earlier = _Best.empty(len(asked), newer), _Best.empty(len(asked), older)
+def nearest(vectors: Floats, places: Rows, asked: Rows, count: int, later: bool = False) -> Nearest:
+    """For each row in `asked`, the nearest in earlier places, or else in later ones."""
+    found = Nearest.empty(len(asked), count)
 
     def compare(at: Rows, others: Rows, theirs: Floats) -> None:
         cosines, own = vectors[asked[at]] @ theirs.T, places[asked[at], None]
         barred = cosines + 2 * _NONE  # Not one constant: partitioning is very slow among equal values.
-        later.offer(at, others, np.where(places[others] > own, cosines, barred))
-        earlier.offer(at, others, np.where(places[others] < own, cosines, barred))
+        is_open = places[others] > own if later else places[others] < own
+        found.offer(at, others, np.where(is_open, cosines, barred))
 
     everything = np.arange(len(vectors))
     if len(asked) <= _EXACT:
@@ -83,4 +83,4 @@ def nearest(vectors: Floats, places: Rows, asked: Rows, newer: int, older: int) 
         for _ in range(_TREES):
             for leaf in _leaves(vectors, everything, chance):
                 compare(position[leaf][position[leaf] >= 0], leaf, vectors[leaf])
-    return np.concatenate([later.pairs(asked), earlier.pairs(asked)])
+    return found

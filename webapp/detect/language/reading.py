@@ -1,18 +1,25 @@
-"""A sentence, read for what it is about and for its words of change, doubt and denial."""
+"""A statement, read for what it is about and for its words of change, doubt and denial."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import dropwhile, islice, pairwise
 
-from webapp.detect.basic import lexicon
-from webapp.detect.basic.lexicon import Role
-from webapp.text.tokens import Token, is_cyrillic, is_han, is_proper_noun
+from webapp.detect.language import lexicon
+from webapp.detect.language.lexicon import Role
+from webapp.text.statements import Statement
+from webapp.text.tokens import Token, fold, is_cyrillic, is_han, is_proper_noun, tokens
 
 _HAN_NUMBER = re.compile(r"[一二两三四五六七八九十百半]+(个?[月天周年点次岁]半?|分钟|个?小时)?")
 _HAN_DAY = re.compile(r"每?(周|星期)[一二三四五六日天]")
-_CLAUSE_ENDS = frozenset(",;:()—–")
+_CLAUSE_ENDS = frozenset(",;:()—–|")
+_PAST_TENSE = re.compile(r"[a-z]{2,}[^e]ed|was|were|[а-я]{3,}[аеиоуяы]л[аи]?|了")
+_YEAR = re.compile(r"(19|20)\d\d(-.*)?|q[1-4]|月")
+_IDENTIFIER = re.compile(r"#\d+|[a-z]{2,}-\d{2}[\d-]*|(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")
+_OPENERS = lexicon.words("i we just also recently finally then")
+_LONGEST_LABEL, _BRIEF = 8, 300
 _FROM, _TO = lexicon.words("from 从 由 с со из"), lexicon.words("to into onto 到 为 成 至 на в до")
 _REPLACED = lexicon.words("replaced swapped заменили заменил заменила 把 将")
 _NOW = lexicon.words("now nowadays currently current these days new")
@@ -47,6 +54,11 @@ class Term:
     def stem(self) -> str:
         return self.token.stem
 
+    @property
+    def is_identifier(self) -> bool:
+        """Of a ticket, an advisory or a commit."""
+        return bool(_IDENTIFIER.fullmatch(self.token.word))
+
 
 def _kind(token: Token, first: bool, in_latin_text: bool) -> Kind:
     word = token.word
@@ -67,6 +79,12 @@ def _kind(token: Token, first: bool, in_latin_text: bool) -> Kind:
     return Kind.NAME if has_capital or is_code else Kind.WORD
 
 
+def is_content(token: Token) -> bool:
+    """A word that says something by itself."""
+    has_no_role = (token.word,) not in lexicon.ROLES and token.stem not in lexicon.LABELS
+    return has_no_role and any(map(str.isalnum, token.word))
+
+
 def _roles(tokens: Sequence[Token]) -> list[Role | None]:
     roles: list[Role | None] = []
     while len(roles) < len(tokens):
@@ -79,9 +97,10 @@ def _roles(tokens: Sequence[Token]) -> list[Role | None]:
     return roles
 
 
-class Statement:
-    def __init__(self, text: str, tokens: Sequence[Token]) -> None:
-        self.text = text
+class Reading:
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self.all_tokens = tokens = statement.tokens()
         roles = _roles(tokens)
         # Why it is so is no part of what is so.
         cause = next((i for i, role in enumerate(roles) if role is Role.CAUSE and i > 2), len(roles))
@@ -95,6 +114,10 @@ class Statement:
             self.clauses.append(clause)
             if role is None:
                 self.terms.append(Term(token, _kind(token, index == 0, in_latin_text), index, clause))
+        # A short value belongs to its label, as in "API port: 8080". A whole clause only stands under it.
+        said = [term for term in self.terms if term.index >= self.body]
+        self.label = self.terms[: -len(said)] if len(self.tokens) - self.body > 2 and len(said) > 1 else []
+        self.terms = self.terms[len(self.label) :]
         self.stems = {term.stem for term in self.terms}
 
     def has(self, *roles: Role) -> bool:
@@ -103,16 +126,108 @@ class Statement:
     def first(self, *roles: Role) -> int | None:
         return next((index for index, role in enumerate(self.roles) if role in roles), None)
 
+    @cached_property
+    def clause_texts(self) -> dict[int, str]:
+        """Folded, by the number of the clause."""
+        spans: dict[int, tuple[int, int]] = {}
+        for token, clause in zip(self.tokens, self.clauses, strict=True):
+            spans[clause] = spans.get(clause, (token.start,))[0], token.end
+        return {clause: fold(self.statement.words(span)) for clause, span in spans.items()}
+
+    def terms_in(self, positions: range) -> list[Term]:
+        return [term for term in self.terms if term.index in positions]
+
     def word_before(self, term: Term) -> str:
         return self.tokens[term.index - 1].word if term.index else ""
 
-    @property
+    @cached_property
     def announces_change(self) -> bool:
         return self.has(Role.CHANGE, Role.END)
 
     @cached_property
+    def hints_at_change(self) -> bool:
+        return self.has(Role.HISTORY) or any(token.stem in lexicon.HINTS for token in self.all_tokens)
+
+    @cached_property
+    def denied(self) -> list[Term]:
+        """The terms of the first clause that names a thing and then says "not" or "no longer" of it."""
+        for before, term in pairwise(self.terms):
+            is_denied = self.roles[term.index - 1] is Role.NEGATION or self.word_before(term) == "longer"
+            if is_denied and before.clause == term.clause:
+                return [other for other in self.terms if other.clause == term.clause]
+        return []
+
+    @property
+    def is_brief(self) -> bool:
+        """Its whole memory is a sentence or a few."""
+        return len(self.statement.source) <= _BRIEF
+
+    @property
+    def is_correction(self) -> bool:
+        """Short, and ending in the former value: "The port is 90, not 80"."""
+        return len(self.terms) <= 8 and self.has(Role.NEGATION) and self.terms[-1] in self.retired
+
+    @cached_property
+    def is_negated(self) -> bool:
+        """The "not" of "Y, not X" denies only the former value."""
+        skipped = {term.index - 1 for term in self.retired}
+        return any(role is Role.NEGATION and at not in skipped for at, role in enumerate(self.roles))
+
+    @cached_property
+    def body(self) -> int:
+        """The position of the first token after any label, such as "Open bug:"."""
+        words = [token.word for token in self.tokens[: min(_LONGEST_LABEL, len(self.tokens) - 1)]]
+        return words.index(":") + 1 if ":" in words else 0
+
+    @cached_property
+    def opens_in_the_past(self) -> bool:
+        """As notes of work do: "Added a test", with no subject."""
+        return any(
+            token.word in lexicon.PAST_VERBS
+            or (_PAST_TENSE.fullmatch(token.word) and token.text[1:].islower())
+            for start in {0, self.body}
+            for token in islice(dropwhile(lambda t: t.word in _OPENERS, self.tokens[start:]), 1)
+        )
+
+    @cached_property
+    def is_record(self) -> bool:
+        """It tells what took place or was measured, which stays true whatever takes place later."""
+        words = [token.word for token in self.tokens]
+        if self.statement.is_dated and self.opens_in_the_past:
+            return True
+        if self.has(Role.CHANGE) or not lexicon.STATE_VERBS.isdisjoint(words):
+            return False
+        past = {token.text for token in self.tokens if _PAST_TENSE.fullmatch(token.text)}
+        has_date = any(term.kind is Kind.MONTH or _YEAR.fullmatch(term.stem) for term in self.terms)
+        return (
+            self.statement.is_dated
+            or self.has(Role.EVENT)
+            or self.opens_in_the_past
+            or not lexicon.RESULTS.isdisjoint(words)
+            or len(past - {"was"}) > 1
+            or (has_date and bool(past))
+        )
+
+    @cached_property
+    def subject(self) -> set[str]:
+        """The stems of its label and headings, less dates and labels that could stand over anything."""
+        found = [token for name in self.statement.subject for token in tokens(name)]
+        found += [term.token for term in self.label]
+        return {token.stem for token in found if is_content(token) and not _YEAR.fullmatch(token.word)}
+
+    @cached_property
+    def condition(self) -> set[str]:
+        """The stems that say when it holds."""
+        starts = [at for at, token in enumerate(self.tokens) if token.word in lexicon.CONDITIONS]
+        return {
+            term.stem
+            for term in self.terms
+            if any(at < term.index and self.clauses[at] == term.clause for at in starts)
+        }
+
+    @cached_property
     def retired(self) -> list[Term]:
-        """What the sentence itself names as the former value: the X of "from X to Y" or "instead of X"."""
+        """What the statement itself names as the former value: the X of "from X to Y" or "instead of X"."""
         found: list[Term] = []
         for index, token in enumerate(self.tokens):
             if token.word in _INSTEAD:
@@ -127,7 +242,8 @@ class Statement:
 
     @cached_property
     def current(self) -> list[Term]:
-        return [term for term in self.terms if term not in self.retired]
+        retired = {term.index for term in self.retired}
+        return [term for term in self.terms if term.index not in retired]
 
     @cached_property
     def listed(self) -> list[Term]:

@@ -1,0 +1,119 @@
+"""The parts of a statement that can each be true or outdated by themselves."""
+
+from collections.abc import Sequence
+
+from webapp.detect.language import lexicon, tasks
+from webapp.detect.language.alignment import Alignment, named_again, topical
+from webapp.detect.language.lexicon import Role
+from webapp.detect.language.patterns import Change
+from webapp.detect.language.reading import Kind, Reading, Term, is_content
+from webapp.model import Span
+from webapp.text.tokens import Token
+
+Phrase = Sequence[Token]
+
+_PAUSES = frozenset(",;—–|。.!?")
+
+
+def phrases(reading: Reading) -> list[Phrase]:
+    """Cut at punctuation, around brackets, after a label, and before words such as "and", "with" and "so"."""
+    statement, groups, depth = reading.statement, [list[Token]()], 0
+    for at, token in enumerate(reading.all_tokens):
+        word = "" if token.start in statement.code else token.word
+        is_dash = statement.plain[token.start - 1 : token.end + 1] == " - "
+        if not depth and (
+            word in _PAUSES or (word and is_dash) or (reading.label and at == reading.body - 1)
+        ):
+            groups.append([])
+        elif not depth and (
+            word == "(" or (word in lexicon.JOINERS and not _completes_a_verb(groups[-1], word))
+        ):
+            groups.append([token])
+        else:
+            groups[-1].append(token)
+        if word == ")" and depth == 1:
+            groups.append([])
+        depth = max(depth + (word == "(") - (word == ")"), 0)
+    return [group for group in groups if group] or [reading.all_tokens]
+
+
+def _completes_a_verb(before: Phrase, word: str) -> bool:
+    """As the "with" of "is built with Make" or "must sign with its name" does."""
+    return word == "with" and len(before) > 1 and before[-2].word in lexicon.AUXILIARIES
+
+
+def span_of(tokens: Phrase) -> Span:
+    return tokens[0].start, tokens[-1].end
+
+
+def _count(phrase: Phrase, terms: Sequence[Term]) -> int:
+    start, end = span_of(phrase)
+    return sum(start <= term.token.start < end for term in terms)
+
+
+def showing(pair: Alignment, change: Change) -> Span:
+    """The words of the new statement that show the change."""
+    new = pair.new
+    if change.is_in_passing:
+        return span_of([term.token for term in change.came])
+    wanted = [*change.came, *new.retired, *(term for term in new.terms if term.stem in pair.old.stems)]
+    parts = phrases(new)
+    return span_of([token for part in [p for p in parts if _count(p, wanted)] or parts for token in part])
+
+
+def divide(pair: Alignment, change: Change) -> tuple[Span, list[Span]]:
+    """The old statement's outdated phrase, and its other phrases that the new one does not repeat."""
+    parts = phrases(pair.old)
+    counts = [_count(part, change.gone) for part in parts]
+    if change.is_reworded and change.came:
+        # Nothing marks the outdated words, so only the phrase that is most like the new one is given up.
+        ranks = [
+            (n and part[0].word != "(", _count(part, pair.shared), n)
+            for part, n in zip(parts, counts, strict=True)
+        ]
+        first = last = ranks.index(max(ranks))
+    else:
+        first = last = counts.index(max(counts))
+        while first and counts[first - 1]:
+            first -= 1
+        while last + 1 < len(parts) and counts[last + 1]:
+            last += 1
+    outdated, tail = _split_tail(pair, change, parts[last])
+    rest = [part for part in (*parts[:first], tail, *parts[last + 1 :]) if _is_lost(pair, part)]
+    words = [token for part in (*parts[first:last], outdated) for token in part]
+    is_joined = len(words) > 1 and words[0].word in lexicon.JOINERS - {"without"}
+    return span_of(words[is_joined:]), [span_of(part) for part in rest]
+
+
+def is_accounted_for(pair: Alignment, change: Change) -> bool:
+    """Each word of the outdated phrase is changed or repeated, so both surely speak of the same thing."""
+    start, end = divide(pair, change)[0]
+    terms = [term for term in topical(pair.old.terms) if start <= term.token.start < end]
+    terms = [term for term in terms if not tasks.is_status_word(term)]
+    known = [*named_again(terms, pair.new), *(() if change.is_reworded else change.gone)]
+    return all(term in known or term.stem in lexicon.ONE_VALUED for term in terms)
+
+
+def _split_tail(pair: Alignment, change: Change, phrase: Phrase) -> tuple[Phrase, Phrase]:
+    """What follows the changed value can be a fact of its own, with no comma or "and" to say so."""
+    gone = [term for term in change.gone if _count(phrase, [term])]
+    if change.is_reworded or change.is_in_passing or not gone:
+        return phrase, []
+    tail = [token for token in phrase if token.start >= gone[-1].token.end]
+    if tail and gone[-1].kind is Kind.NUMBER and is_content(tail[0]):
+        del tail[0]  # What is counted, as in "3 attempts".
+    while tail and (tail[0].stem in lexicon.UNITS or tail[0].stem in pair.new.stems):
+        del tail[0]
+    return (phrase[: len(phrase) - len(tail)], tail) if _is_lost(pair, tail) else (phrase, [])
+
+
+def _is_lost(pair: Alignment, phrase: Phrase) -> bool:
+    said = {token.stem for token in pair.new.all_tokens} | pair.new.subject
+    return any(
+        token.stem not in said
+        and (
+            (is_content(token) and token.stem not in lexicon.UNITS)
+            or lexicon.ROLES.get((token.word,)) is Role.NEGATION
+        )
+        for token in phrase
+    )

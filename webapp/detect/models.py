@@ -1,0 +1,74 @@
+"""One family's encoder and judge, which work out only what the cache does not hold."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from webapp.detect.job import Cache
+from webapp.model import digest
+from webapp.text.catalog import TRAINED, BaseModel, Family
+from webapp.text.network import Floats, Network
+from webapp.text.shelf import Shelf
+
+_CHUNK = 256
+_JUDGE_GRAPH = "judge"
+
+
+@dataclass(frozen=True, slots=True)
+class Odds:
+    """What the judge makes of a pair, as log-odds."""
+
+    outdated: float
+    only_in_part: float
+
+    @classmethod
+    def of(cls, logits: Floats) -> "Odds":
+        compatible, superseded, partial, duplicate = logits
+        return cls(
+            float(np.logaddexp(superseded, partial) - np.logaddexp(compatible, duplicate)),
+            float(partial - superseded),
+        )
+
+
+class Models:
+    def __init__(self, family: Family, shelf: Shelf, trained: Path = TRAINED) -> None:
+        self.family, self._trained = family, trained
+        self._encoder, self._judge = (Network(model, shelf, trained) for model in family.models)
+
+    @cached_property
+    def _versions(self) -> dict[BaseModel, str]:
+        def version(model: BaseModel, graph: str) -> str:
+            parts = self._trained / f"{model.role}.npz", self._trained / f"{graph}.onnx"
+            return digest(
+                model.weights.sha256, *(hashlib.sha256(part.read_bytes()).hexdigest() for part in parts)
+            )
+
+        encoder, judge = self.family.models
+        return {encoder: version(encoder, encoder.role), judge: version(judge, _JUDGE_GRAPH)}
+
+    @cached_property
+    def version(self) -> str:
+        return digest(*self._versions.values())
+
+    def embed(self, texts: Sequence[str], cache: Cache, on_progress: Callable[[float], None]) -> Floats:
+        keys = {text: digest(self._versions[self.family.encoder], text) for text in texts}
+        missing = sorted((text for text, key in keys.items() if cache.get(key) is None), key=len)
+        for start in range(0, len(missing), _CHUNK):
+            on_progress(start / len(missing))
+            chunk = missing[start : start + _CHUNK]
+            vectors = self._encoder.outputs(self.family.encoder.role, chunk)
+            cache.put({keys[text]: v.astype("<f2").tobytes() for text, v in zip(chunk, vectors, strict=True)})
+        stored = b"".join(cache.get(keys[text]) or b"" for text in texts)
+        return np.frombuffer(stored, "<f2").reshape(len(texts), -1).astype(np.float32)
+
+    def judge(self, pairs: Sequence[tuple[str, str]], cache: Cache) -> list[Odds]:
+        """For each (old, new)."""
+        keys = {pair: digest(self._versions[self.family.judge], *pair) for pair in pairs}
+        if missing := [pair for pair, key in keys.items() if cache.get(key) is None]:
+            logits = self._judge.outputs(_JUDGE_GRAPH, [(new, old) for old, new in missing])
+            cache.put({keys[p]: row.astype("<f4").tobytes() for p, row in zip(missing, logits, strict=True)})
+        return [Odds.of(np.frombuffer(cache.get(keys[pair]) or b"", "<f4")) for pair in pairs]

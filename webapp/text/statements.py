@@ -1,0 +1,215 @@
+"""A memory as whole statements, each with its subject. Detection and the loss of a purge both read these."""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from textwrap import dedent
+
+from webapp.model import Span
+from webapp.text.markdown import Block, Kind, blocks
+from webapp.text.tokens import Token, tokens
+
+_HIDDEN = "\x1f"
+"""Stands where markup was, so that offsets hold. It counts as white space."""
+_INLINE = re.compile(r"(?<!`)(`{1,3})(?P<code>[^`]{1,400})\1|~~[^~]{1,400}~~|\*\*|(?<=\n)(?: {0,8}>)+")
+# What OpenClaw and Hindsight append to an entry. Scores say nothing, but a date tells two events apart.
+_SCORES = re.compile(r"\[(?:(?:score|recalls|signals|avg|source)=[^\s\]]+ ?){2,}\]\Z")
+_FIELDS = re.compile(r" \| (?:When|Involving|Where): ")
+_LABEL = re.compile(r"((?:[^:：\n。]|(?<=\d):(?=\d)){1,120}?)(?::[\s\x1f]|：)[\s\x1f]*")
+_DATE = re.compile(r"[\[(]?\d{4}[-/年]\d\d?[-/月]\d\d?日?(?:[T ]\d\d:[\d:]+Z?)?[\])]?")
+_ITEM = re.compile(r"\s*(?:[-*+•]|\d\d?[.)]|\(\d\d?\))(?:\s+|\Z)")
+_SIGNS = re.compile(
+    r"""(?P<open>[(（\[“「]) | (?P<close>[)）\]”」]) | (?P<pause>[;；]) | (?P<line>\n)
+    | (?P<stop>[。！？]+ | (?<![.!?])[.!?]+["']?(?=\s))""",
+    re.VERBOSE,
+)
+_ABBREVIATION = re.compile(
+    r"(?:(?<![\w/-])(?:[^\W\d]|mrs?|ms|dr|st|vs|etc|approx|incl|excl|cf|ca|fig|ул|им|тыс|руб|см|напр))\Z",
+    re.IGNORECASE,
+)
+_LONG_SENTENCE, _LONGEST_BRACKET, _NARROWEST_WRAP, _LONGEST_SUBJECT = 260, 300, 55, 160
+_LONGEST_COMPARED = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    source: str
+    """The whole memory."""
+    plain: str
+    """The same, with its inline markup hidden."""
+    code: Set[int]
+    """The offsets that lie in inline code."""
+    span: Span
+    kind: Kind
+    subject: tuple[str, ...] = ()
+    """The headings, labels and lead-ins that it stands under, outermost first."""
+    header: Span | None = None
+
+    @property
+    def is_lead_in(self) -> bool:
+        """It ends in a colon, so what it says is in the lines below it."""
+        return self.plain[self.span[1] - 1] in ":："
+
+    @property
+    def is_in_markup(self) -> bool:
+        """Whether its memory has inline code or several lines."""
+        return bool(self.code) or "\n" in self.source.strip()
+
+    @property
+    def text(self) -> str:
+        """Prose on one line and without markup, a row with its columns, or code as it was indented."""
+        if self.kind is Kind.CODE:
+            return dedent("\n".join(map(str.rstrip, self.source[slice(*self.span)].splitlines())))
+        if self.header:
+            columns, cells = (self.words(span).strip("|").split("|") for span in (self.header, self.span))
+            named = zip_longest(columns, cells, fillvalue="")
+            return "; ".join(f"{name.strip()}: {cell.strip()}" for name, cell in named if cell.strip())
+        return self.words(self.span)
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether it stands under a date, as the entries of a log do."""
+        return any(_DATE.search(name) for name in self.subject)
+
+    def words(self, span: Span) -> str:
+        return _words(self.plain, span)
+
+    def excerpt(self, span: Span) -> str:
+        """As it was written, with the backticks and stars at its edges."""
+        return self.source[slice(*with_markup(self.plain, span))]
+
+    def tokens(self) -> list[Token]:
+        return tokens(self.plain, self.span)
+
+
+def statements(text: str) -> list[Statement]:
+    """In order. List numbers and scores are in none of them, and every other word is in one."""
+    parsed = blocks(text)
+    plain, code = _without_markup(text, parsed)
+    found: list[Statement] = []
+    title: tuple[str, ...] = ()
+    for block in parsed:
+        above = tuple(_subject(plain, span) for span in block.above)
+        for span, kind in _pieces(plain, code, block):
+            if not any(map(str.isalnum, plain[slice(*span)])) and kind is not Kind.CODE:
+                continue
+            subject = tuple(name for name in title if not any(name in other for other in above)) + above
+            found.append(
+                Statement(text, plain, code, _trimmed(plain, span, kind), kind, subject, block.header)
+            )
+            if len(found) == 1 and block.kind is Kind.TEXT:
+                title = _title(found[0])
+    return found
+
+
+def comparable(parsed: Sequence[Statement]) -> list[Statement]:
+    """The prose. A longer run with no sentence end is pasted data, and would cost its square to align."""
+    prose = (each for each in parsed if each.kind in (Kind.TEXT, Kind.ROW))
+    return [each for each in prose if each.span[1] - each.span[0] <= _LONGEST_COMPARED]
+
+
+def with_markup(plain: str, span: Span) -> Span:
+    start, end = span
+    before, after = plain[max(start - 3, 0) : start], plain[end : end + 3]
+    return start - len(before) + len(before.rstrip(_HIDDEN)), end + len(after) - len(after.lstrip(_HIDDEN))
+
+
+def _words(plain: str, span: Span) -> str:
+    return " ".join(plain[slice(*span)].replace(_HIDDEN, "").split())
+
+
+def _subject(plain: str, span: Span) -> str:
+    return _words(plain, (max(span[0], span[1] - _LONGEST_SUBJECT), span[1])).rstrip(":：")
+
+
+def _title(first: Statement) -> tuple[str, ...]:
+    """A label that opens a memory, as in "billing: ...", is the subject of all of it."""
+    if first.kind is Kind.HEADING:
+        return (first.text.rstrip(":："),)
+    label = _LABEL.match(first.plain, *first.span)
+    return (first.words(label.span(1)),) if label and len(label[1].split()) <= 6 else ()
+
+
+def _without_markup(text: str, parsed: list[Block]) -> tuple[str, set[int]]:
+    """The text with markup and struck-out words hidden, and the offsets that lie in inline code."""
+    plain, code = list(text.replace("\ufeff", _HIDDEN)), set[int]()
+    for block in parsed:
+        for match in _INLINE.finditer(text, *block.span) if block.kind is not Kind.CODE else ():
+            kept = range(*match.span("code"))
+            code.update(kept)
+            for at in range(*match.span()):
+                plain[at] = plain[at] if at in kept else _HIDDEN
+    return "".join(plain), code
+
+
+def _trimmed(plain: str, span: Span, kind: Kind) -> Span:
+    piece = plain[slice(*span)]
+    start = span[0] if kind is Kind.CODE else span[1] - len(piece.lstrip())
+    return start, span[0] + len(piece.rstrip())
+
+
+def _pieces(plain: str, code: set[int], block: Block) -> Iterator[tuple[Span, Kind]]:
+    if block.kind is not Kind.TEXT:
+        yield block.span, block.kind
+        return
+    start, end = block.span
+    if scores := _SCORES.search(plain, start, end):
+        end = scores.start()
+    fields = _FIELDS.search(plain, start, end)
+    # A heading is often run into the line below it: "2026-03-15 Release: - Tagged v2".
+    if (label := _LABEL.match(plain, start, end)) and not code.intersection([label.end(1)]):
+        item = _ITEM.match(plain, label.end(), end)
+        if label.end() < end and (item or _DATE.match(label[1])):
+            yield (start, label.end()), Kind.HEADING
+            start = label.end()
+    if (date := _DATE.match(plain, start, end)) and date[0].endswith(("]", ")")) and date.end() < end:
+        yield date.span(), Kind.HEADING
+        start = date.end()
+    for first, last in _sentences(plain, code, (start, fields.start() if fields else end)):
+        # The parser takes a list that goes on from a paragraph for more of that paragraph.
+        item = _ITEM.match(plain, first, last)
+        yield (item.end() if item else first, last), Kind.TEXT
+    if fields:
+        yield (fields.start(), end), Kind.CODE
+
+
+def _sentences(plain: str, code: set[int], span: Span) -> Iterator[Span]:
+    """Nothing is cut inside brackets or inline code. A semicolon ends a statement only in a long one."""
+    start, end = span
+    signs: list[re.Match[str]] = []
+    opened: list[int] = []
+    for sign in (sign for sign in _SIGNS.finditer(plain, start, end) if sign.start() not in code):
+        if sign["open"]:
+            opened.append(len(signs))
+            signs.append(sign)
+        elif not sign["close"]:
+            signs.append(sign)
+        elif opened and sign.start() - signs[(first := opened.pop())].start() <= _LONGEST_BRACKET:
+            del signs[first:]
+    pauses: list[int] = []
+    for sign in (*signs, None):
+        if sign and sign["pause"]:
+            pauses.append(sign.end())
+        elif sign is None or _ends_sentence(plain, sign):
+            stop = sign.end() if sign else end
+            yield from pairwise([start, *(pauses if stop - start > _LONG_SENTENCE else ()), stop])
+            start, pauses = stop, []
+
+
+def _ends_sentence(plain: str, sign: re.Match[str]) -> bool:
+    at = sign.start()
+    if sign["stop"]:
+        return sign[0] != "." or not _ABBREVIATION.search(plain, max(at - 8, 0), at)
+    if not sign["line"]:
+        return False
+    # Markdown joins the lines of a paragraph, but people also write one fact to a line.
+    line = plain[max(at - _NARROWEST_WRAP, 0) : at]
+    following = plain[at : at + 80].lstrip()
+    is_short = "\n" in line or len(line) < _NARROWEST_WRAP
+    if _ITEM.match(following):
+        return True
+    if line.rstrip().endswith((",", "，", "、", ":", "：")) or following[:1].islower():
+        return False
+    label = _LABEL.match(following)
+    return is_short or bool(label and len(label[1].split()) <= 3)

@@ -83,5 +83,7 @@ def _described(finding: Finding) -> dict[str, Any]:
         "reason": clipped(finding.reason),
         "old_text": clipped(finding.old.text),
         "new_text": clipped(finding.new.text),
+        "stale": clipped(finding.stale),
+        "evidence": clipped(finding.evidence),
         "loses": clipped(finding.loses),
     }

@@ -31,8 +31,12 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
     from webapp.cli.inspect import run_inspection  # Detection is slow to import.
 
     report = run_inspection(session, limit=None, detector=workspace.reports.last_choice())
-    found = survey(workspace)
-    session.finish_action("marked", decide.mark(workspace, decide.suggested(found)), said, report.problems)
+    outcome = decide.mark(workspace, decide.suggested(survey(workspace)))
+    if report.detector == "basic" and not report.note:
+        said = f"The basic detector ran, and finds much less. {said}"
+    session.finish_action(
+        "marked", outcome, said, report.problems, detector=report.detector, note=report.note
+    )
 
 
 @click.command()

@@ -15,6 +15,8 @@ from webapp.detect.language.slots import same_measure, value_slot
 
 # Two rare words, or more common ones, name a thing. An item is seldom reported in more than half its words.
 _NAMING_WEIGHT, _SHARE_OF_AN_ITEM, _SHARE_OF_A_DENIAL = 2.0, 0.38, 0.6
+_MOST_TERMS = 24
+"""A longer statement has a word of change and a rival number by chance."""
 
 
 class Basis(Enum):
@@ -99,16 +101,21 @@ def swap(pair: Alignment) -> Evidence | None:
 def rewording(pair: Alignment) -> Evidence | None:
     old, new = pair.old, pair.new
     # The judge learned on short notes. In a long one it takes any neighbouring sentence for a change.
-    if not (old.is_brief and old.terms and pair.differences) or tasks.is_open(new) or _in_other_scopes(pair):
+    if not old.is_brief or old.statement.is_in_a_document or new.statement.is_in_a_document:
+        return None
+    if not old.terms or max(len(old.terms), len(new.terms)) > _MOST_TERMS or not pair.differences:
+        return None
+    if tasks.is_open(new) or _in_other_scopes(pair):
         return None
     if not (new.announces_change or tasks.is_open(old)):
         has_own_condition = new.condition and not old.condition and not new.condition & old.stems
-        if old.is_record or has_own_condition or (pair.slot and not new.hints_at_change):
+        has_own_label = old.label and new.label and not _under_one_subject(pair)
+        if old.is_record or has_own_label or has_own_condition or (pair.slot and not new.hints_at_change):
             return None
     rivals = _rivals(pair)
     if rivals and rivals[0][0].kind.is_value and not pair.shared:
         return None
-    if old.is_record and not (rivals or tasks.is_open(old)):
+    if old.is_record and not tasks.is_open(old) and (old.is_logged or not rivals):
         return None
     is_announced = new.announces_change or new.hints_at_change
     # Two disagreements are more often two facts than one that changed twice.

@@ -105,8 +105,7 @@ def _support(case: Case, behind: float) -> float:
         - 0.9 * (not case.evidence.change.is_reworded)  # Two numbers alone excite the judge.
         - 0.5 * log(len(case.olds))
         - 3 * case.in_one_sitting
-        - 3
-        * (pair.old.statement.is_in_markup or pair.new.statement.is_in_markup)  # It learned on plain prose.
+        - 3 * bool(pair.old.statement.code or pair.new.statement.code)  # It learned on plain prose.
         - behind
     )
 

@@ -125,6 +125,8 @@ def _listed(standing: Standing, change: changes.Change) -> list[ListedFinding]:
             f.loses,
             f.opinion,
             is_new=f.old.id in change.new,
+            stale=f.stale,
+            evidence=f.evidence,
         )
         for f in standing.listed_findings
     ]

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from webapp.errors import Refused
-from webapp.model import UNDATED, Finding, Mark, Memory, StoreView, digest
+from webapp.model import UNDATED, Finding, Mark, Memory, StoreView, Verdict, digest
 
 
 def holds(view: StoreView, mark: Mark) -> bool:
@@ -76,7 +76,7 @@ class PurgeRules:
     def loses(self, mark: Mark) -> str:
         """A mark that was made by hand or by another tool does not know that it is partial."""
         finding = self.findings.get(mark.old)
-        if mark.loses or (finding and finding.new.id == mark.new):
+        if mark.loses or (finding and finding.new.id == mark.new and finding.verdict is not Verdict.CONFLICT):
             return mark.loses or self.findings[mark.old].loses
         from webapp.detect import would_lose  # Slow to import, and most commands never get here.
 

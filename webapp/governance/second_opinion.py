@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, replace
 
+from webapp.detect import repeats, would_lose
 from webapp.errors import Problem
 from webapp.governance.standing import Standing
 from webapp.governance.workspace import Workspace
@@ -115,6 +116,11 @@ class Consultation:
         verdict, loses = Verdict(opinion.verdict), ""
         if verdict is Verdict.PARTIAL:
             loses = opinion.keep if opinion.keep and opinion.keep in finding.old.text else finding.old.text
+        # A suggestion promises that nothing is lost, and the model's word does not show that.
+        elif loses := finding.loses or would_lose(finding.old.text, finding.new.text):
+            verdict = Verdict.PARTIAL
+        elif verdict is Verdict.DUPLICATE and not repeats(finding.old.text, finding.new.text):
+            return replace(finding, opinion=said)
         score = max(finding.score, _AGREED_SCORE)
         return replace(finding, verdict=verdict, score=score, loses=loses, opinion=said)
 

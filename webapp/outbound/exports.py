@@ -36,6 +36,8 @@ _COLUMNS = (
     "loses",
     "opinion",
     "resolution",
+    "stale",
+    "evidence",
 )
 
 

@@ -32,6 +32,8 @@ class Findings:
                     new_spans,
                     row["loses"],
                     row["opinion"],
+                    row["stale"],
+                    row["evidence"],
                 )
         return found
 
@@ -48,12 +50,14 @@ class Findings:
                 f.loses,
                 json.dumps([f.old_spans, f.new_spans]),
                 f.opinion,
+                f.stale,
+                f.evidence,
             )
             for f in findings
         ]
         with self.file.writing() as db:
             db.execute("DELETE FROM findings WHERE store = ?", (store,))
-            db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def erase(self, store: str, memory_ids: Sequence[str]) -> None:
         """Removes every finding and second opinion that quotes these memories, from past reports too."""

@@ -20,6 +20,8 @@ class ListedFinding:
     is_new: bool
     resolution: str = ""
     """What became of a finding that was open in the previous report and no longer is."""
+    stale: str = ""
+    evidence: str = ""
 
     @property
     def status(self) -> str:

@@ -36,4 +36,13 @@ MIGRATIONS = (
         answer TEXT NOT NULL, PRIMARY KEY (store, old, new)
     )
     """,
+    # Open findings from before `stale` were suggested without a check of what a purge would lose.
+    # They stay in Review, for a person to decide, until the next inspection replaces them.
+    """
+    ALTER TABLE report_findings ADD COLUMN stale TEXT NOT NULL DEFAULT '';
+    ALTER TABLE report_findings ADD COLUMN evidence TEXT NOT NULL DEFAULT '';
+    ALTER TABLE findings ADD COLUMN stale TEXT NOT NULL DEFAULT '';
+    ALTER TABLE findings ADD COLUMN evidence TEXT NOT NULL DEFAULT '';
+    UPDATE findings SET verdict = 'conflict' WHERE verdict IN ('superseded', 'duplicate')
+    """,
 )

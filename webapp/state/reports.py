@@ -12,11 +12,12 @@ from webapp.state.report import Delivery, ListedFinding, Report, StoreSummary
 _ADD_STORE = "INSERT INTO report_stores VALUES (?, ?, ?)"
 _COPY_FINDINGS = (
     "INSERT INTO report_findings SELECT ?, store, old, new, old_text, new_text, verdict, score, reason,"
-    " loses, opinion, 0, ? FROM report_findings WHERE report = ? AND store = ? AND resolution = ''"
+    " loses, opinion, 0, ?, stale, evidence FROM report_findings"
+    " WHERE report = ? AND store = ? AND resolution = ''"
 )
 _LISTED_BYTES = (
     "SELECT TOTAL(LENGTH(CAST(store || old || new || old_text || new_text || reason || loses || opinion"
-    " AS BLOB))) FROM report_findings WHERE report = reports.id"
+    " || stale || evidence AS BLOB))) FROM report_findings WHERE report = reports.id"
 )
 
 
@@ -54,7 +55,7 @@ class Reports:
         with self.file.writing() as db:
             db.execute(_ADD_STORE, (report, summary.uid, json.dumps(asdict(summary))))
             db.executemany(
-                "INSERT INTO report_findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO report_findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [(report, summary.uid, *astuple(finding)) for finding in findings],
             )
             db.executemany(

@@ -25,11 +25,11 @@ _SIGNS = re.compile(
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
-    r"(?:(?<![\w/-])(?:[^\W\d]|mrs?|ms|dr|st|vs|etc|approx|incl|excl|cf|ca|fig|ул|им|тыс|руб|см|напр))\Z",
+    r"(?:(?<![\w/-])(?:[^\W\d]|mrs?|ms|dr|st|vs|etc|approx|incl|excl|cf|ca|fig|ул|им|тыс|руб|см|напр)|/ \d\d?)\Z",
     re.IGNORECASE,
 )
 _LONG_SENTENCE, _LONGEST_BRACKET, _NARROWEST_WRAP, _LONGEST_SUBJECT = 260, 300, 55, 160
-_LONGEST_COMPARED = 600
+_LONGEST_COMPARED, _OPENING = 600, 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +52,9 @@ class Statement:
         return self.plain[self.span[1] - 1] in ":："
 
     @property
-    def is_in_markup(self) -> bool:
-        """Whether its memory has inline code or several lines."""
-        return bool(self.code) or "\n" in self.source.strip()
+    def is_in_a_document(self) -> bool:
+        """Whether its memory has several lines."""
+        return self.source.find("\n", 0, -2) >= 0
 
     @property
     def text(self) -> str:
@@ -69,8 +69,8 @@ class Statement:
 
     @property
     def is_dated(self) -> bool:
-        """Whether it stands under a date, as the entries of a log do."""
-        return any(_DATE.search(name) for name in self.subject)
+        """Whether it stands under a date, or in a memory that opens with one, as the entries of a log do."""
+        return any(_DATE.search(name) for name in (*self.subject, self.source[:_OPENING]))
 
     def words(self, span: Span) -> str:
         return _words(self.plain, span)
@@ -160,7 +160,7 @@ def _pieces(plain: str, code: set[int], block: Block) -> Iterator[tuple[Span, Ki
     # A heading is often run into the line below it: "2026-03-15 Release: - Tagged v2".
     if (label := _LABEL.match(plain, start, end)) and not code.intersection([label.end(1)]):
         item = _ITEM.match(plain, label.end(), end)
-        if label.end() < end and (item or _DATE.match(label[1])):
+        if label.end() < end and (item or _DATE.search(label[1])):
             yield (start, label.end()), Kind.HEADING
             start = label.end()
     if (date := _DATE.match(plain, start, end)) and date[0].endswith(("]", ")")) and date.end() < end:

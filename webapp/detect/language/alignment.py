@@ -10,14 +10,14 @@ from os.path import commonprefix
 from webapp.detect.language import lexicon
 from webapp.detect.language.lexicon import Role
 from webapp.detect.language.reading import Kind, Reading, Term
-from webapp.text.tokens import stem
+from webapp.text.tokens import fold, stem
 
 Rarity = Callable[[str], float]
 """Of a stem in its store, from 0 to 1."""
 
 _NO_TOPIC = lexicon.UNITS | lexicon.VAGUE_VERBS
 _OPPOSED = frozenset().union(*(one | other for one, other in lexicon.OPPOSITES))
-_PARTS = re.compile(r"[^\W_]+")
+_PARTS = re.compile(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])|[^\W_]+")
 _SPEAKERS = ("i", "we", "i've", "we've")
 
 
@@ -32,12 +32,12 @@ def share(terms: Sequence[Term], stems: set[str]) -> float:
 
 def named_again(terms: Sequence[Term], other: Reading) -> list[Term]:
     """Those that the other statement has too, if only inside a longer name or path."""
-    said = {part for token in other.all_tokens for part in _parts(token.word)}
-    return [term for term in terms if term.stem in other.stems or _parts(term.token.word) <= said]
+    said = {part for token in other.all_tokens for part in _parts(token.text)}
+    return [term for term in terms if term.stem in other.stems or _parts(term.token.text) <= said]
 
 
 def _parts(word: str) -> set[str]:
-    return set(map(stem, _PARTS.findall(word)))
+    return {stem(fold(part)) for part in _PARTS.findall(word)}
 
 
 def coverage(terms: Sequence[Term], named: Sequence[Term], rarity: Rarity) -> tuple[float, float]:

@@ -154,13 +154,14 @@ OPPOSITES = [
 # A statement with one of these says how things are, even under a date.
 STATE_VERBS = words("""
     is are am be has have uses use runs lives works listens prefers must should always never
-    是 为 使用 住在 必须""")
+    是 使用 住在 必须""")
 PAST_VERBS = words("""
     wrote rewrote built rebuilt made ran re-ran sent took gave found got chose began kept split bought sold
-    met went spent paid""")
+    met went spent paid 完成 已""")
 PREPOSITIONS = words("from until till to at by before after in on for с до после в на")
 PRONOUNS = words("he she it it's they his her its their this that он она оно они 他 她 它")
 AUXILIARIES = words("is are be was were been must should will can always never")
+LOG_TITLES = stems("changelog history execution verification validation 记录 日志 完成 журнал")
 RESULTS = words("passed failed succeeded returned printed reported asked 通过 成功 прошли прошел")
 CONDITIONS = words("when whenever if unless while during except 如果 除非 когда если кроме")
 # Labels that could stand over any fact, so they name no subject and their loss is none.

@@ -55,7 +55,12 @@ def showing(pair: Alignment, change: Change) -> Span:
     """The words of the new statement that show the change."""
     new = pair.new
     if change.is_in_passing:
-        return span_of([term.token for term in change.came])
+        start, end = span_of([term.token for term in change.came])
+        while start - 1 in new.statement.code:
+            start -= 1
+        while end in new.statement.code:
+            end += 1
+        return start, end
     wanted = [*change.came, *new.retired, *(term for term in new.terms if term.stem in pair.old.stems)]
     parts = phrases(new)
     return span_of([token for part in [p for p in parts if _count(p, wanted)] or parts for token in part])

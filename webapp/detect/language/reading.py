@@ -18,8 +18,8 @@ _CLAUSE_ENDS = frozenset(",;:()—–|")
 _PAST_TENSE = re.compile(r"[a-z]{2,}[^e]ed|was|were|[а-я]{3,}[аеиоуяы]л[аи]?|了")
 _YEAR = re.compile(r"(19|20)\d\d(-.*)?|q[1-4]|月")
 _IDENTIFIER = re.compile(r"#\d+|[a-z]{2,}-\d{2}[\d-]*|(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")
-_OPENERS = lexicon.words("i we just also recently finally then")
-_LONGEST_LABEL, _BRIEF = 8, 300
+_OPENERS = lexicon.words("i we just also recently finally then successfully")
+_LONGEST_LABEL, _BRIEF = 14, 300
 _FROM, _TO = lexicon.words("from 从 由 с со из"), lexicon.words("to into onto 到 为 成 至 на в до")
 _REPLACED = lexicon.words("replaced swapped заменили заменил заменила 把 将")
 _NOW = lexicon.words("now nowadays currently current these days new")
@@ -165,7 +165,9 @@ class Reading:
     @property
     def is_correction(self) -> bool:
         """Short, and ending in the former value: "The port is 90, not 80"."""
-        return len(self.terms) <= 8 and self.has(Role.NEGATION) and self.terms[-1] in self.retired
+        is_one_value = len(self.retired) == 1 or all(term.kind is not Kind.WORD for term in self.retired)
+        is_short = is_one_value and 0 < len(self.terms) <= 8
+        return is_short and self.has(Role.NEGATION) and self.terms[-1] in self.retired
 
     @cached_property
     def is_negated(self) -> bool:
@@ -177,12 +179,14 @@ class Reading:
     def body(self) -> int:
         """The position of the first token after any label, such as "Open bug:"."""
         words = [token.word for token in self.tokens[: min(_LONGEST_LABEL, len(self.tokens) - 1)]]
-        return words.index(":") + 1 if ":" in words else 0
+        label = words[: words.index(":")] if ":" in words else None
+        is_label = label is not None and label.count("(") == label.count(")") and "→" not in label
+        return len(label or ()) + 1 if is_label else 0
 
     @cached_property
     def opens_in_the_past(self) -> bool:
         """As notes of work do: "Added a test", with no subject."""
-        return any(
+        return self.word_at(self.body + 1) == "了" or any(
             token.word in lexicon.PAST_VERBS
             or (_PAST_TENSE.fullmatch(token.word) and token.text[1:].islower())
             for start in {0, self.body}
@@ -190,18 +194,23 @@ class Reading:
         )
 
     @cached_property
+    def is_logged(self) -> bool:
+        """It stands under a date, or under a title such as "Run log"."""
+        return self.statement.is_dated or not self.subject.isdisjoint(lexicon.LOG_TITLES)
+
+    @cached_property
     def is_record(self) -> bool:
         """It tells what took place or was measured, which stays true whatever takes place later."""
         words = [token.word for token in self.tokens]
-        if self.statement.is_dated and self.opens_in_the_past:
-            return True
-        if self.has(Role.CHANGE) or not lexicon.STATE_VERBS.isdisjoint(words):
+        is_state = not lexicon.STATE_VERBS.isdisjoint(words)
+        if self.is_logged:
+            return self.opens_in_the_past or not is_state
+        if is_state or self.has(Role.CHANGE):
             return False
         past = {token.text for token in self.tokens if _PAST_TENSE.fullmatch(token.text)}
         has_date = any(term.kind is Kind.MONTH or _YEAR.fullmatch(term.stem) for term in self.terms)
         return (
-            self.statement.is_dated
-            or self.has(Role.EVENT)
+            self.has(Role.EVENT)
             or self.opens_in_the_past
             or not lexicon.RESULTS.isdisjoint(words)
             or len(past - {"was"}) > 1

@@ -36,7 +36,7 @@ def _names_the_subject(reading: Reading, slot: range) -> bool:
     """As in "Sensor 10 is in the kitchen"."""
     words = [token.word for token in reading.tokens]
     before_the_verb = _COPULAS.isdisjoint(words[: slot.start]) and not _COPULAS.isdisjoint(words[slot.stop :])
-    return slot.start == 0 or before_the_verb
+    return slot.start == 0 or before_the_verb or ":" in words[slot.start : slot.stop]
 
 
 def _names_a_case(reading: Reading, value: Term) -> bool:

@@ -18,8 +18,8 @@ _UNFINISHED = re.compile(
     r"""\b(?: yet | pending | awaiting | waiting[ ](?:for|on) | blocked[ ](?:on|by) | in[ ]progress
     | incomplete | unfinished | unresolved | not[ ](?:begun|started|implemented|done|fixed)
     | needs?[ ](?:to|improvements?) | still[ ](?:needs?|missing|open|fails|unknown)
-    | (?:is|are)[ ](?:broken|missing) | should[ ](?:move|be[ ](?:moved|removed|renamed|replaced|added|fixed))
-    | нужно | надо | пока[ ]не | еще[ ]не | не[ ]работает ) \b | 尚未|还没|还欠|未完成|未实现|未修复|不可用|明天要""",
+    | (?:is|are)[ ]broken | missing | bug[ ]in | should[ ](?:move|be[ ](?:moved|removed|renamed|replaced|added|fixed))
+    | нужно | надо | пока[ ]не | еще[ ]не | не[ ]работает ) \b | 尚未|仍未|仍待|还没|还欠|未完成(?!的)|未实现|未修复|不可用|明天要""",
     re.VERBOSE,
 )
 _DONE = re.compile(
@@ -39,10 +39,11 @@ _STATUS_WORDS = lexicon.LABELS | lexicon.stems("""
 def is_open(reading: Reading) -> bool:
     """It says of itself that it is unfinished, or stands under a heading that does."""
     words = fold(reading.statement.text)
-    if _UNFINISHED.search(words):
-        return True
-    label = " ".join(token.word for token in reading.tokens[: max(reading.body, 4)])
     heading = fold(" ".join(reading.statement.subject[-1:]))
+    # "Finished the pending work" and "It now reports: missing files" only speak of such things.
+    if _unfinished_clauses(reading) - ({0} if reading.opens_in_the_past else set()):
+        return not _NOW.search(heading)
+    label = " ".join(token.word for token in reading.tokens[: max(reading.body, 4)])
     is_listed = words.startswith("[ ]") or _TO_DO.search(f"{label} {heading}".replace("_", " "))
     return bool(is_listed) and not (_DONE.search(words) or _NOW.search(words))
 

@@ -100,34 +100,44 @@ def swap(pair: Alignment) -> Evidence | None:
 
 def rewording(pair: Alignment) -> Evidence | None:
     old, new = pair.old, pair.new
-    # The judge learned on short notes. In a long one it takes any neighbouring sentence for a change.
-    if not old.is_brief or old.statement.is_in_a_document or new.statement.is_in_a_document:
+    if not _is_plain_prose(pair) or not pair.differences or tasks.is_open(new) or _in_other_scopes(pair):
         return None
-    if not old.terms or max(len(old.terms), len(new.terms)) > _MOST_TERMS or not pair.differences:
-        return None
-    if tasks.is_open(new) or _in_other_scopes(pair):
-        return None
-    if not (new.announces_change or tasks.is_open(old)):
-        has_own_condition = new.condition and not old.condition and not new.condition & old.stems
-        has_own_label = old.label and new.label and not _under_one_subject(pair)
-        if old.is_record or has_own_label or has_own_condition or (pair.slot and not new.hints_at_change):
-            return None
     rivals = _rivals(pair)
     if rivals and rivals[0][0].kind.is_value and not pair.shared:
         return None
-    if old.is_record and not tasks.is_open(old) and (old.is_logged or not rivals):
-        return None
     is_announced = new.announces_change or new.hints_at_change
-    # Two disagreements are more often two facts than one that changed twice.
-    disagrees = pair.shared and len({was for was, _ in rivals}) + (old.is_negated != new.is_negated) == 1
-    if not (is_announced or tasks.is_open(old) or new.opens_in_the_past or disagrees):
-        return None
-    change = Change(0, pair.gone or old.terms, pair.came, is_reworded=True)
     if tasks.is_open(old):
         change = Change(0, tasks.open_terms(old), [], is_reworded=True)
-    elif len(rivals) == 1 and pair.shared:
+        return Evidence(Basis.REWORDING, pair, change, is_announced)
+    if old.is_record and (old.is_logged or not (rivals and new.announces_change)):
+        return None
+    # Two disagreements are more often two facts than one that changed twice.
+    disagrees = pair.shared and len({was for was, _ in rivals}) + (old.is_negated != new.is_negated) == 1
+    if not (is_announced or new.opens_in_the_past or disagrees) or _goes_beside(pair):
+        return None
+    change = Change(0, pair.gone or old.terms, pair.came, is_reworded=True)
+    if len(rivals) == 1 and pair.shared:
         change = Change(0, _value_at(rivals[0][0], pair.gone), _value_at(rivals[0][1], pair.came))
     return Evidence(Basis.REWORDING, pair, change, is_announced)
+
+
+def _is_plain_prose(pair: Alignment) -> bool:
+    """The judge learned on short notes. In a document it takes any neighbouring sentence for a change."""
+    return pair.old.is_brief and all(
+        0 < len(side.terms) <= _MOST_TERMS and not side.statement.is_in_a_document
+        for side in (pair.old, pair.new)
+    )
+
+
+def _goes_beside(pair: Alignment) -> bool:
+    """The new statement agrees with the old, or has a condition, label or subject of its own."""
+    old, new = pair.old, pair.new
+    if old.is_negated and any(term.stem in old.stems for term in new.retired):
+        return True  # "Never rebase", and "Merge instead of rebasing".
+    has_own_condition = new.condition and not old.condition and not new.condition & old.stems
+    has_own_label = old.label and new.label and not _under_one_subject(pair)
+    is_other_case = has_own_condition or has_own_label or (pair.slot and not new.hints_at_change)
+    return bool(is_other_case) and not new.announces_change
 
 
 def _rivals(pair: Alignment) -> list[tuple[Term, Term]]:

@@ -90,7 +90,8 @@ def would_lose(old: str, new: str) -> str:
     """
     olds, news = statements(old), statements(new)
     changes = list(_changes(comparable(olds), comparable(news)))
-    if not changes and sum(statement.kind is not Kind.HEADING for statement in olds) <= 1:
+    body = [statement for statement in olds if statement.kind is not Kind.HEADING]
+    if not changes and len(body) <= 1 and comparable(body) == body:
         return ""
     return lost(olds, news, changes)
 

@@ -64,7 +64,8 @@ class Shortlist:
             return np.arange(len(index.places))
         partners = {other for row in rows.tolist() for other in index.nearest(row, _PARTNERS, later=True)}
         if self._vectors is not None:
-            partners.update(nearest(self._vectors, index.places, rows, _PARTNERS, later=True).others.flat)
+            close = nearest(self._vectors, index.places, rows, _PARTNERS, later=True)
+            partners.update(close.others.ravel().tolist())
         return np.array(sorted({*rows.tolist(), *partners} - {-1}), np.int64)
 
     def neighbours(self, rows: Rows) -> Iterator[Neighbours]:

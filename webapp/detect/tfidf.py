@@ -25,7 +25,7 @@ Rows = NDArray[np.int64]
 
 _COMMONEST = 150
 """A feature in more statements than this says little, and would bring up too many."""
-_RECURRING = 4
+_RECURRING = 5
 """So many statements with one frame are a list or a log."""
 _VARIABLE = re.compile(r"\S*[\d/\\]\S*")
 
@@ -45,7 +45,7 @@ def _sketch(text: str) -> bytes:
 
     A frame is a statement with its numbers and paths blanked.
     """
-    frames, sizes, features = [], [], []
+    frames, sizes, features = list[int](), list[int](), list[int]()
     for statement in comparable(statements(text)):
         stems = [token.stem for token in statement.tokens() if any(map(str.isalnum, token.stem))]
         own = {_number(f"{one} {other}") for one, other in pairwise(stems)}.union(*map(_in_stem, stems))

@@ -17,8 +17,8 @@ from webapp.text.statements import Statement
 
 # The log-odds that the judge must pass. Below zero it only vetoes what the words show.
 _BARS = {Basis.CLOSING: -2.0, Basis.DENIAL: -2.0, Basis.PATTERN: -2.0, Basis.SWAP: 1.0, Basis.REWORDING: 1.6}
-_SURE = 2.0
-"""By so much the judge must pass its bar, and zero, before it can vouch for a purge."""
+_SURE, _CLEAR = 2.0, 1.0
+"""To vouch for a purge, the judge must give these log-odds, and a rewording pass its bar by so much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +64,11 @@ class Ruling:
 
 
 def without_siblings(cases: Sequence[Case]) -> list[Case]:
-    """Of one new statement's cases. Entries of one sitting belong together unless their words say otherwise."""
-    is_list = sum(case.in_one_sitting and not case.evidence.is_announced for case in cases) > 1
+    """Of one new statement's cases. Entries of one sitting belong together, unless they tell of a change."""
+    bare = {
+        frozenset(case.places) for case in cases if case.in_one_sitting and not case.evidence.is_announced
+    }
+    is_list = len(bare) > 1
 
     def is_sibling(case: Case) -> bool:
         evidence = case.evidence
@@ -87,12 +90,20 @@ def rulings(cases: Sequence[Case], answers: Mapping[Case, Odds]) -> Iterator[Rul
         if odds is None:
             yield Ruling(case, evidence.change.score, is_shown)
         elif (margin := odds.outdated + _support(case, best - odds.outdated) - _BARS[evidence.basis]) > 0:
-            is_vouched_for = odds.outdated >= _SURE and margin >= 1 and odds.only_in_part < 0
+            is_vouched_for = odds.outdated >= _SURE and odds.only_in_part < 0 and _is_plain(case, margin)
             yield Ruling(case, min(1 / (1 + exp(-margin / 2)), 0.99), is_shown or is_vouched_for)
 
 
+def _is_plain(case: Case, margin: float) -> bool:
+    """A rewording must pass its bar clearly, and an open item must be reported done."""
+    pair = case.evidence.pair
+    if case.evidence.basis is not Basis.REWORDING:
+        return True
+    return margin >= _CLEAR and (not tasks.is_open(pair.old) or tasks.is_done(pair.new))
+
+
 def _support(case: Case, behind: float) -> float:
-    """What else speaks for a rewording or against it, in log-odds. `behind` is a rival old statement's lead."""
+    """What else speaks for a rewording or against it, in log-odds. `behind` is a rival pair's lead."""
     if case.evidence.basis is not Basis.REWORDING:
         return 0
     pair = case.evidence.pair

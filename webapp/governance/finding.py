@@ -33,8 +33,9 @@ def find(
 
     by_peer: dict[str, list[Memory]] = defaultdict(list)
     for place, memory in enumerate(standing.snapshot.memories.values()):
-        if standing.snapshot.is_in_order:  # The detector goes by dates. Findings are saved by id alone.
-            memory = replace(memory, created_at=_EPOCH + timedelta(microseconds=place))
+        # The detector goes by dates, and takes close ones for one sitting. Findings are saved by id alone.
+        if standing.snapshot.is_in_order:
+            memory = replace(memory, created_at=_EPOCH + timedelta(hours=place))
         by_peer[memory.peer].append(memory)
     cache = StoreCache(workspace.cache_file, store.uid)
     for done, memories in enumerate(by_peer.values()):

@@ -25,7 +25,8 @@ _SIGNS = re.compile(
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
-    r"(?:(?<![\w/-])(?:[^\W\d]|mrs?|ms|dr|st|vs|etc|approx|incl|excl|cf|ca|fig|ул|им|тыс|руб|см|напр)|/ \d\d?)\Z",
+    r"(?:(?<![\w/-])(?:[^\W\d]|mrs?|dr|st|vs|etc|approx|incl|excl|cf|ca|fig"
+    r"|ул|им|тыс|руб|см|напр)|/ \d\d?)\Z",
     re.IGNORECASE,
 )
 _LONG_SENTENCE, _LONGEST_BRACKET, _NARROWEST_WRAP, _LONGEST_SUBJECT = 260, 300, 55, 160
@@ -188,13 +189,23 @@ def _sentences(plain: str, code: set[int], span: Span) -> Iterator[Span]:
         elif opened and sign.start() - signs[(first := opened.pop())].start() <= _LONGEST_BRACKET:
             del signs[first:]
     pauses: list[int] = []
-    for sign in (*signs, None):
-        if sign and sign["pause"]:
+    for sign in signs:
+        if sign["pause"]:
             pauses.append(sign.end())
-        elif sign is None or _ends_sentence(plain, sign):
-            stop = sign.end() if sign else end
-            yield from pairwise([start, *(pauses if stop - start > _LONG_SENTENCE else ()), stop])
-            start, pauses = stop, []
+        elif _ends_sentence(plain, sign):
+            yield from _cut_if_long(start, pauses, sign.end())
+            start, pauses = sign.end(), []
+    yield from _cut_if_long(start, pauses, end)
+
+
+def _cut_if_long(start: int, pauses: Sequence[int], end: int) -> Iterator[Span]:
+    return pairwise([start, *(pauses if end - start > _LONG_SENTENCE else ()), end])
+
+
+def ends_short_line(text: str, at: int) -> bool:
+    """Whether a line ends here, and too early to have been wrapped."""
+    is_short = at < _NARROWEST_WRAP or "\n" in text[at - _NARROWEST_WRAP : at]
+    return is_short and text[at : at + 4].lstrip(" \r").startswith("\n")
 
 
 def _ends_sentence(plain: str, sign: re.Match[str]) -> bool:
@@ -204,12 +215,10 @@ def _ends_sentence(plain: str, sign: re.Match[str]) -> bool:
     if not sign["line"]:
         return False
     # Markdown joins the lines of a paragraph, but people also write one fact to a line.
-    line = plain[max(at - _NARROWEST_WRAP, 0) : at]
-    following = plain[at : at + 80].lstrip()
-    is_short = "\n" in line or len(line) < _NARROWEST_WRAP
+    line, following = plain[max(at - 4, 0) : at], plain[at : at + 80].lstrip()
     if _ITEM.match(following):
         return True
     if line.rstrip().endswith((",", "，", "、", ":", "：")) or following[:1].islower():
         return False
     label = _LABEL.match(following)
-    return is_short or bool(label and len(label[1].split()) <= 3)
+    return ends_short_line(plain, at) or bool(label and len(label[1].split()) <= 3)

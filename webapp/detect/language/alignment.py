@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 
 from webapp.detect.language import lexicon
 from webapp.detect.language.lexicon import Role
@@ -77,18 +77,23 @@ class Alignment:
     @cached_property
     def slot(self) -> tuple[range, range] | None:
         """Where each differs, if the two are one frame: mostly the same words before and after that place."""
-        old, new = ([t.word for t in side.tokens if t.word not in ".。!"] for side in (self.old, self.new))
-        before = len(commonprefix([old, new]))
-        after = len(commonprefix([old[before:][::-1], new[before:][::-1]]))
-        offsets = [
+        old, new = (
             [at for at, t in enumerate(side.tokens) if t.word not in ".。!"] for side in (self.old, self.new)
-        ]
+        )
+        before, after = self._alike(old, new), self._alike(old[::-1], new[::-1])
         if before + after >= min(len(old), len(new)):
             return None
-        was, now = (range(each[before], each[len(each) - after - 1] + 1) for each in offsets)
+        was, now = (range(each[before], each[len(each) - after - 1] + 1) for each in (old, new))
         inside = self.old.terms_in(was) + self.new.terms_in(now)
-        plain_words = sum(term.kind is Kind.WORD for term in inside)
-        return (was, now) if before + after >= max(2, plain_words) else None
+        least = 1 if all(term.kind.is_value for term in inside) else 2
+        return (was, now) if before + after >= max(least, sum(t.kind is Kind.WORD for t in inside)) else None
+
+    def _alike(self, old: Sequence[int], new: Sequence[int]) -> int:
+        """How many of these positions, from the first on, hold the same word."""
+        same = (
+            self.old.word_at(one) == self.new.word_at(other) for one, other in zip(old, new, strict=False)
+        )
+        return sum(takewhile(bool, same))
 
     @cached_property
     def has_other_subject(self) -> bool:

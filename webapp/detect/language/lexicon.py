@@ -43,7 +43,8 @@ _BY_ROLE = {
         not no never don't doesn't didn't isn't aren't wasn't can't cannot won't shouldn't mustn't hasn't
         haven't without 不 没 没有 未 不要 不能 不可 不是 不会 别 无需 не нет нельзя без никогда""",
     Role.CHANGE: """
-        now nowadays current these_days from_now_on from_here_on as_of instead changed switched switching moved
+        now nowadays current these_days from_now_on from_here_on as_of
+        instead changed switched switching moved
         migrated upgraded downgraded updated raised lowered increased decreased reduced bumped extended
         shortened renamed relocated replaced replaces swapped
         traded rescheduled postponed pushed promoted became
@@ -108,7 +109,8 @@ FREQUENCIES = stems(
     "hourly daily nightly weekly monthly quarterly yearly annually ежедневно еженедельно ежемесячно"
 )
 UNITS = stems("""
-    utc gmt ms second minute min hour day week month year am pm kb mb gb tb km kg mile percent time dollar euro
+    utc gmt
+    ms second minute min hour day week month year am pm kb mb gb tb km kg mile percent time dollar euro
     毫秒 秒 分钟 小时 天 周 个月 年 元 块 次 点 секунд минут час часов день дня дней неделя месяц год лет раз
     рублей""")
 # A number after one of these says which thing is meant.
@@ -128,7 +130,8 @@ SCOPES = stems("staging production prod dev development local test qa 测试 生
 MANY_VALUED = stems("""
     like love enjoy hate dislike play speak know own read watch support need want allergic interested
     collect learn eat drink include contain affect depend avoid fan accept sell grow follow
-    喜欢 爱 讨厌 说 学 包含 包括 支持 养 吃 喝 любит люблю нравится знает играет говорит умеет поддерживает""")
+    喜欢 爱 讨厌 说 学 包含 包括
+    支持 养 吃 喝 любит люблю нравится знает играет говорит умеет поддерживает""")
 # Attributes that have one value at a time.
 ONE_VALUED = stems("""
     favourite favorite name named called default primary main live based located owner lead manager deadline

@@ -98,7 +98,8 @@ def _changed_value(pair: Alignment) -> Change | None:
         return None
     if any(term.clause == gone[0].clause for term in topical(pair.gone)):
         return None
-    return Change(0.86, run_of(gone), run_of(came)) if value_slot(pair) else None
+    slot = value_slot(pair)
+    return Change(0.86, *slot) if slot else None
 
 
 def _reversal(pair: Alignment) -> Change | None:

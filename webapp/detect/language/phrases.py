@@ -8,6 +8,7 @@ from webapp.detect.language.lexicon import Role
 from webapp.detect.language.patterns import Change
 from webapp.detect.language.reading import Kind, Reading, Term, is_content
 from webapp.model import Span
+from webapp.text.statements import ends_short_line
 from webapp.text.tokens import Token
 
 Phrase = Sequence[Token]
@@ -31,7 +32,7 @@ def phrases(reading: Reading) -> list[Phrase]:
             groups.append([token])
         else:
             groups[-1].append(token)
-        if word == ")" and depth == 1:
+        if (word == ")" and depth == 1) or ends_short_line(statement.plain, token.end):
             groups.append([])
         depth = max(depth + (word == "(") - (word == ")"), 0)
     return [group for group in groups if group] or [reading.all_tokens]

@@ -179,9 +179,10 @@ class Reading:
     def body(self) -> int:
         """The position of the first token after any label, such as "Open bug:"."""
         words = [token.word for token in self.tokens[: min(_LONGEST_LABEL, len(self.tokens) - 1)]]
-        label = words[: words.index(":")] if ":" in words else None
-        is_label = label is not None and label.count("(") == label.count(")") and "→" not in label
-        return len(label or ()) + 1 if is_label else 0
+        size = words.index(":") if ":" in words else 0
+        label, roles = words[:size], self.roles[:size]
+        is_clause = "→" in label or Role.NEGATION in roles or Role.END in roles
+        return size + 1 if label and label.count("(") == label.count(")") and not is_clause else 0
 
     @cached_property
     def opens_in_the_past(self) -> bool:

@@ -18,8 +18,10 @@ _UNFINISHED = re.compile(
     r"""\b(?: yet | pending | awaiting | waiting[ ](?:for|on) | blocked[ ](?:on|by) | in[ ]progress
     | incomplete | unfinished | unresolved | not[ ](?:begun|started|implemented|done|fixed)
     | needs?[ ](?:to|improvements?) | still[ ](?:needs?|missing|open|fails|unknown)
-    | (?:is|are)[ ]broken | missing | bug[ ]in | should[ ](?:move|be[ ](?:moved|removed|renamed|replaced|added|fixed))
-    | нужно | надо | пока[ ]не | еще[ ]не | не[ ]работает ) \b | 尚未|仍未|仍待|还没|还欠|未完成(?!的)|未实现|未修复|不可用|明天要""",
+    | (?:is|are)[ ]broken | missing | bug[ ]in
+    | should[ ](?:move|be[ ](?:moved|removed|renamed|replaced|added|fixed))
+    | нужно | надо | пока[ ]не | еще[ ]не | не[ ]работает ) \b
+    | 尚未|仍未|仍待|还没|还欠|未完成(?!的)|未实现|未修复|不可用|明天要""",
     re.VERBOSE,
 )
 _DONE = re.compile(

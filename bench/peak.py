@@ -3,7 +3,7 @@
     python -m bench.peak [SIZE]
 
 All of it is real, except that the judge reads one chunk of pairs in fifty, and the chunks between get the
-same answers. The queue is in order of likelihood, so about as many findings come out.
+same answers.
 """
 
 import sys
@@ -19,16 +19,16 @@ _ONE_IN = 50
 
 def inspect_with_a_hurried_judge() -> None:
     from webapp.cli import main
-    from webapp.detect.learned.models import Models
+    from webapp.detect.models import Models
 
-    really, chunks, answers = Models._run, count(), []
+    really, chunks, answers = Models.judge, count(), []
 
-    def hurried(models: Models, pairs: Sequence, floors: Sequence) -> list[list[float]]:
-        if next(chunks) % _ONE_IN == 0:
-            answers[:] = really(models, pairs, floors)
+    def hurried(models: Models, pairs: Sequence, cache: object) -> list:
+        if next(chunks) % _ONE_IN == 0 or not answers:
+            answers[:] = really(models, pairs, cache)
         return list(islice(cycle(answers), len(pairs)))
 
-    Models._run = hurried
+    Models.judge = hurried
     main(["inspect", "--json"])
 
 
@@ -37,7 +37,7 @@ def measure(size: int) -> None:
         setup = Setup(Path(scratch), size, "model")
         code = "from bench import peak; peak.inspect_with_a_hurried_judge()"
         first = run(sys.executable, "-c", code, env=setup.env)
-        print(f"First inspection of {size:,}: at most {first.megabytes:,.0f} MB (target 2,000 at 100,000)")
+        print(f"First inspection of {size:,}: at most {first.megabytes:,.0f} MB")
 
 
 if __name__ == "__main__":

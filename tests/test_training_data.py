@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from tests.support.stores import HARD_CASES
+from tests.support.stores import HARD_CASES, HARD_CASES_2
 from training import corpus
 
 STORES = [corpus.read(path) for path in sorted(corpus.FOLDER.glob("*.jsonl"))]
@@ -21,11 +21,11 @@ def test_the_stores_kept_back_exist_and_are_not_trained_on(split, names):
 
 def test_no_hard_case_is_trained_on():
     trained = {(store.texts[old], store.texts[new]) for store in STORES for old, new in store.labels}
-    trained |= {drill[:2] for language in ("en", "zh", "ru") for drill in corpus.drills(language, by_round=5)}
+    trained |= {drill[:2] for language in ("en", "zh", "ru") for drill in corpus.drills(language)}
     trained |= {
         (swap["frame"].format(old), swap["frame"].format(new))
         for language in ("en", "zh", "ru")
         for swap in corpus.swaps(language)
         for old, new in combinations(swap["values"], 2)
     }
-    assert not trained & {(case["old"], case["new"]) for case in HARD_CASES}
+    assert not trained & {(case["old"], case["new"]) for case in HARD_CASES + HARD_CASES_2}

@@ -13,7 +13,7 @@ FOLDER = Path(__file__).parent / "stores"
 DRILLS = "drills"
 LABELS = ("superseded", "partial", "duplicate", "conflict")
 
-# Sets thresholds and calibration. No network is trained on these.
+# The weights in webapp/detect/verdict.py were fitted on these. No network is trained on them.
 TUNING = (
     "en-dense-flatmates",
     "en-diary-budget",
@@ -98,22 +98,12 @@ def load(split: str) -> list[LabelledStore]:
     return [read(path) for path in sorted(FOLDER.glob("*.jsonl")) if split_of(path.stem) == split]
 
 
-def first_round(name: str) -> int:
-    """The judge's round in which a store or a file of drills comes in. The plain cases go first."""
-    if "-people-" in name:
-        return 5
-    if name.endswith("-last"):
-        return 3
-    return 2 if any(mark in name for mark in ("-hard-", "-diary-", "-indirect")) else 1
-
-
-def drills(language: str, by_round: int = 3) -> list[tuple[str, str, str]]:
+def drills(language: str) -> list[tuple[str, str, str]]:
     """As (old, new, label)."""
     paths = sorted((FOLDER.parent / "drills").glob(f"{language}-*.jsonl"))
     return [
         (row["old"], new, label)
         for path in paths
-        if first_round(path.stem) <= by_round
         for row in _rows(path)
         for label in (*LABELS, "compatible")
         for new in row.get(label, ())
@@ -123,7 +113,7 @@ def drills(language: str, by_round: int = 3) -> list[tuple[str, str, str]]:
 def drills_as_stores(language: str, chance: random.Random) -> list[LabelledStore]:
     """Sixteen drills to a store, each with one successor and one look-alike."""
     groups: dict[str, dict[bool, list[str]]] = {}
-    for old, new, label in drills(language, by_round=2):
+    for old, new, label in drills(language):
         groups.setdefault(old, {True: [], False: []})[label != "compatible"].append(new)
     olds = [old for old in chance.sample(sorted(groups), len(groups)) if all(groups[old].values())]
     stores = []
@@ -134,30 +124,6 @@ def drills_as_stores(language: str, chance: random.Random) -> list[LabelledStore
         stores.append(
             LabelledStore(DRILLS, texts, {(at, at + 1): "superseded" for at in range(0, len(texts), 3)})
         )
-    return stores
-
-
-def people(language: str) -> list[list[dict]]:
-    """The drills that share one person's names and style, so that they can be paired across lines too."""
-    blocks: dict[tuple[Path, int], list[dict]] = {}
-    for path in sorted((FOLDER.parent / "drills").glob(f"{language}-people-*.jsonl")):
-        for row in _rows(path):
-            blocks.setdefault((path, row["person"]), []).append(row)
-    return list(blocks.values())
-
-
-def successor(drill: dict) -> str:
-    return next(drill[label][0] for label in LABELS if drill.get(label))
-
-
-def people_as_stores(language: str, chance: random.Random) -> list[LabelledStore]:
-    """Each drill's old memory and successor, and half of the look-alikes."""
-    stores = []
-    for block in people(language):
-        texts = [text for drill in block for text in (drill["old"], successor(drill))]
-        labels = {(at, at + 1): "superseded" for at in range(0, len(texts), 2)}
-        texts += [chance.choice(drill["compatible"]) for drill in chance.sample(block, len(block) // 2)]
-        stores.append(LabelledStore(DRILLS, texts, labels))
     return stores
 
 

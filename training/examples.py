@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from torch import Tensor
 
@@ -24,8 +25,18 @@ def labelled(stores: Sequence[LabelledStore]) -> list[Example]:
     ]
 
 
-def drills(*languages: str, by_round: int) -> list[Example]:
-    return [Example(*drill) for language in languages for drill in corpus.drills(language, by_round)]
+def drills(*languages: str) -> list[Example]:
+    return [Example(*drill) for language in languages for drill in corpus.drills(language)]
+
+
+def swaps(*languages: str) -> list[Example]:
+    """One sentence with another value. Elsewhere that is nearly always a change, and it need not be."""
+    return [
+        Example(swap["frame"].format(was), swap["frame"].format(now), swap["label"])
+        for language in languages
+        for swap in corpus.swaps(language)
+        for was, now in combinations(swap["values"], 2)
+    ]
 
 
 def look_alikes(store: LabelledStore, vectors: Tensor) -> list[Example]:
@@ -43,5 +54,5 @@ def look_alikes(store: LabelledStore, vectors: Tensor) -> list[Example]:
 
 
 def draw(pool: Sequence[Example], count: int, chance: random.Random) -> list[Example]:
-    """A sample that favours the most alike, as the screen does."""
+    """A sample that favours the most alike, as the shortlist does."""
     return sorted(pool, key=lambda example: -example.likeness - chance.gauss(0, 0.09))[:count]

@@ -11,7 +11,7 @@ from torch.nn import functional
 from training import corpus
 from training.corpus import LabelledStore
 from training.network import Encoder, optimiser, padded
-from webapp.detect.learned.passages import passages
+from webapp.text.statements import comparable, statements
 
 _PAIRS, _BYSTANDERS, _SHARPNESS = 14, 24, 16.0
 # A memory with no successor learns to stay below this, so that a cosine means the same in every store.
@@ -40,10 +40,14 @@ def _batches(store: LabelledStore, likeness: Tensor, chance: random.Random) -> I
 def _cosines(
     encoder: Encoder, tokenizer: CompiledTokenizer, store: LabelledStore, members: list[int]
 ) -> Tensor:
-    """Two memories are as close as their closest passages, as they are in the shortlist."""
-    pieces = passages([store.memories[place] for place in members])
-    vectors = embed(encoder, tokenizer, [piece.text for piece in pieces])
-    owners, count = torch.tensor([piece.place for piece in pieces]), len(members)
+    """Two memories are as close as their closest statements, as they are in the shortlist."""
+    pieces = [
+        (at, each.text)
+        for at, place in enumerate(members)
+        for each in comparable(statements(store.texts[place]))
+    ]
+    vectors = embed(encoder, tokenizer, [text for _, text in pieces])
+    owners, count = torch.tensor([at for at, _ in pieces]), len(members)
     cells = (owners[:, None] * count + owners).flatten()
     closest = torch.full((count * count,), -1.0).scatter_reduce(
         0, cells, (vectors @ vectors.T).flatten(), "amax"

@@ -11,8 +11,6 @@ from training.examples import Example
 from training.network import Judge, optimiser, padded
 
 _BATCH, _POOL = 16, 512
-_GUESSES = 0.4
-"""How much each early guess counts in the loss."""
 _TARGETS = {
     "compatible": (1.0, 0.0, 0.0, 0.0),
     "superseded": (0.0, 1.0, 0.0, 0.0),
@@ -42,8 +40,6 @@ def train(
     batches = [batch for examples in passes for batch in _batches(tokenizer, examples, chance)]
     step = optimiser(judge.own, rate, len(batches))
     for batch in batches:
-        logits, guesses = judge(*padded(judge, [ids for ids, _ in batch]))
+        logits = judge(*padded(judge, [ids for ids, _ in batch]))
         wanted = torch.tensor([_TARGETS[label] for _, label in batch])
-        loss = functional.cross_entropy(logits, wanted)
-        doubt = functional.binary_cross_entropy_with_logits(guesses, (1 - wanted[:, :1]).expand_as(guesses))
-        step(loss + _GUESSES * guesses.shape[1] * doubt)
+        step(functional.cross_entropy(logits, wanted))

@@ -10,7 +10,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from training.examples import Example
-from webapp.text.tokens import is_latin, sentences
+from webapp.text.statements import statements
+from webapp.text.tokens import is_latin
 
 _SHARE, _BURIED = 0.45, 0.2
 _ENGLISH = [
@@ -33,7 +34,7 @@ def _announced(text: str, chance: random.Random) -> str:
 
 def with_words_of_change(examples: list[Example], chance: random.Random) -> list[Example]:
     def varied(example: Example) -> Example:
-        suits = example.label in ("superseded", "partial") and len(sentences(example.new)) == 1
+        suits = example.label in ("superseded", "partial") and len(statements(example.new)) == 1
         if (
             suits
             and not re.search(r"\bnow\b|теперь|现在", example.new, re.IGNORECASE)
@@ -54,7 +55,7 @@ def buried(examples: list[Example], others: list[str], chance: random.Random) ->
 
     def varied(example: Example) -> Example:
         pool = fillers[_script(example.new)]
-        if not pool or len(sentences(example.new)) > 1 or not example.new.endswith((".", "。")):
+        if not pool or len(statements(example.new)) > 1 or not example.new.endswith((".", "。")):
             return example
         parts = [example.new, *chance.sample(pool, chance.choice((1, 1, 2)))]
         return replace(example, new=" ".join(chance.sample(parts, len(parts))).replace("。 ", "。"))

@@ -1,4 +1,4 @@
-"""What every step of the recipe works with."""
+"""What every stage of the recipe works with."""
 
 from pathlib import Path
 
@@ -7,8 +7,6 @@ from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from training import corpus
 from training.network import Encoder, Judge, Network
-from webapp.state import schemas
-from webapp.state.cache import StoreCache
 from webapp.text.catalog import ENGLISH, MULTILINGUAL, BaseModel, Family
 from webapp.text.network import MAX_TOKENS
 from webapp.text.shelf import Shelf
@@ -17,17 +15,12 @@ SEED = 7
 LANGUAGES = {ENGLISH: ("en",), MULTILINGUAL: ("zh", "ru")}
 WORK = Path("build/training")
 SHELF = Shelf.at("")
-CACHE = StoreCache(schemas.cache_file(WORK), "training")
 _HAS_BFLOAT16 = any(has for feature, has in torch.cpu.get_capabilities().items() if "bf16" in feature)
 _FASTEST = torch.bfloat16 if _HAS_BFLOAT16 else torch.float32
 
 
-def stores(split: str, family: Family, by_round: int = 3) -> list[corpus.LabelledStore]:
-    return [
-        store
-        for store in corpus.load(split)
-        if (store.language == "en") == (family is ENGLISH) and corpus.first_round(store.name) <= by_round
-    ]
+def stores(family: Family) -> list[corpus.LabelledStore]:
+    return [store for store in corpus.load("training") if store.language in LANGUAGES[family]]
 
 
 def untrained(model: BaseModel, kind: torch.dtype = _FASTEST) -> tuple[Network, CompiledTokenizer]:

@@ -26,7 +26,7 @@ def test_the_whole_job(gc, data_dir):
     assert (finding["new"], finding["verdict"], finding["reason"]) == (
         db["py312"],
         "superseded",
-        "Python: 3.10 → 3.12",
+        "“The Kestrel pipeline targets Python 3.10” → “The Kestrel pipeline targets Python 3.12”",
     )
 
     assert gc("mark", db["py310"][:6], db["py312"][:6])["marked"] == [db["py310"]]
@@ -150,3 +150,10 @@ def test_every_table_prints_on_a_legacy_code_page(gc, data_dir, monkeypatch):
     gc("purge-superseded", "--yes", status=1)
     for command in ("stores", "list", "inspect", "reports", "trash", "log", "settings"):
         assert len(gc(command, as_json=False).stdout.splitlines()) > 2
+
+
+@pytest.mark.parametrize("detector", ["basic", "auto"])
+def test_marking_suggestions_says_when_the_basic_detector_ran(gc, chain, detector):
+    gc("settings", f"detector={detector}")
+    assert "basic detector ran" in " ".join(gc("mark", "--suggested", as_json=False).stdout.split())
+    assert gc("mark", "--suggested")["detector"] == "basic"

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.stores import START
-from webapp.detect import Detector, Job, basic
+from webapp.detect import Detector, Job, evidence
 from webapp.detect.job import Unsaved
 from webapp.model import Memory
 from webapp.text.shelf import Shelf
@@ -20,8 +20,13 @@ def cache():
 
 @pytest.fixture
 def compared(monkeypatch):
-    seen, judge = [], basic.judge
-    monkeypatch.setattr(basic, "judge", lambda old, new: seen.append((old.text, new.text)) or judge(old, new))
+    seen, pattern = [], evidence.pattern
+
+    def noting(pair):
+        seen.append((pair.old.statement.text, pair.new.statement.text))
+        return pattern(pair)
+
+    monkeypatch.setattr(evidence, "pattern", noting)
     return seen
 
 
@@ -56,7 +61,7 @@ def test_an_edited_memory_is_looked_at_again(cache):
 
 
 def test_a_memory_whose_successors_have_gone_finds_the_next(cache):
-    texts = [f"The app is at version 1.{n}." for n in range(30)]
+    texts = [f"The app is now at version 1.{n}." for n in range(30)]
     find(texts, cache)
     assert links(find(texts, cache, without=range(1, 29))) == [(0, 29)]
 

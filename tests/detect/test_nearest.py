@@ -1,7 +1,7 @@
 import numpy as np
 
-from webapp.detect.learned import nearest as module
-from webapp.detect.learned.nearest import nearest
+from webapp.detect import nearest as module
+from webapp.detect.nearest import nearest
 
 
 def twins(count):
@@ -14,17 +14,18 @@ def twins(count):
 
 def test_a_small_search_is_exact_and_keeps_to_other_places():
     vectors, places = twins(40), np.arange(40) // 2
-    found = {tuple(pair) for pair in nearest(vectors, places, np.array([10]), 3, 2).tolist()}
-    cosines = vectors @ vectors[10]
-    later, earlier = 12 + np.argsort(-cosines[12:])[:3], np.argsort(-cosines[:10])[:2]
-    assert found == {*((10, other) for other in later), *((other, 10) for other in earlier)}
+    cosines, asked = vectors @ vectors[10], np.array([10])
+    assert nearest(vectors, places, asked, 2).of(0) == np.argsort(-cosines[:10])[:2].tolist()
+    assert (
+        nearest(vectors, places, asked, 3, later=True).of(0) == (12 + np.argsort(-cosines[12:])[:3]).tolist()
+    )
 
 
 def test_a_large_search_finds_close_pairs_with_a_fixed_number_of_comparisons_each(monkeypatch):
-    cells, offer = [], module._Best.offer
-    monkeypatch.setattr(module._Best, "offer", lambda *given: cells.append(given[3].size) or offer(*given))
+    cells, offer = [], module.Nearest.offer
+    monkeypatch.setattr(module.Nearest, "offer", lambda *given: cells.append(given[3].size) or offer(*given))
     rows = np.arange(12_000)
-    pairs = nearest(twins(len(rows)), rows, rows, 4, 4)
-    assert len({old for old, new in pairs.tolist() if new == old + 6_000}) > 0.98 * 6_000
-    assert (pairs[:, 0] < pairs[:, 1]).all()
-    assert sum(cells) / 2 <= len(rows) * module._EXACT
+    found = nearest(twins(len(rows)), rows, rows, 4)
+    assert sum(row - 6_000 in found.of(row) for row in range(6_000, 12_000)) > 0.98 * 6_000
+    assert (found.others < rows[:, None]).all()
+    assert sum(cells) <= len(rows) * module._EXACT

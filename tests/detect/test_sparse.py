@@ -23,8 +23,3 @@ def test_products_with_the_rows_on_one_side_are_those_of_the_dense_matrix(dense,
         others, products = sparse.products_with(row, later)
         np.add.at(found[row], others, products)
     np.testing.assert_allclose(found, side(dense @ dense.T, 1 if later else -1), rtol=1e-5)
-
-
-def test_products_of_pairs_are_those_of_the_dense_matrix(dense, sparse):
-    firsts, seconds = np.indices((len(dense), len(dense))).reshape(2, -1)
-    np.testing.assert_allclose(sparse.products(firsts, seconds), (dense @ dense.T).ravel(), rtol=1e-5)

@@ -14,7 +14,7 @@ def dismiss(workspace, old, new, undo=False):
 def test_a_mark_closes_the_finding_and_unmark_opens_it_again(workspace, chain):
     run_inspection(workspace)
     mark(workspace, "a", "b")
-    assert "8080 → 9443" in standing(workspace).marks["a"].reason
+    assert "port 8080” → “The billing API listens on port 9443" in standing(workspace).marks["a"].reason
     assert list(standing(workspace).open_findings) == ["b"]
     decide.unmark(workspace, targets(workspace, "a"))
     assert set(standing(workspace).open_findings) == {"a", "b"}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.actions import run_inspection, standing
 from tests.support.stores import Db
-from webapp.detect import learned
+from webapp.detect import search
 from webapp.governance import finding, repeat
 from webapp.text.catalog import ENGLISH
 from webapp.text.network import Network
@@ -29,8 +29,8 @@ def english_only(workspace, real_shelf, tmp_path):
 
 @pytest.fixture
 def model_inputs(monkeypatch):
-    seen, batches = [], Network.batches
-    monkeypatch.setattr(Network, "batches", lambda self, inputs: seen.extend(inputs) or batches(self, inputs))
+    seen, outputs = [], Network.outputs
+    monkeypatch.setattr(Network, "outputs", lambda *given: seen.extend(given[-1]) or outputs(*given))
     return seen
 
 
@@ -99,11 +99,12 @@ def test_only_new_memories_cost_anything(workspace, chain, with_models, model_in
 def test_an_interrupted_inspection_shows_what_it_found_and_resumes(
     workspace, chain, with_models, model_inputs, monkeypatch
 ):
-    monkeypatch.setattr(learned, "_CHUNK", 2)
+    monkeypatch.setattr(search, "_CHUNK", 2)
+    monkeypatch.setattr(search, "_SECONDS_BETWEEN_NEWS", 0)
     monkeypatch.setattr(finding, "_SECONDS_BEFORE_EARLY_FINDINGS", 0)
 
     def interrupt(progress):
-        if "judging" in progress.label and progress.fraction > 0.2:
+        if "comparing" in progress.label and progress.fraction > 0.5:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -91,7 +91,7 @@ def test_the_cache_of_a_store_that_is_gone_is_dropped(workspace, data_dir, tmp_p
 
 def test_the_cache_keeps_no_words_of_a_memory_that_is_gone(workspace, chain):
     run_inspection(workspace)
-    assert b"port: 8080" in workspace.cache_file.path.read_bytes()
+    assert b"port 8080" in workspace.cache_file.path.read_bytes()
     chain.forget("a")
     run_inspection(workspace)
-    assert b"port: 8080" not in workspace.cache_file.path.read_bytes()
+    assert b"port 8080" not in workspace.cache_file.path.read_bytes()

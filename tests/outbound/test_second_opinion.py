@@ -13,22 +13,25 @@ from webapp.governance.erase import erase_batch
 from webapp.governance.standing import survey
 
 DOUBTFUL = {
-    "a": ("The backup keeps 7 copies on 2 disks.", "The backup keeps 9 copies on 3 disks."),
-    "b": ("Thumbnails are 200 wide and 100 high.", "Thumbnails are 320 wide and 180 high."),
+    "a": ("The backup keeps 7 copies.", "The backup keeps 9 copies."),
+    "b": ("Thumbnails are 200 pixels wide.", "Thumbnails are 320 pixels wide."),
 }
 
 
 @pytest.fixture
 def doubts(db, workspace):
-    """Two doubtful pairs and a clear one."""
+    """Two pairs that are doubtful, as each was written in one sitting, and a clear one."""
     workspace.settings_file.save({"detector": "basic"})
-    for name, (old, new) in {
-        **DOUBTFUL,
-        "c": ("The upload limit is 5 MB.", "The upload limit is 9 MB."),
-    }.items():
-        db.add(name, old)
-        db.add(f"{name}2", new)
+    for name, pair in DOUBTFUL.items():
+        add_in_one_sitting(db, name, *pair)
+    db.add("c", "The upload limit is 5 MB.")
+    db.add("c2", "The upload limit is 9 MB.")
     return db
+
+
+def add_in_one_sitting(db, name, old, new):
+    db.add(name, old, created_at="2025-06-01T09:00:00Z")
+    db.add(f"{name}2", new, created_at="2025-06-01T09:00:05Z")
 
 
 def verdicts(workspace):
@@ -67,7 +70,8 @@ def test_another_model_is_asked_again_but_not_about_decided_pairs(workspace, dou
     [
         (answering("compatible"), "conflict", ""),
         (answering("unsure"), "conflict", ""),
-        (answering("Duplicate", "<think>{hm}</think>```json\n{}\n```"), "duplicate", ""),
+        (answering("Duplicate", "<think>{hm}</think>```json\n{}\n```"), "conflict", ""),
+        (answering("Superseded", "<think>{hm}</think>```json\n{}\n```"), "superseded", ""),
         (answering("partial", keep=DOUBTFUL["a"][0][:8]), "partial", DOUBTFUL["a"][0][:8].strip()),
         (answering("partial", keep="words it made up"), "partial", DOUBTFUL["a"][0]),
     ],
@@ -77,6 +81,13 @@ def test_what_an_answer_does(workspace, doubts, model, reply, verdict, loses):
     run_inspection(workspace)
     finding = standing(workspace).open_findings["a"]
     assert (finding.verdict, finding.loses, "It reads that way." in finding.opinion) == (verdict, loses, True)
+
+
+def test_it_cannot_suggest_a_purge_that_loses_something(workspace, db, model):
+    add_in_one_sitting(db, "a", "The port is 80. Olga holds the key.", "The port is 90.")
+    run_inspection(workspace, detector="basic")
+    finding = standing(workspace).open_findings["a"]
+    assert (finding.verdict, finding.loses) == ("partial", "Olga holds the key.")
 
 
 def test_it_cannot_say_which_of_two_memories_is_the_newer(workspace, db, model):

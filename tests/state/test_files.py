@@ -15,8 +15,9 @@ def test_our_files_are_versioned_and_private(workspace, chain, home):
     run_inspection(workspace)
     purge_now(workspace)
     assert [Db(home / name).sql("PRAGMA user_version") for name in ("journal.db", "reports.db")] == [
-        [(1,)]
-    ] * 2
+        [(1,)],
+        [(2,)],
+    ]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (home, *home.iterdir())} == {0}
 
 

@@ -9,7 +9,10 @@ from pathlib import Path
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 START = datetime(2026, 1, 1, tzinfo=UTC)
-HARD_CASES = [json.loads(line) for line in (SAMPLES / "hard-cases.jsonl").read_text("utf-8").splitlines()]
+HARD_CASES, HARD_CASES_2 = (
+    [json.loads(line) for line in (SAMPLES / name).read_text("utf-8").splitlines()]
+    for name in ("hard-cases.jsonl", "hard-cases-2.jsonl")
+)
 
 
 class Db:

@@ -1,6 +1,4 @@
-import pytest
-
-from webapp.text.tokens import sentences, tokens
+from webapp.text.tokens import tokens
 
 
 def test_values_stay_whole():
@@ -18,18 +16,3 @@ def test_values_stay_whole():
         "是",
         "8080",
     ]
-
-
-@pytest.mark.parametrize(
-    "pieces",
-    [
-        ["Dr. Lee uses Python 3.12, e.g. for CI.", "It works!"],
-        ["Retries are set to 3.", "Olga holds the key."],
-        ["The gateway runs the CI.", "Olga holds the key."],
-        ["端口是 80。", "超时是 5 秒。"],
-        ["Живёт в г. Казань.", "Работает дома."],
-    ],
-)
-def test_sentences(pieces):
-    text = " ".join(pieces)
-    assert [text[start:end] for start, end in sentences(text)] == pieces

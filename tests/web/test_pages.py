@@ -45,7 +45,7 @@ def test_rule_10_text_stays_text_and_no_get_changes_a_store(open_dashboard, work
     batch = purge_now(workspace).batch
     mark(workspace, ids[1], "d", hostile)
     run_inspection(workspace, detector="basic")
-    db.add("e", f"{hostile} 9")
+    db.add("e", f"{hostile} 9 now")
     run_inspection(workspace, detector="basic")
     client, before = open_dashboard(), contents(data_dir)
     details = (
@@ -154,7 +154,7 @@ def test_a_settings_tab_left_open_does_not_undo_a_later_change(open_dashboard, w
 
 
 def test_a_confirmation_highlights_where_two_long_texts_part(open_dashboard, db):
-    for memory_id, end in (("a", "Monday."), ("b", "Friday.")):
+    for memory_id, end in (("a", "It is due on Monday."), ("b", "It is due on Friday.")):
         db.add(memory_id, "Much the same, at length. " * 40 + end)
     db.supersede("a", "b")
     shown = open_dashboard().get("/purge").text

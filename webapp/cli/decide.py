@@ -32,8 +32,8 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
 
     report = run_inspection(session, limit=None, detector=workspace.reports.last_choice())
     outcome = decide.mark(workspace, decide.suggested(survey(workspace)))
-    if report.detector == "basic" and not report.note:
-        said = f"The basic detector ran, and finds much less. {said}"
+    if (report.note or report.detector == "basic") and not session.as_json:
+        session.out.say(report.note or "The basic detector ran, and finds much less.", "yellow")
     session.finish_action(
         "marked", outcome, said, report.problems, detector=report.detector, note=report.note
     )

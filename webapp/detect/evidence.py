@@ -3,7 +3,7 @@
 The judge is asked only about pairs that have evidence here, so its score alone never makes a claim.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from webapp.detect.language import lexicon, tasks
@@ -11,10 +11,13 @@ from webapp.detect.language.alignment import Alignment, Rarity, coverage, named_
 from webapp.detect.language.lexicon import Role
 from webapp.detect.language.patterns import Change, find_change, run_of
 from webapp.detect.language.reading import Kind, Term
-from webapp.detect.language.slots import same_measure, value_slot
+from webapp.detect.language.slots import is_narrower, same_measure, value_slot
+from webapp.text.tokens import is_latin
 
 # Two rare words, or more common ones, name a thing. An item is seldom reported in more than half its words.
 _NAMING_WEIGHT, _SHARE_OF_AN_ITEM, _SHARE_OF_A_DENIAL = 2.0, 0.38, 0.6
+_SHORT_ITEM = 5
+"""In an item of so few words, each one counts."""
 _MOST_TERMS = 24
 """A longer statement has a word of change and a rival number by chance."""
 
@@ -41,6 +44,7 @@ class Evidence:
     change: Change
     is_announced: bool = True
     """The new statement says that something changed, rather than merely differing."""
+    may_be_narrower: bool = False
 
 
 def rename(pair: Alignment, was: Term, now: Term) -> Evidence | None:
@@ -59,10 +63,12 @@ def closing(pair: Alignment, rarity: Rarity) -> Evidence | None:
     weight, share = coverage(item, named, rarity)
     if not (
         (weight >= _NAMING_WEIGHT and share >= _SHARE_OF_AN_ITEM)
-        or (share == 1 and len(named) > 1)
+        or (share == 1 and (len(named) > 1 or tasks.is_ticked(pair.new)))
         or any(term.is_identifier for term in named)
     ):
         return None
+    if len(item) <= _SHORT_ITEM and any(pair.is_rivalled(term) for term in item if term not in named):
+        return None  # The same work on another thing: the users table, and not the orders table.
     return Evidence(Basis.CLOSING, pair, Change(0.5 + 0.4 * share, named, [], is_reworded=True))
 
 
@@ -87,7 +93,7 @@ def pattern(pair: Alignment) -> Evidence | None:
     is_announced = pair.new.announces_change or bool(pair.new.retired)
     if not is_announced and not (_under_one_subject(pair) and pair.old.condition == pair.new.condition):
         return None
-    return Evidence(Basis.PATTERN, pair, change, is_announced)
+    return _unless_narrower(Evidence(Basis.PATTERN, pair, change, is_announced))
 
 
 def swap(pair: Alignment) -> Evidence | None:
@@ -95,7 +101,9 @@ def swap(pair: Alignment) -> Evidence | None:
     if new.announces_change or old.is_record or new.is_record or not _under_one_subject(pair):
         return None
     slot = value_slot(pair)
-    return Evidence(Basis.SWAP, pair, Change(0, *slot), is_announced=False) if slot else None
+    return (
+        _unless_narrower(Evidence(Basis.SWAP, pair, Change(0, *slot), is_announced=False)) if slot else None
+    )
 
 
 def rewording(pair: Alignment) -> Evidence | None:
@@ -103,7 +111,8 @@ def rewording(pair: Alignment) -> Evidence | None:
     if not _is_plain_prose(pair) or not pair.differences or tasks.is_open(new) or _in_other_scopes(pair):
         return None
     rivals = _rivals(pair)
-    if rivals and rivals[0][0].kind.is_value and not pair.shared:
+    is_one_script = is_latin(old.statement.text) == is_latin(new.statement.text)
+    if rivals and rivals[0][0].kind.is_value and is_one_script and not pair.shared:
         return None
     is_announced = new.announces_change or new.hints_at_change
     if tasks.is_open(old):
@@ -118,7 +127,20 @@ def rewording(pair: Alignment) -> Evidence | None:
     change = Change(0, pair.gone or old.terms, pair.came, is_reworded=True)
     if len(rivals) == 1 and pair.shared:
         change = Change(0, _value_at(rivals[0][0], pair.gone), _value_at(rivals[0][1], pair.came))
-    return Evidence(Basis.REWORDING, pair, change, is_announced)
+    elif not pair.gone:
+        change = Change(0, old.terms, [], is_reworded=True)
+    return _unless_narrower(Evidence(Basis.REWORDING, pair, change, is_announced))
+
+
+def _unless_narrower(found: Evidence) -> Evidence | None:
+    """An exception, such as "at 11:00 on Fridays", leaves the rule standing."""
+    new, change = found.pair.new, found.change
+    is_comparable = not (change.is_reworded and change.came)
+    if not (is_comparable and is_narrower(found.pair, change.gone, change.came)):
+        return found
+    # After a word of change, such a phrase is as often the reason or the date of it.
+    is_changed = found.is_announced and bool(change.came) and new.word_at(0) not in ("in", "on", "for")
+    return replace(found, may_be_narrower=True) if is_changed else None
 
 
 def _is_plain_prose(pair: Alignment) -> bool:
@@ -136,7 +158,9 @@ def _goes_beside(pair: Alignment) -> bool:
         return True  # "Never rebase", and "Merge instead of rebasing".
     has_own_condition = new.condition and not old.condition and not new.condition & old.stems
     has_own_label = old.label and new.label and not _under_one_subject(pair)
-    is_other_case = has_own_condition or has_own_label or (pair.slot and not new.hints_at_change)
+    is_other_case = (
+        has_own_condition or new.is_one_of_many or has_own_label or (pair.slot and not new.hints_at_change)
+    )
     return bool(is_other_case) and not new.announces_change
 
 

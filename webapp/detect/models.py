@@ -15,7 +15,7 @@ from webapp.text.network import Floats, Network
 from webapp.text.shelf import Shelf
 
 _CHUNK = 256
-_JUDGE_GRAPH = "judge"
+JUDGE_GRAPH = "judge"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,7 @@ class Odds:
 
     outdated: float
     only_in_part: float
+    """If it is outdated, that some of it still holds."""
 
     @classmethod
     def of(cls, logits: Floats) -> "Odds":
@@ -48,7 +49,7 @@ class Models:
             )
 
         encoder, judge = self.family.models
-        return {encoder: version(encoder, encoder.role), judge: version(judge, _JUDGE_GRAPH)}
+        return {encoder: version(encoder, encoder.role), judge: version(judge, JUDGE_GRAPH)}
 
     @cached_property
     def version(self) -> str:
@@ -69,6 +70,6 @@ class Models:
         """For each (old, new)."""
         keys = {pair: digest(self._versions[self.family.judge], *pair) for pair in pairs}
         if missing := [pair for pair, key in keys.items() if cache.get(key) is None]:
-            logits = self._judge.outputs(_JUDGE_GRAPH, [(new, old) for old, new in missing])
+            logits = self._judge.outputs(JUDGE_GRAPH, [(new, old) for old, new in missing])
             cache.put({keys[p]: row.astype("<f4").tobytes() for p, row in zip(missing, logits, strict=True)})
         return [Odds.of(np.frombuffer(cache.get(keys[pair]) or b"", "<f4")) for pair in pairs]

@@ -41,7 +41,7 @@ class Case:
     def suits_the_judge(self) -> bool:
         """It cannot follow a to-do or a name through technical notes, and would veto the true ones."""
         if self.evidence.basis in (Basis.CLOSING, Basis.DENIAL):
-            return len(self.olds) == 1
+            return len(self.olds) == 1 and not tasks.is_ticked(self.evidence.pair.new)
         return self.evidence.basis is not Basis.RENAME
 
     @property
@@ -49,10 +49,14 @@ class Case:
         """What the judge reads. A reworded statement may need the rest of its memory to make sense."""
         old, new = self.evidence.pair.old, self.evidence.pair.new
         if self.evidence.basis is not Basis.REWORDING:
-            return old.statement.text, new.statement.text
+            return _with_subject(old.statement), _with_subject(new.statement)
         olds = self.olds if old.word_at(0) in lexicon.PRONOUNS else [old.statement]
         news = self.news if new.is_brief else [new.statement]
         return " ".join(each.text for each in olds), " ".join(each.text for each in news)
+
+
+def _with_subject(statement: Statement) -> str:
+    return ": ".join([*statement.subject[-1:], statement.text])
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,11 @@ def rulings(cases: Sequence[Case], answers: Mapping[Case, Odds]) -> Iterator[Rul
         evidence, odds = case.evidence, answers.get(case)
         is_shown = not case.needs_the_judge and is_accounted_for(evidence.pair, evidence.change)
         if odds is None:
-            yield Ruling(case, evidence.change.score, is_shown)
+            yield Ruling(case, evidence.change.score, is_shown and not evidence.may_be_narrower)
         elif (margin := odds.outdated + _support(case, best - odds.outdated) - _BARS[evidence.basis]) > 0:
             is_vouched_for = odds.outdated >= _SURE and odds.only_in_part < 0 and _is_plain(case, margin)
-            yield Ruling(case, min(1 / (1 + exp(-margin / 2)), 0.99), is_shown or is_vouched_for)
+            is_sure = (is_shown or is_vouched_for) and not evidence.may_be_narrower
+            yield Ruling(case, min(1 / (1 + exp(-margin / 2)), 0.99), is_sure)
 
 
 def _is_plain(case: Case, margin: float) -> bool:

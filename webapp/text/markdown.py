@@ -13,7 +13,7 @@ from webapp.model import Span
 
 # In a memory, "[note]: x" is no link definition, and "---" under a line is a rule rather than an underline.
 _PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "normalize", "reference", "lheading"])
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r" ?---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,60}\*\*[:：]?")
 
 
@@ -36,9 +36,13 @@ class Block:
     """For a row, the header row of its table."""
 
 
-def blocks(text: str) -> list[Block]:
-    """In order. Every line with a word on it is in one of them."""
-    source = text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
+def normalised(text: str) -> str:
+    """With plain line ends and no byte order mark, and each character still in its place."""
+    return text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
+
+
+def blocks(source: str) -> list[Block]:
+    """Of a normalised text, in order. Every line with a word on it is in one of them."""
     found = []
     if front := _FRONT_MATTER.match(source):
         found.append(Block((0, len(front[0].rstrip())), Kind.CODE))

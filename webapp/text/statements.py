@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 from textwrap import dedent
 
 from webapp.model import Span
-from webapp.text.markdown import Block, Kind, blocks
+from webapp.text.markdown import Block, Kind, blocks, normalised
 from webapp.text.tokens import Token, tokens
 
 _HIDDEN = "\x1f"
@@ -86,8 +86,9 @@ class Statement:
 
 def statements(text: str) -> list[Statement]:
     """In order. List numbers and scores are in none of them, and every other word is in one."""
-    parsed = blocks(text)
-    plain, code = _without_markup(text, parsed)
+    source = normalised(text)
+    parsed = blocks(source)
+    plain, code = _without_markup(source, parsed)
     found: list[Statement] = []
     title: tuple[str, ...] = ()
     for block in parsed:
@@ -134,7 +135,7 @@ def _title(first: Statement) -> tuple[str, ...]:
 
 def _without_markup(text: str, parsed: list[Block]) -> tuple[str, set[int]]:
     """The text with markup and struck-out words hidden, and the offsets that lie in inline code."""
-    plain, code = list(text.replace("\ufeff", _HIDDEN)), set[int]()
+    plain, code = list(text), set[int]()
     for block in parsed:
         for match in _INLINE.finditer(text, *block.span) if block.kind is not Kind.CODE else ():
             kept = range(*match.span("code"))
@@ -205,7 +206,7 @@ def _cut_if_long(start: int, pauses: Sequence[int], end: int) -> Iterator[Span]:
 def ends_short_line(text: str, at: int) -> bool:
     """Whether a line ends here, and too early to have been wrapped."""
     is_short = at < _NARROWEST_WRAP or "\n" in text[at - _NARROWEST_WRAP : at]
-    return is_short and text[at : at + 4].lstrip(" \r").startswith("\n")
+    return is_short and text[at : at + 4].lstrip(" ").startswith("\n")
 
 
 def _ends_sentence(plain: str, sign: re.Match[str]) -> bool:

@@ -107,7 +107,10 @@ class Alignment:
             and _identifiers(self.old) != _identifiers(self.new)
         ):
             return True
-        old_lead, new_lead = _lead(self.old, self.new.stems), _lead(self.new, self.old.stems)
+        old_lead, new_lead = (
+            _lead(self.old, self.new.stems),
+            _lead(self.new, self.old.stems | self.old.subject),
+        )
         if self.replaces_list_member or (self.new.word_at(0) in _SPEAKERS and self.new.announces_change):
             return False
         if any(term.token.word.endswith("'s") for term in new_lead):
@@ -120,6 +123,12 @@ class Alignment:
     def replaces_list_member(self) -> bool:
         retired = {term.stem for term in self.new.retired}
         return any(term.stem in retired for term in self.old.listed)
+
+    def is_rivalled(self, term: Term) -> bool:
+        """The old word stands before one that both have, and the new statement has another word there."""
+        following = self.old.word_at(term.index + 1)
+        is_shared = any(other.token.word == following for other in self.shared)
+        return is_shared and any(self.new.word_at(other.index + 1) == following for other in self.came)
 
     def has_rival_words(self, besides: Sequence[Term]) -> bool:
         """Different words in one slot, as in "public API" and "admin API", other than the change itself."""

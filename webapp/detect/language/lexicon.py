@@ -129,7 +129,7 @@ SCOPES = stems("staging production prod dev development local test qa 测试 生
 # Relations that hold for many things at once, so a second value replaces nothing.
 MANY_VALUED = stems("""
     like love enjoy hate dislike play speak know own read watch support need want allergic interested
-    collect learn eat drink include contain affect depend avoid fan accept sell grow follow
+    expose available collect learn eat drink include contain affect depend avoid fan accept sell grow follow
     喜欢 爱 讨厌 说 学 包含 包括
     支持 养 吃 喝 любит люблю нравится знает играет говорит умеет поддерживает""")
 # Attributes that have one value at a time.
@@ -139,7 +139,7 @@ ONE_VALUED = stems("""
     最喜欢 叫 名字 默认 住 住在 负责人 地址 邮箱 部署 зовут любимый живет живу умолчанию адрес основной""")
 VAGUE_VERBS = stems("""
     use using used run runs done goes go keep kept prefer want like 使用 用 采用 使用的 использует используем
-    используется пользуется""")
+    используется пользуется работает""")
 OPPOSITES = [
     (stems(one), stems(other))
     for one, other in (
@@ -165,6 +165,9 @@ PREPOSITIONS = words("from until till to at by before after in on for с до п
 PRONOUNS = words("he she it it's they his her its their this that он она оно они 他 她 它")
 AUXILIARIES = words("is are be was were been must should will can always never")
 LOG_TITLES = stems("changelog history execution verification validation 记录 日志 完成 журнал")
+# After one of these comes the case for which a statement holds, as in "on Fridays" or "in CI".
+QUALIFIERS = words("on in for after before during until within under для после до по")
+FOR_A_WHILE = words("today tonight tomorrow temporarily 今天 明天 暂时 临时 сегодня завтра временно")
 RESULTS = words("passed failed succeeded returned printed reported asked 通过 成功 прошли прошел")
 CONDITIONS = words("when whenever if unless while during except 如果 除非 когда если кроме")
 # Labels that could stand over any fact, so they name no subject and their loss is none.
@@ -176,10 +179,11 @@ LABELS = stems("""
 JOINERS = words("""
     and but so because since with without plus which who whose where while though although unless except
     and/or + 、 并 并且 而且 但 但是 所以 因为 和 以及 и а но поэтому потому так который которая хотя""")
-# Words that leave no doubt that something is replaced only beside a judge who agrees.
-HINTS = stems("""
-    new become rewritten rewrote rebuilt ported converted cut reset adjusted revised improved started
+# Words that often go with a change, and prove none. English ones are whole words: "ported" is no "port".
+HINTS = words("""
+    new become becomes rewritten rewrote rebuilt ported converted cut reset adjusted revised improved started
     previous former old earlier gone disregard wrong mistaken ignore obsolete outdated lately final latest
-    reassigned joined back anymore revoked overrides supersedes reverses fresh
-    修订 之前 原来 旧 已 已经 起 挪 改定 调 误传 最终 прежний старый поставил снес перебралась забросил
-    ошибся разрешили отозван""")
+    reassigned joined back revoked overrides supersedes reverses fresh
+    修订 之前 原来 旧 已 已经 起 挪 改定 调 误传 最终""") | stems(
+    "прежний старый поставил снес перебралась забросил ошибся разрешили отозван"
+)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from webapp.detect.language import lexicon
+from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.alignment import Alignment, share, topical
 from webapp.detect.language.lexicon import Role
 from webapp.detect.language.reading import Kind, Reading, Term
@@ -43,7 +43,7 @@ def named_replacement(pair: Alignment) -> Change | None:
         not gone
         or not pair.came
         or not (pair.new.has(Role.CHANGE) or pair.new.is_correction)
-        or pair.old.is_negated
+        or pair.old.is_negated_in(gone[0].clause)
         or share(pair.new.retired, pair.old.stems) < 0.6
     ):
         return None
@@ -80,7 +80,7 @@ def _changed_value(pair: Alignment) -> Change | None:
     if pair.new.has(Role.CHANGE):
         clause = [term for term in old_topic if term.clause == gone[0].clause] or old_topic
         said = [term for term in new_topic if term.index < came[0].index] or new_topic
-        fits = share(clause, pair.new.stems) >= 0.5 and share(said, pair.old.stems) > 0.8
+        fits = share(clause, pair.new.stems) >= 0.5 and share(said, pair.old.stems | pair.old.subject) > 0.8
         # "From 8 to 15" says nothing against a 5.
         fits = fits and not any(
             term.kind.is_value and term.stem not in pair.old.stems for term in pair.new.retired
@@ -157,7 +157,7 @@ def _swapped_word(pair: Alignment) -> Change | None:
     frame = [term for term in pair.old.current if term.index < gone[0].index]
     if not frame or max(len(gone), len(came)) > 4 or any(term.clause == gone[0].clause for term in extra):
         return None
-    if pair.old.opens_in_the_past or not _is_same_sort(gone, came):
+    if pair.old.opens_in_the_past or tasks.is_open(pair.old) or not _is_same_sort(gone, came):
         return None
     # A stretch with a verb or preposition inside holds a subject as well as a value.
     if run_of(gone) != gone or run_of(came) != came:
@@ -216,6 +216,8 @@ def _fact(reading: Reading, pattern: re.Pattern[str]) -> tuple[set[str], list[Te
         return None
     owner = {term.stem for term in reading.terms if term.token.end <= start + found.start()}
     value = run_of([term for term in reading.terms if term.token.start >= start + found.end()])
+    if value and value[0].kind is Kind.NAME:
+        value = run_of([term for term in value if term.kind is Kind.NAME])
     is_plain = len(owner) <= 1 and value and not value[0].kind.is_value
     return (owner, value) if is_plain else None
 

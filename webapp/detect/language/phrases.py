@@ -1,6 +1,7 @@
 """The parts of a statement that can each be true or outdated by themselves."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.alignment import Alignment, named_again, topical
@@ -13,7 +14,7 @@ from webapp.text.tokens import Token
 
 Phrase = Sequence[Token]
 
-_PAUSES = frozenset(",;—–|。.!?")
+_PAUSES = frozenset(",;—–|。!?")
 
 
 def phrases(reading: Reading) -> list[Phrase]:
@@ -21,14 +22,9 @@ def phrases(reading: Reading) -> list[Phrase]:
     statement, groups, depth = reading.statement, [list[Token]()], 0
     for at, token in enumerate(reading.all_tokens):
         word = "" if token.start in statement.code else token.word
-        is_dash = statement.plain[token.start - 1 : token.end + 1] == " - "
-        if not depth and (
-            word in _PAUSES or (word and is_dash) or (reading.label and at == reading.body - 1)
-        ):
+        if not depth and word and _is_pause(reading, at):
             groups.append([])
-        elif not depth and (
-            word == "(" or (word in lexicon.JOINERS and not _completes_a_verb(groups[-1], word))
-        ):
+        elif not depth and (word == "(" or _joins(groups, word, statement.plain[token.end : token.end + 1])):
             groups.append([token])
         else:
             groups[-1].append(token)
@@ -38,9 +34,24 @@ def phrases(reading: Reading) -> list[Phrase]:
     return [group for group in groups if group] or [reading.all_tokens]
 
 
-def _completes_a_verb(before: Phrase, word: str) -> bool:
-    """As the "with" of "is built with Make" or "must sign with its name" does."""
-    return word == "with" and len(before) > 1 and before[-2].word in lexicon.AUXILIARIES
+def _is_pause(reading: Reading, at: int) -> bool:
+    token = reading.all_tokens[at]
+    return (
+        token.word in _PAUSES
+        or (token.word == "." and at == len(reading.all_tokens) - 1)
+        or reading.statement.plain[token.start - 1 : token.end + 1] == " - "
+        or (bool(reading.label) and at == reading.body - 1)
+    )
+
+
+def _joins(groups: Sequence[Phrase], word: str, following: str) -> bool:
+    """Not in "+3", "Alice and Bob review" or "is built with Make", which are all one phrase."""
+    before = groups[-1]
+    if word == "with":
+        return len(before) > 2 and before[-2].word not in lexicon.AUXILIARIES
+    if word == "and":
+        return len(groups) > 1 or len(before) > 1
+    return word in lexicon.JOINERS and not (word == "+" and following.isdigit())
 
 
 def span_of(tokens: Phrase) -> Span:
@@ -84,11 +95,34 @@ def divide(pair: Alignment, change: Change) -> tuple[Span, list[Span]]:
             first -= 1
         while last + 1 < len(parts) and counts[last + 1]:
             last += 1
+    # A bare value, as in a table's cell, is no phrase without what it is the value of.
+    if first and not _count(parts[first], topical(pair.old.terms)) and not _is_lost(pair, parts[first - 1]):
+        first -= 1
     outdated, tail = _split_tail(pair, change, parts[last])
     rest = [part for part in (*parts[:first], tail, *parts[last + 1 :]) if _is_lost(pair, part)]
     words = [token for part in (*parts[first:last], outdated) for token in part]
     is_joined = len(words) > 1 and words[0].word in lexicon.JOINERS - {"without"}
+    rest += [[term.token] for term in _modifiers(pair, change) if _count(words, [term])]
     return span_of(words[is_joined:]), [span_of(part) for part in rest]
+
+
+def _modifiers(pair: Alignment, change: Change) -> list[Term]:
+    """Words that say more of a thing which both name, and that the new one drops: "her diabetic father"."""
+    old = pair.old
+    if change.is_reworded and not change.came:
+        return []
+    shared = {term.index for term in pair.shared}
+    found = []
+    for term in reversed(topical(pair.gone)):
+        step = 2 if old.word_at(term.index + 1) in ("的", "and") else 1
+        is_partner = old.word_before(term) == "and" and term.index - 2 in shared
+        is_verb = term.token.word.endswith("s") or old.word_before(term) in ("i", "we", "to")
+        is_changed = pair.is_rivalled(term) or (not change.is_reworded and term in change.gone)
+        is_other_name = term.kind is Kind.NAME and not change.is_reworded and not change.is_in_passing
+        if (is_partner or is_other_name or (term.index + step in shared and not is_verb)) and not is_changed:
+            found.append(term)
+            shared.add(term.index)
+    return found
 
 
 def is_accounted_for(pair: Alignment, change: Change) -> bool:
@@ -106,10 +140,10 @@ def _split_tail(pair: Alignment, change: Change, phrase: Phrase) -> tuple[Phrase
     if change.is_reworded or change.is_in_passing or not gone:
         return phrase, []
     tail = [token for token in phrase if token.start >= gone[-1].token.end]
-    if tail and gone[-1].kind is Kind.NUMBER and is_content(tail[0]):
-        del tail[0]  # What is counted, as in "3 attempts".
-    while tail and (tail[0].stem in lexicon.UNITS or tail[0].stem in pair.new.stems):
-        del tail[0]
+    if len(tail) == 1 and gone[-1].kind is Kind.NUMBER and change.came[-1:] != pair.new.terms[-1:]:
+        return phrase, []  # What is counted, as in "3 attempts" and "10 tries".
+    same = list(takewhile(lambda token: not _is_lost(pair, [token]), tail))
+    tail = tail[max((at + 1 for at, token in enumerate(same) if is_content(token)), default=0) :]
     return (phrase[: len(phrase) - len(tail)], tail) if _is_lost(pair, tail) else (phrase, [])
 
 

@@ -146,7 +146,7 @@ class Reading:
 
     @cached_property
     def hints_at_change(self) -> bool:
-        return self.has(Role.HISTORY) or any(token.stem in lexicon.HINTS for token in self.all_tokens)
+        return self.has(Role.HISTORY) or any({t.word, t.stem} & lexicon.HINTS for t in self.all_tokens)
 
     @cached_property
     def denied(self) -> list[Term]:
@@ -168,6 +168,9 @@ class Reading:
         is_one_value = len(self.retired) == 1 or all(term.kind is not Kind.WORD for term in self.retired)
         is_short = is_one_value and 0 < len(self.terms) <= 8
         return is_short and self.has(Role.NEGATION) and self.terms[-1] in self.retired
+
+    def is_negated_in(self, clause: int) -> bool:
+        return (clause, Role.NEGATION) in zip(self.clauses, self.roles, strict=True)
 
     @cached_property
     def is_negated(self) -> bool:
@@ -224,6 +227,12 @@ class Reading:
         found = [token for name in self.statement.subject for token in tokens(name)]
         found += [term.token for term in self.label]
         return {token.stem for token in found if is_content(token) and not _YEAR.fullmatch(token.word)}
+
+    @cached_property
+    def is_one_of_many(self) -> bool:
+        """Who "has a daughter named Emma" may have another."""
+        words = [token.word for token in self.tokens]
+        return any(verb in ("has", "have") and article in ("a", "an") for verb, article in pairwise(words))
 
     @cached_property
     def condition(self) -> set[str]:

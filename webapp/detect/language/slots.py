@@ -1,5 +1,7 @@
 """Whether the place in which two statements differ holds a value, and not a subject or one case of many."""
 
+from collections.abc import Sequence
+
 from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.reading import Kind, Reading, Term
@@ -43,7 +45,7 @@ def _names_a_case(reading: Reading, value: Term) -> bool:
     """One of many: a condition, a ticket, what something includes, or the case of "Retry on HTTP 429"."""
     before = reading.tokens[reading.body : value.index]
     is_order_for = len(before) > 1 and before[1].word in ("on", "for") and not before[0].word.endswith("s")
-    if is_order_for or value.stem in reading.condition or value.is_identifier:
+    if is_order_for or reading.is_one_of_many or value.stem in reading.condition or value.is_identifier:
         return True
     verbs = [token for token in before if token.stem in lexicon.MANY_VALUED or token.word in _COPULAS]
     is_amount = value.kind is Kind.NUMBER and any(term.index == value.index + 1 for term in reading.terms)
@@ -64,3 +66,23 @@ def same_measure(pair: Alignment, was: Term, now: Term) -> bool:
     return signs[0] == signs[1] and (
         clocks[0] == clocks[1] or pair.old.word_before(was) == pair.new.word_before(now)
     )
+
+
+def is_narrower(pair: Alignment, gone: Sequence[Term], came: Sequence[Term]) -> bool:
+    """Besides what takes the place of `gone`, the new statement names a case or a time of its own."""
+    new, kinds = pair.new, {term.kind if term.kind.is_value else None for term in gone}
+    values = [term for term in came if (term.kind if term.kind.is_value else None) in kinds]
+    opens_with_a_case = new.word_at(0) in ("in", "on", "for") and "," in map(new.word_at, range(8))
+    if opens_with_a_case and new.terms[0] in pair.came:
+        return True
+    if any(token.word in lexicon.FOR_A_WHILE for token in new.tokens):
+        return True
+    start = values[0].index if values else 0
+    own = [t for t in pair.came if t.index > start and t not in values and t.stem not in pair.old.subject]
+    return any(_is_qualifier(new, term) for term in own)
+
+
+def _is_qualifier(reading: Reading, term: Term) -> bool:
+    link = reading.word_before(term)
+    link = reading.word_at(term.index - 2) if link in ("the", "a") else link
+    return link in lexicon.QUALIFIERS or (link == "this" and term.kind is Kind.DAY)

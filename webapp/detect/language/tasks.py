@@ -26,12 +26,13 @@ _UNFINISHED = re.compile(
 )
 _DONE = re.compile(
     r"""\[x\] | ✅ | \b(?: done | implemented | completed? | finished | fixed | resolved | merged | shipped
-    | landed | closed | closes | released | готов\w? | сделан\w? | исправ(?:лен\w?|или?) | устранен\w? )\b
+    | landed | closed | closes | released | published | (?:is|are|been)[ ]written
+    | готов\w? | сделан\w? | исправ(?:лен\w?|или?) | устранен\w? )\b
     | 完成|修复|解决|完了|上线|恢复|可用""",
     re.VERBOSE,
 )
 _NOW = re.compile(r"\bnow\b|\bтеперь\b|现在|已")
-_DEMAND = re.compile(r"\b(?:needs?|should|must|will|requires?|until|once|before)\b|需要|将")
+_DEMAND = re.compile(r"\b(?:needs?|should|must|will|requires?|started|began|until|once)\b|需要|将")
 _STATUS_WORDS = lexicon.LABELS | lexicon.stems("""
     yet pending awaiting waiting blocked progress incomplete unfinished unresolved begun started need
     improvement missing broken planned define add implement create write fix""")
@@ -61,6 +62,10 @@ def is_done(reading: Reading) -> bool:
         if at not in denying
     )
     return any(reports) or (reading.opens_in_the_past and not denying)
+
+
+def is_ticked(reading: Reading) -> bool:
+    return reading.statement.text[:3].lower() == "[x]"
 
 
 def is_status_word(term: Term) -> bool:

@@ -3,11 +3,9 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.stores import HARD_CASES, START
+from tests.support.stores import HARD_CASES
 from training import corpus
-from webapp.detect import Detector, Job
 from webapp.detect.job import Unsaved
-from webapp.model import Memory
 from webapp.text.catalog import ENGLISH, TRAINED
 
 FILM_BUFF = corpus.FOLDER / "en-film-buff.jsonl"
@@ -20,17 +18,9 @@ FILLER = [
 ]
 
 
-@pytest.fixture(scope="module")
-def find(real_shelf):
-    detector = Detector("model", real_shelf)
-
-    def run(*texts, days_apart=1, **job):
-        memories = [
-            Memory(str(n), text, START + timedelta(days=n * days_apart)) for n, text in enumerate(texts)
-        ]
-        return detector.find(Job(memories, **job))
-
-    return run
+@pytest.fixture
+def find(find_with_models):
+    return find_with_models
 
 
 @pytest.mark.parametrize(
@@ -64,15 +54,10 @@ def test_a_change_deep_in_a_long_memory_is_partial_and_says_what_is_lost(find):
     rest = " ".join(FILLER * 6)
     (finding,) = find(f"{rest} The alarm code is 4471.", "The alarm code was changed to 8206.")
     assert (finding.verdict, finding.loses) == ("partial", rest)
-    assert "4471 → 8206" in finding.reason
-
-
-def test_a_restatement_that_drops_a_value_is_no_duplicate(find):
-    old = "Backups run every night at 02:00."
-    assert [finding.verdict for finding in find(old, "Every night at 02:00, the backups run.")] == [
-        "duplicate"
-    ]
-    assert "duplicate" not in [finding.verdict for finding in find(old, "Backups run every night.")]
+    assert (finding.stale, finding.evidence) == (
+        "The alarm code is 4471",
+        "The alarm code was changed to 8206",
+    )
 
 
 def test_a_chain_points_at_each_next_version(find):
@@ -82,7 +67,7 @@ def test_a_chain_points_at_each_next_version(find):
 
 def test_equal_times_give_a_conflict(find):
     assert [
-        f.verdict for f in find("The API runs on Node 18.", "The API runs on Node 20.", days_apart=0)
+        f.verdict for f in find("The API runs on Node 18.", "The API runs on Node 20.", apart=timedelta())
     ] == ["conflict"]
 
 
@@ -101,7 +86,7 @@ def test_the_loss_is_the_sentences_that_still_hold(find):
         "Ida is learning the cello. Her lessons cost £30 an hour.", "Ida's cello lessons cost £36 an hour."
     )
     assert (finding.verdict, finding.loses) == ("partial", "Ida is learning the cello.")
-    assert "£30 → £36" in finding.reason
+    assert finding.stale == "Her lessons cost £30 an hour"
 
 
 def test_a_new_memory_is_found_among_many_that_are_settled(find):

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.stores import contents, copy_sample
@@ -42,7 +44,7 @@ def test_from_settings_to_purge_and_undo(visit, workspace, tmp_path):
     page.get_by_role("link", name="Review").click()
     press(page, "Inspect now")
     expect(page.get_by_text("Inspected:")).to_be_visible()
-    finding = page.get_by_role("article", name="rate limit: 100 → 600")
+    finding = page.get_by_role("article", name=re.compile("rate limit.*100.*→.*600"))
     expect(finding.locator("mark")).to_have_text(["100", "600"])
     assert contents(data_dir) == untouched
 

@@ -21,7 +21,7 @@ def test_the_whole_job(gc, data_dir):
     report = gc("inspect", "--store", "work", "--detector", "basic")
     (store,) = report["stores"]
     assert (report["detector"], store["kind"], store["name"]) == ("basic", "mnemon", "work")
-    assert store["tiers"] == {"immune": 2, "superseded": 2, "watch": 6}
+    assert store["tiers"] == {"immune": 2, "superseded": 1, "watch": 7}
     finding = next(f for f in store["findings"] if f["old"] == db["py310"])
     assert (finding["new"], finding["verdict"], finding["reason"]) == (
         db["py312"],
@@ -30,10 +30,9 @@ def test_the_whole_job(gc, data_dir):
     )
 
     assert gc("mark", db["py310"][:6], db["py312"][:6])["marked"] == [db["py310"]]
-    assert set(gc("mark", "--suggested", "--store", "mnemon:work")["marked"]) == {
-        db["cron_old"],
-        db["ru_db_old"],
-    }
+    assert gc("mark", "--suggested", "--store", "mnemon:work")["marked"] == [db["cron_old"]]
+    doubtful = next(f for f in store["findings"] if f["verdict"] == "conflict")
+    assert gc("mark", doubtful["old"], doubtful["new"])["marked"] == [db["ru_db_old"]]
     listed = {memory["id"]: memory for memory in gc("list", "--store", "work")["memories"]}
     assert (listed[db["cron_old"]]["tier"], listed[db["cron_old"]]["marked"]) == ("immune", True)
 

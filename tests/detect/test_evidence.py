@@ -55,6 +55,11 @@ def test_the_models_find_most_hard_cases(find_with_models, cases, least):
         ("Force-push is allowed.", "Force-push is not allowed on main."),
         ("Use pytest for tests.", "In the legacy/ folder, use unittest instead of pytest."),
         ("- [ ] Write tests for the login page", "- [x] Write tests for the signup page"),
+        ("Taxi to Heathrow, £71.00, filed under travel.", "Taxi to Heathrow, £68.50, filed under travel."),
+        ("报销打车费 86 元，发票已提交。", "报销打车费 54 元，发票已提交。"),
+        ("The bastion allows SSH from 10.8.0.0/24", "The bastion allows SSH from 10.9.0.0/24"),
+        ("Cron on web: 0 * * * * /opt/jobs/sync.sh", "Cron on web: 30 3 * * * /opt/jobs/purge.sh"),
+        ("2026-01-19: Still to do: refund for order 5521.", "2026-01-26: Refunded order 5570."),
         ("Need to add a citations field to the message type.", "Events need a citations field added too."),
     ],
 )
@@ -126,6 +131,20 @@ def test_one_statement_of_a_note_is_outdated(find, old, new, stale, evidence):
     assert (finding.verdict, finding.stale, finding.evidence) == ("partial", stale, evidence)
     assert finding.loses
     assert stale not in finding.loses
+
+
+def test_news_that_fits_one_memory_exactly_does_not_outdate_its_neighbour(find):
+    texts = (
+        "billing listens on port 8080",
+        "billing exposes metrics on port 9102",
+        "billing now listens on port 8443",
+    )
+    assert links(find(*texts)) == [(0, 2)]
+
+
+def test_a_change_that_may_be_about_something_else_is_never_suggested(find):
+    found = find("billing-api exposes metrics on port 9102", "billing-api moved to port 8443")
+    assert verdicts(found) in ([], ["conflict"])
 
 
 def test_a_ticked_box_closes_its_item(find):

@@ -28,7 +28,12 @@ PORT = "The API port is now 9090."
         ("The API port is 8080.\n```sh\nmake serve\n```", PORT, "```sh\nmake serve\n```"),
         ("The deprecated API port is 8080.", PORT, "deprecated"),
         ("Staging and production run Postgres 14.", "Staging now runs Postgres 16.", "production"),
-        ("The visit with Dr. Okafor is on March 3.", "The visit was moved to March 10.", "Dr. Okafor"),
+        (
+            "The dentist visit with Dr. Okafor is on March 3.",
+            "The dentist visit was moved to March 10.",
+            "Dr. Okafor",
+        ),
+        ("Tom Berg: Based in Oslo and prefers email", "Tom Berg: Relocated to Berlin", "and prefers email"),
         ("## Notes\nThe API port is 8080.", PORT, ""),
         ("Olga holds the key. The API port is 8080.", f"Olga holds the key. {PORT}", ""),
         ("Yoga is on Mondays at 18:00.", "Yoga is on Fridays at 19:00.", ""),

@@ -158,9 +158,8 @@ def _goes_beside(pair: Alignment) -> bool:
         return True  # "Never rebase", and "Merge instead of rebasing".
     has_own_condition = new.condition and not old.condition and not new.condition & old.stems
     has_own_label = old.label and new.label and not _under_one_subject(pair)
-    is_other_case = (
-        has_own_condition or new.is_one_of_many or has_own_label or (pair.slot and not new.hints_at_change)
-    )
+    is_hinted = new.hints_at_change and not old.hints_at_change
+    is_other_case = has_own_condition or new.is_one_of_many or has_own_label or (pair.slot and not is_hinted)
     return bool(is_other_case) and not new.announces_change
 
 

@@ -8,7 +8,7 @@ from webapp.detect import explain, loss
 from webapp.detect.evidence import Basis, Evidence
 from webapp.detect.job import Judgement
 from webapp.detect.language import lexicon, tasks
-from webapp.detect.language.phrases import is_accounted_for
+from webapp.detect.language.phrases import unaccounted
 from webapp.detect.language.reading import Kind
 from webapp.detect.models import Odds
 from webapp.detect.timeline import CONFLICT_SCORE, Place
@@ -88,9 +88,13 @@ def without_siblings(cases: Sequence[Case]) -> list[Case]:
 def rulings(cases: Sequence[Case], answers: Mapping[Case, Odds]) -> Iterator[Ruling]:
     """Those of one new statement's cases that stand."""
     best = max((answers[case].outdated for case in cases if case in answers), default=0)
+    shown = {
+        c for c in cases if not c.needs_the_judge and not unaccounted(c.evidence.pair, c.evidence.change)
+    }
     for case in cases:
-        evidence, odds = case.evidence, answers.get(case)
-        is_shown = not case.needs_the_judge and is_accounted_for(evidence.pair, evidence.change)
+        evidence, odds, is_shown = case.evidence, answers.get(case), case in shown
+        if shown and not is_shown and evidence.basis in (Basis.PATTERN, Basis.REWORDING):
+            continue  # The news fits another statement word for word, so it is about that one.
         if odds is None:
             yield Ruling(case, evidence.change.score, is_shown and not evidence.may_be_narrower)
         elif (margin := odds.outdated + _support(case, best - odds.outdated) - _BARS[evidence.basis]) > 0:
@@ -100,11 +104,14 @@ def rulings(cases: Sequence[Case], answers: Mapping[Case, Odds]) -> Iterator[Rul
 
 
 def _is_plain(case: Case, margin: float) -> bool:
-    """A rewording must pass its bar clearly, and an open item must be reported done."""
-    pair = case.evidence.pair
-    if case.evidence.basis is not Basis.REWORDING:
+    """A pattern may differ in a verb, and a rewording must pass clearly and rest on more than a "not"."""
+    evidence, pair = case.evidence, case.evidence.pair
+    if evidence.basis is Basis.PATTERN:
+        return len(unaccounted(pair, evidence.change)) <= 1
+    if evidence.basis is not Basis.REWORDING:
         return True
-    return margin >= _CLEAR and (not tasks.is_open(pair.old) or tasks.is_done(pair.new))
+    is_told = evidence.is_announced or pair.new.opens_in_the_past or not evidence.change.is_reworded
+    return margin >= _CLEAR and (tasks.is_done(pair.new) if tasks.is_open(pair.old) else is_told)
 
 
 def _support(case: Case, behind: float) -> float:

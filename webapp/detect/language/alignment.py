@@ -125,7 +125,10 @@ class Alignment:
         return any(term.stem in retired for term in self.old.listed)
 
     def is_rivalled(self, term: Term) -> bool:
-        """The old word stands before one that both have, and the new statement has another word there."""
+        """The old word describes one that both have, and the new statement has another word in its place."""
+        if term.kind is Kind.NUMBER:  # A number follows what it names: "order 5521".
+            before = self.old.word_before(term)
+            return any(t.kind is Kind.NUMBER and self.new.word_before(t) == before for t in self.came)
         following = self.old.word_at(term.index + 1)
         is_shared = any(other.token.word == following for other in self.shared)
         return is_shared and any(self.new.word_at(other.index + 1) == following for other in self.came)

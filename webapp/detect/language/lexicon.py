@@ -33,6 +33,7 @@ _BY_ROLE = {
         all any some each every very really just still only always usually about around up down out over
         got get gets please make sure rather than then actually quite completely entirely set going_forward
         currently recently finally exclusively fully mostly mainly i'd i'll
+        a_fixed for_fixed with_fixed
         的 了 是 在 为 用户 我 我们 他 她 它 这 那 这个 一个 一家
         一 个 也是 都 就 把 将 被 和 与 及 到 从 由 于 对
         给 要 会 有 着 过 得 地 很 里 上 中 等 一律 统一 必须 需要 是从 已经 已 成 至 只 每 每天
@@ -129,7 +130,8 @@ SCOPES = stems("staging production prod dev development local test qa 测试 生
 # Relations that hold for many things at once, so a second value replaces nothing.
 MANY_VALUED = stems("""
     like love enjoy hate dislike play speak know own read watch support need want allergic interested
-    expose available collect learn eat drink include contain affect depend avoid fan accept sell grow follow
+    allow permit trust block expose available
+    collect learn eat drink include contain affect depend avoid fan accept sell grow follow
     喜欢 爱 讨厌 说 学 包含 包括
     支持 养 吃 喝 любит люблю нравится знает играет говорит умеет поддерживает""")
 # Attributes that have one value at a time.

@@ -84,8 +84,9 @@ def divide(pair: Alignment, change: Change) -> tuple[Span, list[Span]]:
     counts = [_count(part, change.gone) for part in parts]
     if change.is_reworded and change.came:
         # Nothing marks the outdated words, so only the phrase that is most like the new one is given up.
+        names = [term for term in change.gone if term.kind is not Kind.WORD]
         ranks = [
-            (n and part[0].word != "(", _count(part, pair.shared), n)
+            (n and part[0].word != "(", _count(part, pair.shared), bool(_count(part, names)), n)
             for part, n in zip(parts, counts, strict=True)
         ]
         first = last = ranks.index(max(ranks))
@@ -95,8 +96,9 @@ def divide(pair: Alignment, change: Change) -> tuple[Span, list[Span]]:
             first -= 1
         while last + 1 < len(parts) and counts[last + 1]:
             last += 1
-    # A bare value, as in a table's cell, is no phrase without what it is the value of.
-    if first and not _count(parts[first], topical(pair.old.terms)) and not _is_lost(pair, parts[first - 1]):
+    # A bare value, as in a table's cell, is no phrase without its subject. Nor is "with Ida is at noon".
+    lacks_subject = parts[first][0].word == "with" or not _count(parts[first], topical(pair.old.terms))
+    if first and lacks_subject and not _is_lost(pair, parts[first - 1]):
         first -= 1
     outdated, tail = _split_tail(pair, change, parts[last])
     rest = [part for part in (*parts[:first], tail, *parts[last + 1 :]) if _is_lost(pair, part)]
@@ -117,7 +119,11 @@ def _modifiers(pair: Alignment, change: Change) -> list[Term]:
         step = 2 if old.word_at(term.index + 1) in ("的", "and") else 1
         is_partner = old.word_before(term) == "and" and term.index - 2 in shared
         is_verb = term.token.word.endswith("s") or old.word_before(term) in ("i", "we", "to")
-        is_changed = pair.is_rivalled(term) or (not change.is_reworded and term in change.gone)
+        is_changed = (
+            pair.is_rivalled(term)
+            or term.stem in pair.new.stems
+            or (not change.is_reworded and term in change.gone)
+        )
         is_other_name = term.kind is Kind.NAME and not change.is_reworded and not change.is_in_passing
         if (is_partner or is_other_name or (term.index + step in shared and not is_verb)) and not is_changed:
             found.append(term)
@@ -125,13 +131,13 @@ def _modifiers(pair: Alignment, change: Change) -> list[Term]:
     return found
 
 
-def is_accounted_for(pair: Alignment, change: Change) -> bool:
-    """Each word of the outdated phrase is changed or repeated, so both surely speak of the same thing."""
+def unaccounted(pair: Alignment, change: Change) -> list[Term]:
+    """The outdated phrase's words that the new statement neither changes nor repeats."""
     start, end = divide(pair, change)[0]
     terms = [term for term in topical(pair.old.terms) if start <= term.token.start < end]
     terms = [term for term in terms if not tasks.is_status_word(term)]
     known = [*named_again(terms, pair.new), *(() if change.is_reworded else change.gone)]
-    return all(term in known or term.stem in lexicon.ONE_VALUED for term in terms)
+    return [term for term in terms if term not in known and term.stem not in lexicon.ONE_VALUED]
 
 
 def _split_tail(pair: Alignment, change: Change, phrase: Phrase) -> tuple[Phrase, Phrase]:
@@ -139,7 +145,10 @@ def _split_tail(pair: Alignment, change: Change, phrase: Phrase) -> tuple[Phrase
     gone = [term for term in change.gone if _count(phrase, [term])]
     if change.is_reworded or change.is_in_passing or not gone:
         return phrase, []
-    tail = [token for token in phrase if token.start >= gone[-1].token.end]
+    end = gone[-1].token.end
+    while end in pair.old.statement.code:
+        end += 1
+    tail = [token for token in phrase if token.start >= end]
     if len(tail) == 1 and gone[-1].kind is Kind.NUMBER and change.came[-1:] != pair.new.terms[-1:]:
         return phrase, []  # What is counted, as in "3 attempts" and "10 tries".
     same = list(takewhile(lambda token: not _is_lost(pair, [token]), tail))

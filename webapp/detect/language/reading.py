@@ -113,10 +113,12 @@ class Reading:
             clause += token.word in _CLAUSE_ENDS
             self.clauses.append(clause)
             if role is None:
-                self.terms.append(Term(token, _kind(token, index == 0, in_latin_text), index, clause))
+                self.terms.append(
+                    Term(token, _kind(token, index in (0, self.body), in_latin_text), index, clause)
+                )
         # A short value belongs to its label, as in "API port: 8080". A whole clause only stands under it.
         said = [term for term in self.terms if term.index >= self.body]
-        self.label = self.terms[: -len(said)] if len(self.tokens) - self.body > 2 and len(said) > 1 else []
+        self.label = self.terms[: -len(said)] if len(self.tokens) - self.body > 2 and said else []
         self.terms = self.terms[len(self.label) :]
         self.stems = {term.stem for term in self.terms}
 
@@ -184,7 +186,9 @@ class Reading:
         words = [token.word for token in self.tokens[: min(_LONGEST_LABEL, len(self.tokens) - 1)]]
         size = words.index(":") if ":" in words else 0
         label, roles = words[:size], self.roles[:size]
-        is_clause = "→" in label or Role.NEGATION in roles or Role.END in roles
+        is_clause = (
+            "→" in label or not _INSTEAD.isdisjoint(label) or Role.NEGATION in roles or Role.END in roles
+        )
         return size + 1 if label and label.count("(") == label.count(")") and not is_clause else 0
 
     @cached_property
@@ -196,6 +200,13 @@ class Reading:
             for start in {0, self.body}
             for token in islice(dropwhile(lambda t: t.word in _OPENERS, self.tokens[start:]), 1)
         )
+
+    @property
+    def tells_of_the_past(self) -> bool:
+        """It has a verb in the past and none that says how things are, as a receipt does."""
+        words = [token.text for token in self.tokens]
+        is_past = any(word == "已" or _PAST_TENSE.fullmatch(word) for word in words)
+        return is_past and lexicon.STATE_VERBS.isdisjoint(words)
 
     @cached_property
     def is_logged(self) -> bool:

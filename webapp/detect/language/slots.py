@@ -30,6 +30,9 @@ def value_slot(pair: Alignment) -> tuple[list[Term], list[Term]] | None:
     is_twofold = gone[0].kind.is_value and any(term.index in was for term in pair.shared)
     if is_twofold or links <= lexicon.PREPOSITIONS:
         return None
+    kinds = {term.kind for term in gone}
+    if (Kind.ADDRESS in kinds and len(kinds) > 1) or (gone[0].kind.is_value and old.tells_of_the_past):
+        return None
     is_one_number = len(gone) == len(came) == 1 and gone[0].kind is came[0].kind is Kind.NUMBER
     return None if is_one_number and not same_measure(pair, gone[0], came[0]) else (gone, came)
 

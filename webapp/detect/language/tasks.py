@@ -9,7 +9,8 @@ from webapp.detect.language.reading import Reading, Term
 from webapp.text.tokens import fold
 
 _TO_DO = re.compile(
-    r"""\[[ ]\] | \b(?: to[- ]?do | backlog | blockers? | next[ ](?:\w+[ ])?(?:steps?|actions?|targets?|order)
+    r"""\[[ ]\] | \bopen[ ]: | \b(?: to[- ]?do | backlog | blockers?
+    | next[ ](?:\w+[ ])?(?:steps?|actions?|targets?|order)
     | open[ ](?:bug|work|issue|item|task|question)s? | known[ ](?:bug|issue)s? | planned
     | нерешенн\w+ | план\w* ) \b | 待办|待做|待修|待处理|待解决|待完成|下一步|后续|计划""",
     re.VERBOSE,
@@ -25,7 +26,7 @@ _UNFINISHED = re.compile(
     re.VERBOSE,
 )
 _DONE = re.compile(
-    r"""\[x\] | ✅ | \b(?: done | implemented | completed? | finished | fixed | resolved | merged | shipped
+    r"""^\[x\] | ✅ | \b(?: done | implemented | completed? | finished | fixed | resolved | merged | shipped
     | landed | closed | closes | released | published | (?:is|are|been)[ ]written
     | готов\w? | сделан\w? | исправ(?:лен\w?|или?) | устранен\w? )\b
     | 完成|修复|解决|完了|上线|恢复|可用""",
@@ -53,15 +54,14 @@ def is_open(reading: Reading) -> bool:
 
 def is_done(reading: Reading) -> bool:
     """It reports work as carried out."""
-    if reading.has(Role.MAYBE) or is_open(reading) or _DEMAND.search(fold(reading.statement.text)):
+    if reading.has(Role.MAYBE) or is_open(reading):
         return False
-    denying = {at for at, role in zip(reading.clauses, reading.roles, strict=True) if role is Role.NEGATION}
-    reports = (
-        _DONE.search(text) or _NOW.search(text)
-        for at, text in reading.clause_texts.items()
-        if at not in denying
+    clauses = reading.clause_texts.items()
+    plain = {at: text for at, text in clauses if not (reading.is_negated_in(at) or _DEMAND.search(text))}
+    is_reported = any(_DONE.search(text) or _NOW.search(text) for text in plain.values())
+    return is_reported or (
+        reading.opens_in_the_past and bool(reading.terms) and reading.terms[0].clause in plain
     )
-    return any(reports) or (reading.opens_in_the_past and not denying)
 
 
 def is_ticked(reading: Reading) -> bool:

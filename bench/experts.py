@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -146,8 +147,11 @@ def recall(scratch: Path, data: Path, store: str) -> None:
     questions = rows("questions")
     counted = np.array([ignored.isdisjoint(question["evidence"]) for question in questions])
     engine = Engine.of(scratch, scratch / "state", SHELF)
-    for text in texts.values():
-        engine.store("knowledge", text)
+    start = time.time() - 3600 * len(texts)
+    for hours, text in enumerate(texts.values()):
+        # Facts of one sitting are siblings, and would never replace each other.
+        with mock.patch("time.time", return_value=start + 3600 * hours):
+            engine.store("knowledge", text)
 
     def report(stage: str) -> None:
         tops = [call(engine, "mome_search", {"query": q["question"]})["results"][:1] for q in questions]

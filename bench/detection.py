@@ -8,6 +8,7 @@ A folder has memories.jsonl, with lines of {"store", "id", "text", "created_at"}
 gold.jsonl, with lines of {"store", "old", "new"}.
 """
 
+import gc
 import json
 import os
 import random
@@ -109,6 +110,7 @@ def length(_: list[str]) -> None:
             old, new = (
                 Memory(str(n), _note(size, shape, n), datetime(2026, n, 1, tzinfo=UTC)) for n in (1, 2)
             )
+            gc.collect()  # Or the garbage of the last size is charged to this one.
             started = time.process_time()
             Detector("basic", Shelf.at("")).find(Job([old, new]))
             would_lose(old.text, new.text)

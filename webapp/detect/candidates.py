@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from webapp.detect import evidence
 from webapp.detect.evidence import Evidence
+from webapp.detect.language import tasks
 from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.renames import renames
 from webapp.detect.shortlist import Neighbours, Shortlist
@@ -21,11 +22,15 @@ class Candidates:
     def between(self, old: int, new: int, near: Neighbours) -> Evidence | None:
         """The strongest kind. The further down the shortlist a pair is, the fewer kinds are tried."""
         shortlist, other = self._shortlist, min(old, new)
-        pair, cosine = Alignment(shortlist.reading(old), shortlist.reading(new)), shortlist.cosine(old, new)
-        if pair.old.statement.is_lead_in:
-            return None
+        cosine = shortlist.cosine(old, new)
         is_close = other in near.by_meaning[:_REWORDINGS_TRIED] and cosine >= _COSINE_OF_A_REWORDING
         is_near = is_close or other in near.by_wording[:_PATTERNS_TRIED]
+        # Checked before the old statement is read, which in a large store means parsing it again.
+        if not (is_near or tasks.is_done(shortlist.reading(new))):
+            return None
+        pair = Alignment(shortlist.reading(old), shortlist.reading(new))
+        if pair.old.statement.is_lead_in:
+            return None
         return (
             (evidence.pattern(pair) if is_near else None)
             or evidence.closing(pair, shortlist.index.rarity)

@@ -18,7 +18,7 @@ from webapp.text.statements import comparable, statements
 _BY_WORDING, _BY_MEANING = 10, 10
 _PARTNERS = 30
 """So many later statements are asked whether an unsettled one is among their nearest."""
-_MEMORIES_KEPT_PARSED = 20_000
+_MEMORIES_KEPT_PARSED = 60_000
 
 
 @dataclass(frozen=True, slots=True)

@@ -52,6 +52,7 @@ def is_open(reading: Reading) -> bool:
     return bool(is_listed) and not (_DONE.search(words) or _NOW.search(words))
 
 
+@lru_cache(maxsize=4096)
 def is_done(reading: Reading) -> bool:
     """It reports work as carried out."""
     if reading.has(Role.MAYBE) or is_open(reading):

@@ -27,7 +27,7 @@ TUNING = (
     "zh-hard-game-server-developer",
     "zh-teacher",
 )
-# Only ever measured.
+# Neither a network nor a weight is fitted on these.
 VALIDATION = (
     "en-conference-organiser",
     "en-dense-siblings",

@@ -38,7 +38,6 @@ def test_every_reported_case_is_right(find, case):
         ("Sessions are kept in Redis.", "Sessions now live in a signed cookie.", "Redis", "cookie"),
         ("用户在杭州做前端开发。", "用户已经搬到成都，转行做产品经理了。", "杭州", "成都"),
         ("Отчёты отправляем по почте.", "Отчёты теперь приходят только в Telegram.", "почте", "Telegram"),
-        ("The backup runs at 02:00.", "Бэкап теперь запускается в 04:30.", "02:00", "04:30"),
     ],
 )
 def test_a_reworded_change_is_found_and_explained_in_its_own_words(find, old, new, old_words, new_words):
@@ -48,6 +47,35 @@ def test_a_reworded_change_is_found_and_explained_in_its_own_words(find, old, ne
     assert old_words in finding.reason
     assert new_words in finding.reason
     assert any(old_words in old[start:end] for start, end in finding.old_spans)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Video is delivered through Akamai.", "Fastly now carries all our viewer traffic."),
+        ("The team tracks its work in Jira.", "All tickets have moved to YouTrack."),
+        ("Задачи команда ведёт в Jira.", "Тикеты перенесли в YouTrack, работаем только там."),
+        ("The backup runs at 02:00.", "Бэкап теперь запускается в 04:30."),
+    ],
+)
+def test_the_judge_alone_cannot_suggest_a_purge_when_no_subject_is_shared(find, old, new):
+    assert [finding.verdict for finding in find(old, *FILLER, new)] == ["conflict"]
+
+
+def test_two_statements_about_the_user_share_their_subject(find):
+    (finding,) = find("User is vegetarian.", *FILLER, "User now eats meat again.")
+    assert finding.verdict == "superseded"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Billing is hosted in Frankfurt.", "Invoicing is hosted in Dublin."),
+        ("Grafana listens on port 3000.", "Prometheus listens on port 9090."),
+    ],
+)
+def test_the_same_sentence_about_another_subject_is_no_change(find, old, new):
+    assert find(old, *FILLER, new) == []
 
 
 def test_a_change_deep_in_a_long_memory_is_partial_and_says_what_is_lost(find):

@@ -121,7 +121,8 @@ def rewording(pair: Alignment) -> Evidence | None:
     if old.is_record and (old.is_logged or not (rivals and new.announces_change)):
         return None
     # Two disagreements are more often two facts than one that changed twice.
-    disagrees = pair.shared and len({was for was, _ in rivals}) + (old.is_negated != new.is_negated) == 1
+    disagreements = len({was for was, _ in rivals}) + (old.is_negated != new.is_negated)
+    disagrees = pair.shared and disagreements == 1 and not pair.has_rival_openings
     if not (is_announced or new.opens_in_the_past or disagrees) or _goes_beside(pair):
         return None
     change = Change(0, pair.gone or old.terms, pair.came, is_reworded=True)

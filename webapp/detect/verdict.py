@@ -104,12 +104,14 @@ def rulings(cases: Sequence[Case], answers: Mapping[Case, Odds]) -> Iterator[Rul
 
 
 def _is_plain(case: Case, margin: float) -> bool:
-    """A pattern may differ in a verb, and a rewording must pass clearly and rest on more than a "not"."""
+    """A pattern may differ in a verb. A rewording needs a clear pass, one subject, and more than a "not"."""
     evidence, pair = case.evidence, case.evidence.pair
     if evidence.basis is Basis.PATTERN:
         return len(unaccounted(pair, evidence.change)) <= 1
     if evidence.basis is not Basis.REWORDING:
         return True
+    if not pair.has_common_subject:
+        return False
     is_told = evidence.is_announced or pair.new.opens_in_the_past or not evidence.change.is_reworded
     return margin >= _CLEAR and (tasks.is_done(pair.new) if tasks.is_open(pair.old) else is_told)
 

@@ -19,6 +19,7 @@ _NO_TOPIC = lexicon.UNITS | lexicon.VAGUE_VERBS
 _OPPOSED = frozenset().union(*(one | other for one, other in lexicon.OPPOSITES))
 _PARTS = re.compile(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])|[^\W_]+")
 _SPEAKERS = ("i", "we", "i've", "we've")
+_LONGEST_NAME = 2
 
 
 def topical(terms: Sequence[Term]) -> list[Term]:
@@ -118,6 +119,23 @@ class Alignment:
         return bool(new_lead) and (
             bool(old_lead) or not self.new.announces_change or new_lead[0].kind is Kind.NAME
         )
+
+    @cached_property
+    def has_common_subject(self) -> bool:
+        """Both name one thing, or both speak of the person whose memory it is."""
+        sides = self.old, self.new
+        return bool(self.shared) or all(any(t.word in lexicon.PERSONS for t in s.all_tokens) for s in sides)
+
+    @cached_property
+    def has_rival_openings(self) -> bool:
+        """Each opens with a name of its own, and then they go on alike: "Lyon is in", "Paris is in"."""
+
+        def words_after_name(reading: Reading, other: Reading) -> list[str]:
+            size = sum(term.index == at for at, term in enumerate(_lead(reading, other.stems)))
+            return [reading.word_at(size), reading.word_at(size + 1)] if 0 < size <= _LONGEST_NAME else []
+
+        following = words_after_name(self.old, self.new)
+        return bool(following) and following == words_after_name(self.new, self.old)
 
     @cached_property
     def replaces_list_member(self) -> bool:

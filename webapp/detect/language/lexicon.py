@@ -140,8 +140,8 @@ ONE_VALUED = stems("""
     address email title editor hosted deployed built stored timezone capital ceo married salary
     最喜欢 叫 名字 默认 住 住在 负责人 地址 邮箱 部署 зовут любимый живет живу умолчанию адрес основной""")
 VAGUE_VERBS = stems("""
-    use using used run runs done goes go keep kept prefer want like 使用 用 采用 使用的 использует используем
-    используется пользуется работает""")
+    come use using used run runs done goes go keep kept prefer want like 使用 用 采用 使用的
+    использует используем используется пользуется работает""")
 OPPOSITES = [
     (stems(one), stems(other))
     for one, other in (
@@ -165,6 +165,9 @@ PAST_VERBS = words("""
     met went spent paid 完成 已""")
 PREPOSITIONS = words("from until till to at by before after in on for с до после в на")
 PRONOUNS = words("he she it it's they his her its their this that он она оно они 他 她 它")
+PERSONS = words("""
+    i i'm i've i'd i'll me my user user's he she his her 我 用户 他 她
+    я меня мне мой моя мое мои пользователь пользователя он она""")
 AUXILIARIES = words("is are be was were been must should will can always never")
 LOG_TITLES = stems("changelog history execution verification validation 记录 日志 完成 журнал")
 # After one of these comes the case for which a statement holds, as in "on Fridays" or "in CI".

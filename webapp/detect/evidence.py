@@ -10,8 +10,8 @@ from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.alignment import Alignment, Rarity, coverage, named_again
 from webapp.detect.language.lexicon import Role
 from webapp.detect.language.patterns import Change, find_change, run_of
-from webapp.detect.language.reading import Kind, Term
 from webapp.detect.language.slots import is_narrower, same_measure, value_slot
+from webapp.detect.language.terms import Kind, Term
 from webapp.text.tokens import is_latin
 
 # Two rare words, or more common ones, name a thing. An item is seldom reported in more than half its words.

@@ -6,7 +6,7 @@ from webapp.detect.job import Judgement
 from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.patterns import Change
 from webapp.detect.language.phrases import divide, showing
-from webapp.detect.language.reading import Term
+from webapp.detect.language.terms import Term
 from webapp.model import Span, Verdict
 
 _LONGEST_QUOTE = 110

@@ -8,7 +8,8 @@ from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.lexicon import Role
 from webapp.detect.language.patterns import Change, find_change
 from webapp.detect.language.phrases import divide
-from webapp.detect.language.reading import Reading, is_content
+from webapp.detect.language.reading import Reading
+from webapp.detect.language.terms import is_content
 from webapp.detect.timeline import is_tied_to_its_day
 from webapp.model import Span
 from webapp.text.markdown import Kind

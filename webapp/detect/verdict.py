@@ -9,7 +9,7 @@ from webapp.detect.evidence import Basis, Evidence
 from webapp.detect.job import Judgement
 from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.phrases import unaccounted
-from webapp.detect.language.reading import Kind
+from webapp.detect.language.terms import Kind
 from webapp.detect.models import Odds
 from webapp.detect.timeline import CONFLICT_SCORE, Place
 from webapp.model import Verdict

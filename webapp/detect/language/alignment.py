@@ -9,7 +9,8 @@ from itertools import takewhile
 
 from webapp.detect.language import lexicon
 from webapp.detect.language.lexicon import Role
-from webapp.detect.language.reading import Kind, Reading, Term
+from webapp.detect.language.reading import Reading
+from webapp.detect.language.terms import Kind, Term
 from webapp.text.tokens import fold, stem
 
 Rarity = Callable[[str], float]

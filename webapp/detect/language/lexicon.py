@@ -94,9 +94,6 @@ _BY_ROLE = {
 ROLES = {tuple(phrase.split("_")): role for role, listed in _BY_ROLE.items() for phrase in words(listed)}
 
 EXCLUSIVE = words("only exclusively entirely mostly mainly 只 只用 только")
-SWITCHES = words(
-    "switched instead upgraded downgraded replaced swapped traded changed migrated 换成 改用 сменил сменила"
-)
 NUMBERS = words("""
     one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty hundred
     once twice один одна два две три четыре пять шесть семь восемь девять десять двух трех четырех дважды""")

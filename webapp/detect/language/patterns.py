@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.alignment import Alignment, share, topical
 from webapp.detect.language.lexicon import Role
-from webapp.detect.language.reading import Kind, Reading, Term
+from webapp.detect.language.reading import Reading
 from webapp.detect.language.slots import same_measure, value_slot
+from webapp.detect.language.terms import Kind, Term
 
 _PAST_YEAR = re.compile(r"before |(back )?in (19|20)\d\d|до |в (19|20)\d\d", re.IGNORECASE)
 _LIFE_FACTS = [

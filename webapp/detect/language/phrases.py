@@ -7,7 +7,8 @@ from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.alignment import Alignment, named_again, topical
 from webapp.detect.language.lexicon import Role
 from webapp.detect.language.patterns import Change
-from webapp.detect.language.reading import Kind, Reading, Term, is_content
+from webapp.detect.language.reading import Reading
+from webapp.detect.language.terms import Kind, Term, is_content
 from webapp.model import Span
 from webapp.text.statements import ends_short_line
 from webapp.text.tokens import Token

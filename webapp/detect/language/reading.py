@@ -1,23 +1,18 @@
 """A statement, read for what it is about and for its words of change, doubt and denial."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
 from itertools import dropwhile, islice, pairwise
 
 from webapp.detect.language import lexicon
 from webapp.detect.language.lexicon import Role
+from webapp.detect.language.terms import Kind, Term, is_content, kind_of, roles_of
 from webapp.text.statements import Statement
-from webapp.text.tokens import Token, fold, is_cyrillic, is_han, is_proper_noun, tokens
+from webapp.text.tokens import fold, is_cyrillic, is_han, tokens
 
-_HAN_NUMBER = re.compile(r"[一二两三四五六七八九十百半]+(个?[月天周年点次岁]半?|分钟|个?小时)?")
-_HAN_DAY = re.compile(r"每?(周|星期)[一二三四五六日天]")
 _CLAUSE_ENDS = frozenset(",;:()—–|")
 _PAST_TENSE = re.compile(r"[a-z]{2,}[^e]ed|was|were|[а-я]{3,}[аеиоуяы]л[аи]?|了")
 _YEAR = re.compile(r"(19|20)\d\d(-.*)?|q[1-4]|月")
-_IDENTIFIER = re.compile(r"#\d+|[a-z]{2,}-\d{2}[\d-]*|(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")
 _OPENERS = lexicon.words("i we just also recently finally then successfully")
 _LONGEST_LABEL, _BRIEF = 14, 300
 _FROM, _TO = lexicon.words("from 从 由 с со из"), lexicon.words("to into onto 到 为 成 至 на в до")
@@ -27,81 +22,11 @@ _WITH = lexicon.words("with by for на")
 _INSTEAD = lexicon.words("instead rather replaces replacing вместо 取代 代替")
 
 
-class Kind(Enum):
-    WORD = auto()
-    NAME = auto()
-    NUMBER = auto()
-    DAY = auto()
-    MONTH = auto()
-    FREQUENCY = auto()
-    ADDRESS = auto()
-
-    @property
-    def is_value(self) -> bool:
-        return self not in (Kind.WORD, Kind.NAME)
-
-
-@dataclass(frozen=True, slots=True)
-class Term:
-    """A token that carries meaning."""
-
-    token: Token
-    kind: Kind
-    index: int
-    clause: int
-
-    @property
-    def stem(self) -> str:
-        return self.token.stem
-
-    @property
-    def is_identifier(self) -> bool:
-        """Of a ticket, an advisory or a commit."""
-        return bool(_IDENTIFIER.fullmatch(self.token.word))
-
-
-def _kind(token: Token, first: bool, in_latin_text: bool) -> Kind:
-    word = token.word
-    if "://" in word or "@" in word or word.startswith(("/", "~/", "./")):
-        return Kind.ADDRESS
-    if re.match(r"[$€£¥v-]?\d", word) or word in lexicon.NUMBERS or _HAN_NUMBER.fullmatch(word):
-        return Kind.NUMBER
-    if token.stem in lexicon.DAYS or _HAN_DAY.fullmatch(word):
-        return Kind.DAY
-    if token.stem in lexicon.MONTHS and (token.text[0].isupper() or is_cyrillic(word)):
-        return Kind.MONTH
-    if token.stem in lexicon.FREQUENCIES:
-        return Kind.FREQUENCY
-    if is_han(word) and is_proper_noun(word):
-        return Kind.NAME
-    has_capital = any(char.isupper() for char in token.text[first:])
-    is_code = bool(re.search(r"[\d_./#]", word)) or (word.isascii() and not in_latin_text)
-    return Kind.NAME if has_capital or is_code else Kind.WORD
-
-
-def is_content(token: Token) -> bool:
-    """A word that says something by itself."""
-    has_no_role = (token.word,) not in lexicon.ROLES and token.stem not in lexicon.LABELS
-    return has_no_role and any(map(str.isalnum, token.word))
-
-
-def _roles(tokens: Sequence[Token]) -> list[Role | None]:
-    roles: list[Role | None] = []
-    while len(roles) < len(tokens):
-        ahead = tuple(token.word for token in tokens[len(roles) : len(roles) + 3])
-        size = next((size for size in (3, 2, 1) if size <= len(ahead) and ahead[:size] in lexicon.ROLES), 0)
-        if size:
-            roles += [lexicon.ROLES[ahead[:size]]] * size
-        else:
-            roles.append(None if any(char.isalnum() for char in ahead[0]) else Role.FILLER)
-    return roles
-
-
 class Reading:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.all_tokens = tokens = statement.tokens()
-        roles = _roles(tokens)
+        roles = roles_of(tokens)
         # Why it is so is no part of what is so.
         cause = next((i for i, role in enumerate(roles) if role is Role.CAUSE and i > 2), len(roles))
         self.tokens, self.roles = tokens[:cause], roles[:cause]
@@ -114,7 +39,7 @@ class Reading:
             self.clauses.append(clause)
             if role is None:
                 self.terms.append(
-                    Term(token, _kind(token, index in (0, self.body), in_latin_text), index, clause)
+                    Term(token, kind_of(token, index in (0, self.body), in_latin_text), index, clause)
                 )
         # A short value belongs to its label, as in "API port: 8080". A whole clause only stands under it.
         said = [term for term in self.terms if term.index >= self.body]

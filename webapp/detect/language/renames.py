@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from webapp.detect.language.reading import Reading, Term
+from webapp.detect.language.reading import Reading
+from webapp.detect.language.terms import Term
 
 _RENAMING = re.compile(r"renam|migrat|\bmoved\b|重命名|改名|更名|переимен", re.IGNORECASE)
 _SHAPES = [

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.alignment import Alignment
-from webapp.detect.language.reading import Kind, Reading, Term
+from webapp.detect.language.reading import Reading
+from webapp.detect.language.terms import Kind, Term
 
 _COPULAS = lexicon.words("is are was were has have 是")
 

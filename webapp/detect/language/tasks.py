@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from webapp.detect.language import lexicon
 from webapp.detect.language.lexicon import Role
-from webapp.detect.language.reading import Reading, Term
+from webapp.detect.language.reading import Reading
+from webapp.detect.language.terms import Term
 from webapp.text.tokens import fold
 
 _TO_DO = re.compile(

@@ -1,6 +1,5 @@
 """Where our files live, and how they are read and written."""
 
-import codecs
 import errno
 import os
 import stat
@@ -11,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
+import webencodings
 
 _APP = "mnemon-gc"
 _CLOCK_TICK_SECONDS = 0.05
@@ -63,9 +63,8 @@ def read_at_most(path: Path, limit: int) -> bytes:
 
 
 def decode(raw: bytes) -> str:
-    """Text as editors and shells save it: UTF-8, or UTF-16 with a byte order mark."""
-    is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return raw.decode("utf-16" if is_utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    """UTF-8, or what a byte order mark declares. Raises UnicodeDecodeError: a guess could be saved as garble."""
+    return webencodings.decode(raw, "utf-8", errors="strict")[0].replace("\r\n", "\n").replace("\r", "\n")
 
 
 def fingerprint(*paths: Path) -> Hashable | None:

@@ -109,3 +109,34 @@ def test_ten_times_the_text_is_about_ten_times_the_work(shape):
         return made
 
     assert calls(400) < 11 * calls(40)
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "The API listens on port 8080. Priya renews the TLS certificate every March.",
+        "The API listens on port 8080; Priya renews the TLS certificate every March.",
+        "The API listens on port 8080 and Priya renews the certificate.",
+        "API on 8080, TLS renewed by Priya in March",
+        "API: 8080 | TLS: Priya | DB: pg15",
+        "API监听8080端口，Priya每年三月续证书。",
+        "API слушает порт 8080, а Priya продлевает сертификат.",
+    ],
+)
+def test_an_unknown_loss_counts_however_the_statements_are_joined(old):
+    assert "Priya" in would_lose(old, "We moved the API to 7070.")
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "The API listens on port 8080.",
+        "User likes tea, coffee, and juice.",
+        "For unit tests, the team uses Jest.",
+        "Billing service: the API listens on 8080 (staging only).",
+        "The standup is on Monday and Thursday mornings.",
+        "User lives in York, North Yorkshire.",
+    ],
+)
+def test_one_statement_is_what_its_mark_replaces(old):
+    assert would_lose(old, "That has changed.") == ""

@@ -40,8 +40,7 @@ def test_a_file_of_the_original_is_written_back_byte_for_byte(sample, expert, mo
     [
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
-        lambda text: text.encode("utf-16-be"),
-        lambda text: text.encode("cp1251"),
+        lambda text: f"\ufeff{text}".encode("utf-16-be"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: json.dumps(json.loads(text), separators=(",", ":")).encode(),
     ],
@@ -53,6 +52,15 @@ def test_other_spellings_are_read_and_left_readable_in_the_locale(sample, saved,
     path.write_bytes(saved(text))
     sample.write("identity", sample.read("identity"))
     assert json.loads(path.read_text("cp1251")) == json.loads(text)
+
+
+@pytest.mark.parametrize("system", ["cp1251", "latin-1", "UTF-8"])
+def test_a_stray_byte_is_refused_in_any_locale_with_the_way_to_convert(sample, system, monkeypatch):
+    monkeypatch.setattr(locale, "getencoding", lambda: system)
+    monkeypatch.setattr(mome_folder, "_QUIET_SECONDS", 0)
+    sample.file("identity").write_bytes('[{"text": "Живу в Твери"},\n{"text": "caf'.encode() + b'\xe9"}]')
+    with pytest.raises(StoreError, match=r"identity\.json .* line 2 is not UTF-8 .* retype it.*iconv"):
+        sample.read("identity")
 
 
 def test_odd_records_survive_and_gain_what_the_original_needs(sample):
@@ -73,7 +81,7 @@ def test_odd_records_survive_and_gain_what_the_original_needs(sample):
     [
         (b"", "not valid JSON"),
         (b'[{"text": "a", "embedding": [0.1, 0.', "not valid JSON"),
-        (b'[{"text": "\xcf\xf0"}]', "neither UTF-8"),
+        (b'[{"text": "\xcf\xf0"}]', "line 1 is not UTF-8"),
         (b'[{"text": "a", "embedding": [\n1,\n2\n]},\n]', "not valid JSON at line [45]"),
         (b"{}", "not a list"),
         (b'[{"text": 1}]', "record 1 has no text"),

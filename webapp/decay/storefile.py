@@ -18,7 +18,7 @@ import stat
 
 from . import decisions, disk, records
 from .digests import short_digest
-from .errors import Busy, Damaged, StoreFileError
+from .errors import Busy, Damaged, StoreFileError, refused_text
 from .locks import Lock
 
 TYPE_CHECKING = False
@@ -234,7 +234,7 @@ def _parse(raw: bytes, path: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         cause = f"it is not valid JSON at line {error.lineno}, column {error.colno}"
     except UnicodeDecodeError as error:
-        cause = f"it is not UTF-8 or UTF-16 text at byte {error.start}"
+        cause = refused_text(error)[1]
     except RecursionError:
         cause = f"it is nested over {MOST_LEVELS} levels deep"
     except ValueError as error:

@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from webapp import files
+from webapp.decay.errors import refused_text
 from webapp.errors import InvalidSettings, SettingsError
 from webapp.settings import secrets
 from webapp.settings.fields import FIELDS, Settings, Value
@@ -74,9 +75,10 @@ class SettingsFile:
         except OSError as error:
             raise SettingsError(f"{self.path} could not be read: {error.strerror}.") from error
         except UnicodeDecodeError as error:
-            text = error.object.decode(error.encoding, "replace")
-            line = text.partition("\ufffd")[0].count("\n") + 1
-            raise self._damaged(text, line, "The file is not UTF-8; save it as UTF-8.") from error
+            line, advice = refused_text(error)
+            raise self._damaged(
+                error.object.decode(error.encoding, "replace"), line, f"Its {advice}."
+            ) from error
 
     def _table(self, text: str) -> dict[str, Any]:
         try:

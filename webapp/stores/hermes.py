@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from webapp import files
+from webapp.decay.errors import refused_text
 from webapp.errors import Refused, StoreError
 from webapp.model import Capacity, Capture, Memory, Store, digest
 from webapp.settings import Settings
@@ -47,10 +48,8 @@ def _entries(store: Store) -> dict[str, str]:
         text = files.decode(files.read_at_most(store.path, _LARGEST_FILE))
     except OSError as error:
         raise StoreError(f"{store.key} cannot be read: {store.path}: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise StoreError(
-            f"{store.key} cannot be read: {store.path} is not UTF-8. Save it as that."
-        ) from error
+    except UnicodeDecodeError as error:
+        raise StoreError(f"{store.key} cannot be read: {store.path}: {refused_text(error)[1]}.") from error
     if "\0" in text:
         raise StoreError(f"{store.key} cannot be read: {store.path} is not a text file.")
     return {digest(entry)[:12]: entry for entry in map(str.strip, _SEPARATOR_AS_EDITED.split(text)) if entry}

@@ -20,6 +20,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from webapp import files
+from webapp.decay.errors import refused_text
 from webapp.errors import StoreError
 from webapp.model import EXPERTS, digest
 
@@ -165,17 +166,13 @@ def _contents(path: Path) -> bytes:
 
 def _parsed(raw: bytes) -> object:
     try:
-        if not (encoding := json.detect_encoding(raw)).startswith("utf-8"):
-            raw = raw.decode(encoding).encode()
         token = uuid.uuid4().hex
-        skeleton, vectors = _without_vectors(raw, token)
-        try:
-            text = skeleton.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = skeleton.decode(locale.getencoding())
-        return json.loads(text, object_hook=lambda found: vectors[found[token]] if token in found else found)
+        skeleton, vectors = _without_vectors(files.decode(raw).encode(), token)
+        return json.loads(
+            skeleton.decode(), object_hook=lambda found: vectors[found[token]] if token in found else found
+        )
     except UnicodeDecodeError as error:
-        raise _Unfinished("its text is neither UTF-8 nor in this system's encoding") from error
+        raise _Unfinished(refused_text(error)[1]) from error
     except RecursionError as error:
         raise _Damaged("it is nested too deeply") from error
     except json.JSONDecodeError as error:
@@ -196,7 +193,7 @@ def _without_vectors(raw: bytes, token: str) -> tuple[bytes, list[StoredVector]]
         spelling = raw[start:end]
         if spelling.translate(None, _VECTOR_BYTES) == b"[]":
             pieces += raw[copied:start], f'{{"{token}":{len(vectors)}}}'.encode()
-            vectors.append(StoredVector(spelling.replace(b"\r", b"")))
+            vectors.append(StoredVector(spelling))
             copied = end
     return b"".join([*pieces, raw[copied:]]), vectors
 

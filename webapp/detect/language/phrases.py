@@ -16,6 +16,7 @@ from webapp.text.tokens import Token
 Phrase = Sequence[Token]
 
 _PAUSES = frozenset(",;—–|。!?")
+_ASIDES = frozenset("( with for as in on at from since after before during when if для в на с по".split())
 
 
 def phrases(reading: Reading) -> list[Phrase]:
@@ -33,6 +34,22 @@ def phrases(reading: Reading) -> list[Phrase]:
             groups.append([])
         depth = max(depth + (word == "(") - (word == ")"), 0)
     return [group for group in groups if group] or [reading.all_tokens]
+
+
+def clauses(reading: Reading) -> list[Phrase]:
+    """The phrases that say enough to be facts by themselves, unlike a label, an aside or a list's item."""
+    body = reading.all_tokens[reading.body].start if reading.label else 0
+    return [
+        phrase for phrase in phrases(reading) if phrase[0].start >= body and _says_enough(reading, phrase)
+    ]
+
+
+def _says_enough(reading: Reading, phrase: Phrase) -> bool:
+    opener, content = phrase[0].word, sum(map(is_content, phrase))
+    if opener in _ASIDES or (opener == "and" and len(phrase) < 4):
+        return False
+    follows_comma = reading.statement.plain[: phrase[0].start].rstrip().endswith(",")
+    return content >= (3 if follows_comma else 2)
 
 
 def _is_pause(reading: Reading, at: int) -> bool:

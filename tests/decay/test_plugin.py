@@ -108,9 +108,11 @@ def test_a_damaged_store_fails_the_hook_without_a_traceback(call, agent):
 
 
 @pytest.mark.parametrize("module", ENGINE, ids=lambda path: path.name)
-def test_the_engine_is_python_3_9_and_imports_only_the_standard_library(module):
+def test_the_engine_is_python_3_9_and_imports_only_the_standard_library(plugin, module):
     imported = set()
-    for node in ast.walk(ast.parse(module.read_bytes(), feature_version=(3, 9))):
+    for node in ast.walk(
+        ast.parse((plugin / "mnemon_gc_decay" / module.name).read_bytes(), feature_version=(3, 9))
+    ):
         if isinstance(node, ast.Import):
             imported |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.level != 1:
@@ -127,7 +129,16 @@ def test_the_manifest_vouches_for_every_file_and_the_engine_is_a_copy(plugin):
     assert [manifest["hooks"][hook] for hook in ("ingest", "after_turn")] == sorted(
         (name for name in written if name.startswith("hooks/")), reverse=True
     )
-    assert all(written[f"mnemon_gc_decay/{module.name}"] == module.read_bytes() for module in ENGINE)
+    rewritten = [m.name for m in ENGINE if written[f"mnemon_gc_decay/{m.name}"] != m.read_bytes()]
+    assert rewritten == ["scanner_rules.py"]
+
+
+def test_the_hooks_know_a_vendors_key_without_the_scanner_installed(call, agent):
+    key = "0123456789abcdef" * 2 + "-us12"
+    call(after_turn_request(f"We use {key} for the newsletter. I prefer green tea."))
+    assert [record["content"] for record in json.loads(agent.path.read_text())["memories"]] == [
+        "I prefer green tea."
+    ]
 
 
 def test_installing_again_mends_the_plugin_and_keeps_the_memories(gc, tmp_path):

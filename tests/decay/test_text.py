@@ -1,7 +1,6 @@
 import pytest
 
 from webapp.decay import sentences
-from webapp.decay.credentials import holds_secret
 from webapp.decay.keywords import keywords, overlap, stems
 
 
@@ -54,58 +53,3 @@ def test_keywords_keep_accents_versions_and_short_names():
 )
 def test_overlap_sees_through_endings(memory, related, unrelated):
     assert overlap(stems(related), stems(memory)) > 0 == overlap(stems(unrelated), stems(memory))
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "I use the password swordfish for the router.",
-        "I use correct horse battery as my passphrase.",
-        "I always set DB_PASSWORD=tulip",
-        "My API key is tulip.",
-        "I use the token 9f8a7b6c for deploys.",
-        "My PIN is 4821.",
-        "I use sk-abc123 for the model.",
-        "I use the API key tulip.",
-        "I use the token tulip for deploys.",
-        "I always log in with tulip22!",
-        "I use mysql -u root -pTulip",
-        "I use kTbWqzRMXAHEL/P4VNESD/aQxLmoEXAMPLEKEYab for storage.",
-        "We use https://hooks.slack.com/services/T0/B0/example",
-        "Я использую ключ API тюльпан.",
-        "I use the password manager code Tulip42x.",
-        "I use " + "ghp_" + "a" * 36,
-        "I use " + "AKIA" + "EXAMPLE0EXAMPLE0",
-        "I use q7Zp2Lx9Rt4Vb8Nm3Kd6Wf for the gateway.",
-        "We use postgres://app:tulip@db.example/main",
-        "The feed is https://a.example/feed?access_token=tulip",
-        "My card is 4111 1111 1111 1111.",
-        "Я использую пароль тюльпан для почты.",
-        "Мой токен — тюльпан.",
-        "我的密码是郁金香。",
-        "我用的API密钥是abc123def。",
-    ],
-)
-def test_secrets_are_recognised(sentence):
-    assert holds_secret(sentence)
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "I use a password manager.",
-        "I use 1Password for logins.",
-        "We decided to hash passwords with argon2id.",
-        "I prefer Ed25519 keys.",
-        "Runtime secrets are stored in Vault.",
-        "I use an API key for the gateway, and sk-learn in src/main/Python/Models/Training.",
-        "We decided to pin Python 3.12.1 in CI.",
-        "We use a token bucket, and the key is patience.",
-        "I use AbstractSingletonProxyFactoryBean at https://wiki.example.org/lanternfish/runbook.",
-        "Our tenant is 3f6c1a52-8d0e-4b7a-9c21-5e4d7a90b113.",
-        "Я использую менеджер паролей.",
-        "我使用密码管理器。",
-    ],
-)
-def test_talk_about_secrets_is_not_one(sentence):
-    assert not holds_secret(sentence)

@@ -8,7 +8,7 @@ import tomlkit
 
 from webapp import __version__, decay, files
 from webapp.agents.installed import Installed, write_plugin
-from webapp.decay import storefile
+from webapp.decay import scanner_rules, storefile
 
 NAME = "mnemon-gc"
 _ORIGINAL = "context-decay"
@@ -32,6 +32,13 @@ from {package}.hooks import main
 
 # All is on disk and flushed by then, and taking the interpreter apart would cost as much as the work.
 os._exit(main("{hook}", plugin_folder))
+'''
+_RULES = '''\
+"""The patterns of detect-secrets (Apache License 2.0), copied by `mnemon-gc install librefang`."""
+
+
+def rules():
+    return {!r}
 '''
 
 
@@ -61,6 +68,7 @@ def _code() -> dict[str, bytes]:
     engine = sorted(Path(decay.__file__).parent.glob("*.py"))
     return {
         **{f"{_PACKAGE}/{module.name}": module.read_bytes() for module in engine},
+        f"{_PACKAGE}/scanner_rules.py": _RULES.format(scanner_rules.rules()).encode(),
         **{f"hooks/{hook}.py": _SCRIPT.format(package=_PACKAGE, hook=hook).encode() for hook in _HOOKS},
     }
 

@@ -7,6 +7,7 @@ import os
 import sys
 
 from . import history, storefile, times
+from .credentials import mask
 from .errors import Damaged, StoreFileError
 from .statements import RECALL_PREFIX
 
@@ -118,7 +119,7 @@ def _text(content: object) -> str:
 
 
 def _recollection(record: Record, strength: float) -> dict[str, str]:
-    return {"content": f"{RECALL_PREFIX} ({strength:.0%}): {record['content'][:_LONGEST_RECALLED]}"}
+    return {"content": f"{RECALL_PREFIX} ({strength:.0%}): {mask(record['content'])[:_LONGEST_RECALLED]}"}
 
 
 def _complain(problem: object) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import sentences, triggers
-from .credentials import holds_secret
+from .credentials import safe_sentences
 from .keywords import words
 
 LONGEST = 200
@@ -40,9 +40,7 @@ def extract(message: str) -> list[str]:
     """Each once, in order. Questions, secrets, code blocks and quotations are left out."""
     found: dict[str, None] = {}
     mentions = 0
-    before = ""
-    for sentence in sentences.split(_own_words(message)):
-        announced, before = before, sentence
+    for sentence, label_before in safe_sentences(_own_words(message)):
         if len(sentence) > _LONGEST_SENTENCE:
             continue
         told = _without_question(sentence)
@@ -52,8 +50,7 @@ def extract(message: str) -> list[str]:
         if not (stated or (mentions < MOST_MENTIONS and triggers.is_mentioned(text, said))):
             continue
         # What follows "My password:" may be the password, whatever it looks like.
-        may_be_value = not stated or announced.endswith((":", "："))
-        is_secret = holds_secret(sentence) or (may_be_value and holds_secret(announced[-_LONGEST_SENTENCE:]))
+        is_secret = bool(label_before) and (not stated or label_before.endswith((":", "：")))
         if not is_secret and not sentences.is_question(told):
             found[text] = None
             mentions += not stated

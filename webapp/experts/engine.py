@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from webapp.decay import credentials
 from webapp.errors import Refused, StateError, StoreError
 from webapp.experts.encoder import Encoder, EncoderChoice
 from webapp.experts.extraction import extract
@@ -120,6 +121,10 @@ class Engine:
             raise Refused("The fact is empty.")
         if len(fact) > MAX_FACT:
             raise Refused(f"A fact may have {MAX_FACT:,} characters, and this one has {len(fact):,}.")
+        if credentials.find(fact):
+            raise Refused(
+                "The fact holds a password or key, so it was not stored. Store where that is kept instead."
+            )
         with self._lock:
             memory_id, is_new = self._keep(expert, fact)
             trouble = self._learn(self._example(query), expert) if query else ()
@@ -134,6 +139,8 @@ class Engine:
                 homes = [expert for expert, text in self._watcher.current().recallable if text == fact.text]
                 try:
                     kept.append((self.store(homes[-1] if homes else fact.expert, fact.text), fact.clause))
+                except Refused:
+                    continue  # Its rewording looks like a secret.
                 except StoreError as error:
                     errors.append(str(error))
             # Only now, with the facts on disk, is it safe to wait for a model to load.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from webapp.decay import sentences
-from webapp.decay.credentials import holds_secret
+from webapp.decay.credentials import safe_sentences
 from webapp.decay.keywords import STOP_WORDS, has_han, is_han, words
 from webapp.experts.triggers import CHINESE, ENGLISH, RUSSIAN, Language, Rule
 
@@ -65,10 +65,14 @@ def extract(turn: str) -> list[Fact]:
     own_words = _NOT_THEIR_WORDS.sub("\n", turn[:_LONGEST_TURN].replace("’", "'"))
     own_words = _QUOTATION.sub(lambda said: "“”" if _FIRST_PERSON.search(said[0]) else said[0], own_words)
     facts: dict[str, Fact] = {}
-    for sentence in sentences.split(own_words):
+    for sentence, label_before in safe_sentences(own_words):
         if sentence.endswith((":", "：")) and _UNREAL.search(sentence):
             break  # "Translate this:" makes what follows somebody else's words.
-        if len(sentence) <= _LONGEST_SENTENCE and not holds_secret(sentence) and not _JOKE.search(sentence):
+        if (
+            len(sentence) <= _LONGEST_SENTENCE
+            and not label_before.endswith((":", "："))
+            and not _JOKE.search(sentence)
+        ):
             facts |= {fact.text: fact for fact in _facts(sentence)}
     return list(facts.values())[:MAX_FACTS]
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from webapp.decay.credentials import mask
 from webapp.experts.index import Hit
 
 SURE = 0.99
@@ -23,7 +24,7 @@ class Recall:
         """As the original words it. A memory stays on one line, so it cannot pass for a heading."""
         sections = []
         for expert in dict.fromkeys(hit.expert for hit in self.hits):
-            lines = [f"• {_one_line(hit.text)}" for hit in self.hits if hit.expert == expert]
+            lines = [f"• {_one_line(mask(hit.text))}" for hit in self.hits if hit.expert == expert]
             heading = f"[{expert.upper()}] (conf: {self.probabilities.get(expert, 1):.2f}):"
             sections.append("\n".join([heading, *lines]))
         return "## MoME Memory Context\n" + "\n\n".join(sections) if sections else ""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from webapp.decay.credentials import mask
 from webapp.errors import Problem, Refused
 from webapp.experts.engine import MAX_TOP_K, TOP_K, Engine
 from webapp.model import EXPERTS
@@ -39,7 +40,8 @@ SCHEMAS: list[dict[str, Any]] = [
     },
     {
         "name": "mome_store",
-        "description": "Save one lasting fact in long-term memory. When it changes, store the new version.",
+        "description": "Save one lasting fact in long-term memory. When it changes, store the new version. "
+        "Passwords and keys are refused.",
         "parameters": {
             "type": "object",
             "properties": {
@@ -80,7 +82,7 @@ def _search(engine: Engine, arguments: Mapping[str, object]) -> Reply:
         raise Refused("query is required, and may not be empty.")
     recall = engine.search(query, None if expert == "all" else expert, top_k)
     results = [
-        {"expert": hit.expert, "memory": hit.text}
+        {"expert": hit.expert, "memory": mask(hit.text)}
         | ({"confidence": round(recall.probabilities[hit.expert], 2)} if recall.probabilities else {})
         for hit in recall.hits
     ]

@@ -1,0 +1,24 @@
+"""The patterns of detect-secrets for vendors' keys. In an installed plugin, this module is a copy of them."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Addresses are no secret, and we find the other two ourselves, with their exact extent.
+_LEFT_OUT = ("IPPublicDetector", "BasicAuthDetector", "PrivateKeyDetector")
+
+
+def rules() -> list[tuple[str, int]]:
+    """Each pattern with its flags."""
+    from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
+    from detect_secrets.plugins.base import RegexBasedDetector
+
+    plugins: dict[str, Any] = get_mapping_from_secret_type_to_class()
+    return [
+        (pattern.pattern, pattern.flags)
+        for _, plugin in sorted(plugins.items())
+        if issubclass(plugin, RegexBasedDetector) and plugin.__name__ not in _LEFT_OUT
+        for pattern in plugin().denylist
+    ]

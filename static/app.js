@@ -48,6 +48,14 @@ document.addEventListener("click", (event) => {
   closer?.closest(".notice")?.remove();
 });
 
+// The server sends secrets only to a page whose address asks for them.
+document.querySelector("[data-reveal]")?.addEventListener("click", () => {
+  const address = new URL(location);
+  if (address.searchParams.has("reveal")) address.searchParams.delete("reveal");
+  else address.searchParams.set("reveal", "1");
+  location.replace(address);
+});
+
 document.addEventListener("htmx:beforeRequest", async ({ detail }) => {
   const bar = detail.elt.matches("dialog form") && detail.elt.querySelector("[data-progress-from]");
   while (bar) {

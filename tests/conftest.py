@@ -13,7 +13,10 @@ from tests.support.needs import unavailable
 from tests.support.serving import COMMAND
 from tests.support.stores import empty_store
 from webapp import files
+from webapp.governance.mark_keeper import MarkKeeper
 from webapp.governance.workspace import Workspace
+from webapp.stores.mnemon.writer import MnemonWriter
+from webapp.stores.records import RecordWriter
 from webapp.text.shelf import Shelf
 
 _MODELS, _ENVIRONMENT = files.model_cache(), dict(os.environ)
@@ -54,6 +57,13 @@ def chain(db):
 @pytest.fixture
 def workspace():
     return Workspace("test")
+
+
+@pytest.fixture
+def one_at_a_time(monkeypatch):
+    """So that a test of a few memories can act between two writes."""
+    for writer in (MnemonWriter, RecordWriter, MarkKeeper):
+        monkeypatch.setattr(writer, "most_at_once", 1)
 
 
 @pytest.fixture

@@ -63,7 +63,7 @@ def read_at_most(path: Path, limit: int) -> bytes:
 
 
 def decode(raw: bytes) -> str:
-    """UTF-8, or what a byte order mark declares. Raises UnicodeDecodeError: a guess could be saved as garble."""
+    """UTF-8, or what a byte order mark declares. Anything else raises: a wrong guess would be saved."""
     return webencodings.decode(raw, "utf-8", errors="strict")[0].replace("\r\n", "\n").replace("\r", "\n")
 
 

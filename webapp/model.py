@@ -1,6 +1,7 @@
 """The product's words as data. No I/O."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -59,6 +60,14 @@ class Store:
         return f"{self.kind}:{self.local_name}@{self.data_dir}"
 
 
+def uid_parts(uid: str) -> tuple[str, str, Path]:
+    """A store's kind, local name and data dir. An agent's id may hold an @, but no path separator."""
+    kind, _, rest = uid.partition(":")
+    head = re.split(r"[/\\]", rest, maxsplit=1)[0]
+    name = head.rpartition("@")[0] or rest.partition("@")[0]
+    return kind, name, Path(rest[len(name) + 1 :])
+
+
 @dataclass(frozen=True, slots=True)
 class Decay:
     """Strength that was `peak` at `anchor` and halves every `half_life_days`."""
@@ -94,9 +103,23 @@ class Memory:
     """Set only where the store itself has experts."""
     is_protected: bool = False
     """By a protection that rides in its record."""
+    first_seen: datetime | None = None
+    """When we first read it, if its store gives it no date."""
+    may_be_edited: bool = False
+    """It was first seen just as another memory went, so some of its words may be older."""
 
     def strength(self, now: datetime) -> float | None:
         return self.decay.at(now) if self.decay else None
+
+    @property
+    def age(self) -> tuple[datetime, datetime]:
+        """Sorts the oldest first, with undated memories before all others."""
+        return self.created_at or UNDATED, self.first_seen or UNDATED
+
+    def is_older_than(self, other: "Memory") -> bool:
+        """Only like is compared with like: a first sighting says nothing against a date of creation."""
+        pairs = (self.created_at, other.created_at), (self.first_seen, other.first_seen)
+        return any(ours and theirs and ours < theirs for ours, theirs in pairs)
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +209,16 @@ class Capture:
     text: str
     record: str
     edges: tuple[Edge, ...] = ()
+    """Its marks, and those that it made. Other edges are in `record`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Returning:
+    """A purged memory on its way back into its store."""
+
+    capture: Capture
+    as_id: str
+    purged_at: datetime
 
 
 @dataclass(frozen=True, slots=True)

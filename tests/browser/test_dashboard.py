@@ -72,7 +72,8 @@ def test_from_settings_to_purge_and_undo(visit, workspace, tmp_path):
     press(page, "Undo")
     expect(page.get_by_text("Restored 3 memories")).to_be_visible()
     assert db.rows == rows
-    assert {edge[0] for edge in edges - db.edges} == {db["npm"], db["zh_port_old"]}
+    assert edges < db.edges
+    expect(page.get_by_role("link", name="Marked")).to_contain_text("4")
     press(page, "Inspect now")
     expect(page.get_by_text("Inspected:")).to_be_visible()
     expect(finding).to_have_count(0)
@@ -165,8 +166,15 @@ def test_a_change_of_mind_by_keyboard(visit, db):
     expect(page.get_by_text("Purged 1 memory")).to_be_visible()
     expect(page.get_by_role("button", name="Purge marked")).to_be_disabled()
     page.keyboard.press("u")
-    expect(page.get_by_text("Restored 1 memory")).to_be_visible()
-    page.get_by_role("link", name="Kept").click()
+    expect(page.get_by_text("Restored 1 memory, marked as before")).to_be_visible()
+    assert db.native_marks == marks
+    page.keyboard.press("P")
+    press(page.get_by_role("dialog"), "Purge 1 memory")
+    expect(page.get_by_text("Purged 1 memory")).to_be_visible()
+    page.goto("/trash")
+    press(page, "Restore batch")
+    expect(page.get_by_text("Removed its mark, made by you")).to_be_visible()
+    page.goto("/review/kept")
     press(page, "Mark as superseded")
     expect(page.get_by_text("Nothing is kept")).to_be_visible()
     assert db.native_marks == marks

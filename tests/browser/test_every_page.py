@@ -19,6 +19,7 @@ PAGES = (
         "/memories/detail?store=mnemon:default&id=m3",
     ),
     *("/reports", "/reports/1", "/insights", "/insights/experts", "/trash", "/trash/forgotten", "/trash/log"),
+    "/trash/texts",
     "/settings",
 )
 

@@ -1,7 +1,9 @@
 import os
 import pty
+import re
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -156,3 +158,29 @@ def test_marking_suggestions_says_when_the_basic_detector_ran(gc, chain, detecto
     gc("settings", f"detector={detector}")
     assert "basic detector ran" in " ".join(gc("mark", "--suggested", as_json=False).stdout.split())
     assert gc("mark", "--suggested")["detector"] == "basic"
+
+
+@pytest.mark.parametrize("moment", ["Journal.finish_purge", "Journal.begin_purge"])
+def test_ctrl_c_in_a_purge_says_what_was_done_and_how_to_undo_it(gc, chain, moment):
+    """The real command sends itself the signal during the second of three writes."""
+    script = f"""
+import itertools, signal
+from webapp.cli import main
+from webapp.state.journal import Journal
+from webapp.stores.mnemon.writer import MnemonWriter
+MnemonWriter.most_at_once, real, calls = 1, {moment}, itertools.count(1)
+{moment} = lambda *given: signal.raise_signal(signal.SIGINT) if next(calls) == 2 else real(*given)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+main()
+"""
+    for old in "abx":
+        chain.supersede(old, "c")
+    before = chain.rows, chain.edges
+    done = subprocess.run(
+        [sys.executable, "-c", script, "purge-superseded", "--yes"], capture_output=True, text=True
+    )
+    purged, undo = re.search(r"Purged (\d) memor\w+ of 3. To undo: mnemon-gc (.*)", done.stdout).groups()
+    assert (done.returncode, done.stderr.strip()) == (1, "Interrupted. The rest was left as it is.")
+    assert int(purged) == 4 - len(chain.live) == (2 if "finish" in moment else 1)
+    gc(*undo.split())
+    assert (chain.rows, chain.edges) == before

@@ -114,7 +114,7 @@ def test_a_huge_file_and_a_pipe_are_not_opened(path):
 def test_reading_creates_nothing_and_ignores_the_lock(path):
     assert not storefile.read(path.with_name("other.json")).exists
     assert archived(path) == []
-    assert archive.erase(path, ["key"]) == 0
+    archive.erase(path, ["A text"])
     assert list(path.parent.iterdir()) == [path]
     with storefile.edit(path):
         assert len(storefile.read(path).memories) == 5
@@ -239,7 +239,7 @@ def test_a_crash_before_the_store_is_saved_lists_nothing_twice_and_erase_takes_a
     assert archived(path) == []
     drop(path, "m_004", now=NOW + timedelta(hours=1))
     (entry,) = archived(path)
-    assert archive.erase(path, [entry.key]) == 1
+    archive.erase(path, [entry.record["content"]])
     assert not any(b"window seats" in p.read_bytes() for p in path.parent.rglob("*") if p.is_file())
 
 
@@ -249,5 +249,5 @@ def test_a_torn_line_is_kept_and_spoils_no_other(path):
     file.write_bytes(file.read_bytes() + b'{"version": 1, "ke')
     drop(path, "m_009")
     assert [entry.record["id"] for entry in archived(path)] == ["m_004", "m_009"]
-    archive.erase(path, [entry.key for entry in archived(path)])
+    archive.erase(path, [entry.record["content"] for entry in archived(path)])
     assert archive.unreadable_lines(path) == 1

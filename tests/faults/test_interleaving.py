@@ -2,6 +2,7 @@
 
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import strategies as st
@@ -14,11 +15,12 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.support.actions import mark, plan, restore_batch, run_inspection, standing, targets
+from tests.support.actions import mark, plan, protect_ids, restore_batch, run_inspection, standing, targets
 from tests.support.kinds import KINDS
 from tests.support.rounds import examples
-from tests.support.stores import contents
-from webapp.governance import decide, purge, restore, trash
+from tests.support.stores import contents, files_holding
+from webapp.governance import decide, erase, purge, restore, trash
+from webapp.governance.standing import survey
 from webapp.governance.workspace import Workspace
 
 picks = st.integers(0, 100)
@@ -29,6 +31,7 @@ class Interleaving(RuleBasedStateMachine):
 
     def __init__(self, kind, home):
         super().__init__()
+        self.home, self.environment = home, pytest.MonkeyPatch()
         for leftover in home.iterdir():
             shutil.rmtree(leftover)
         self.store, self.workspace = KINDS[kind](home), Workspace("test")
@@ -39,10 +42,12 @@ class Interleaving(RuleBasedStateMachine):
         """Every pair of texts that a person ever marked, and has not taken back."""
         self.recalls = Counter()
         self.shown = []
+        self.abandoned = {}
+        """The contents of each folder that a copy has left behind."""
 
-    def fresh_text(self):
+    def fresh_text(self, more=""):
         self.written += 1
-        return f"The port is {8000 + self.written}."
+        return f"The port is {8000 + self.written}.{more}"
 
     def pick(self, number):
         return sorted(self.store.texts.items(), key=lambda item: item[1])[number % len(self.live)]
@@ -51,12 +56,18 @@ class Interleaving(RuleBasedStateMachine):
     def begin(self):
         for _ in range(5):
             self.agent_adds()
+        self.agent_adds_two_facts()
         for number in range(3):
             self.person_marks(number, number + 1)
 
     @rule()
     def agent_adds(self):
         self.live.add(text := self.fresh_text())
+        self.store.add(text)
+
+    @rule()
+    def agent_adds_two_facts(self):
+        self.live.add(text := self.fresh_text(f" Olga owns rack r{self.written}x."))
         self.store.add(text)
 
     @precondition(lambda self: len(self.live) > 2)
@@ -93,12 +104,13 @@ class Interleaving(RuleBasedStateMachine):
     @rule(which=picks, protected=st.booleans())
     def person_protects(self, which, protected):
         memory_id, text = self.pick(which)
-        if decide.protect(self.workspace, targets(self.workspace, memory_id), protected).done:
+        if protect_ids(self.workspace, memory_id, protected=protected).done:
             (self.protected.add if protected else self.protected.discard)(text)
 
     @rule(which=st.none() | picks, at_once=st.booleans())
     def person_opens_a_confirmation(self, which, at_once):
         planned = plan(self.workspace, *([] if which is None else [self.pick(which)[0]]))
+        assert which is not None or not any("Olga" in item.memory.text for _, item in planned.items), "rule 3"
         self.shown.append((planned.confirmed, {item.memory.text for _, item in planned.items}))
         if at_once:
             assert self.person_confirms(len(self.shown) - 1) == self.shown[-1][1]
@@ -132,32 +144,73 @@ class Interleaving(RuleBasedStateMachine):
         return found - {text}
 
     @precondition(lambda self: self.purged)
-    @rule(which=picks)
-    def person_restores(self, which):
+    @rule(which=picks, keep_marks=st.booleans())
+    def person_restores(self, which, keep_marks):
         entry = self.in_trash()[which % len(self.purged)]
-        (restored_id,) = restore.restore(self.workspace, [entry]).done
-        assert restored_id not in standing(self.workspace).marks, "rule 7"
+        (restored_id,) = restore.restore(self.workspace, [entry], keep_marks=keep_marks).done
+        assert keep_marks or restored_id not in standing(self.workspace).marks, "rule 7"
         self.purged.remove(entry.text)
         self.live.add(entry.text)
+
+    @rule(is_interrupted=st.booleans())
+    def person_purges_and_undoes_it(self, is_interrupted):
+        def on_step():
+            if is_interrupted:
+                raise KeyboardInterrupt
+
+        before = self.store.texts, standing(self.workspace).marks
+        if batch := purge.purge(self.workspace, plan(self.workspace).confirmed, on_step).batch:
+            restore_batch(self.workspace, batch, keep_marks=True)
+        assert (self.store.texts, standing(self.workspace).marks) == before, "rule 7"
+
+    @rule(is_copied=st.booleans())
+    def person_moves_the_folder(self, is_copied):
+        run_inspection(self.workspace, detector="basic")
+        how = shutil.copytree if is_copied else Path.rename
+        old = self.store.move(self.home / f"place-{len(self.abandoned)}", self.environment, how)
+        self.abandoned[old] = contents(old)
+        if asked := survey(self.workspace).moves:
+            assert not plan(self.workspace).items
+            decide.answer_moves(self.workspace, asked, has_moved=True)
+
+    @precondition(lambda self: self.purged)
+    @rule(which=picks)
+    def person_erases(self, which):
+        text = self.in_trash()[which % len(self.purged)].text
+        erase.erase(self.workspace, erase.held(self.workspace, text))
+        assert files_holding(self.workspace.state_dir, text) == []
+        self.purged.remove(text)
 
     @rule()
     def the_schedule_inspects(self):
         before = contents(self.store.folder)
         assert not run_inspection(self.workspace, detector="basic").problems
         assert contents(self.store.folder) == before, "rule 1"
+        for pair in decide.suggested(survey(self.workspace)):
+            assert pair.old.text < pair.new.text, "The port only ever rises, wherever its entry stands."
 
     def in_trash(self):
-        batches = trash.batches(self.workspace, self.workspace.journal.batch_ids())
-        return [entry for batch in batches for entry in batch.in_trash]
+        return trash.restorable(self.workspace)
 
     @invariant()
     def every_memory_is_live_or_in_trash_once(self):
         assert sorted(self.store.texts.values()) == sorted(self.live)
         assert sorted(entry.text for entry in self.in_trash()) == sorted(self.purged)
 
+    @invariant()
+    def nothing_is_written_to_an_abandoned_folder(self):
+        assert {folder: contents(folder) for folder in self.abandoned} == self.abandoned
+
+    @precondition(lambda self: self.store.key.startswith("mnemon"))
+    @invariant()
+    def mnemon_could_prune_nothing_protected(self):
+        prunable = self.store.db.sql("SELECT content FROM insights WHERE importance < 4 AND access_count < 3")
+        assert not self.protected & {text for (text,) in prunable}, "rule 4"
+
     def teardown(self):
         for batch in self.workspace.journal.batch_ids():
             restore_batch(self.workspace, batch)
+        self.environment.undo()
         assert set(self.store.texts.values()) >= self.purged, "rule 7"
 
 

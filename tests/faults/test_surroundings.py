@@ -75,7 +75,7 @@ def test_a_read_only_store_is_inspected_and_not_written(gc, workspace, store, se
 
 
 @pytest.mark.parametrize("fate", ["replaced by a backup", "removed"])
-def test_a_store_that_goes_mid_purge_loses_nothing(workspace, store, tmp_path, fate):
+def test_a_store_that_goes_mid_purge_loses_nothing(workspace, store, tmp_path, fate, one_at_a_time):
     backup = shutil.copytree(store.folder, tmp_path / "backup")
     steps = []
 

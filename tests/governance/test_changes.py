@@ -5,14 +5,14 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.actions import mark, purge_now, restore_ids, run_inspection, standing
+from tests.support.actions import erase_batch, mark, purge_now, restore_ids, run_inspection, standing
 from tests.support.kinds import CHAIN, ContextDecay
 from tests.support.stores import empty_store, files_holding
 from webapp.decay import archive, storefile
 from webapp.errors import ModelError
 from webapp.governance import decide, inspection, reporting
-from webapp.governance.erase import erase_batch
 from webapp.governance.standing import survey
+from webapp.state.erasure import Erasure
 from webapp.state.reports import Reports
 
 
@@ -137,13 +137,13 @@ def test_an_inspection_that_ends_in_the_middle_of_an_erasure_leaves_no_text(
     run_inspection(workspace)
     findings = list(standing(workspace).findings.values())
     mark(workspace, "a", "b")
-    batch, real_erase = purge_now(workspace).batch, workspace.journal.erase
+    batch, real_erase = purge_now(workspace).batch, Erasure.erase_from_journal
 
-    def save_then_erase(_journal, *arguments):
+    def save_then_erase(*arguments):
         workspace.findings.replace(standing(workspace).store.uid, findings)
         real_erase(*arguments)
 
-    monkeypatch.setattr(type(workspace.journal), "erase", save_then_erase)
+    monkeypatch.setattr(Erasure, "erase_from_journal", save_then_erase)
     erase_batch(workspace, batch)
     assert files_holding(home, "8080") == []
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.actions import mark, reasons, run_inspection, standing, targets
+from tests.support.actions import mark, protect_ids, reasons, run_inspection, standing, targets
 from tests.support.stores import empty_store
 from webapp.errors import Refused
 from webapp.governance import decide
@@ -60,7 +60,7 @@ def test_keeping_both_takes_back_the_mark(workspace, chain):
 
 
 def test_decisions_belong_to_one_data_dir(workspace, chain, tmp_path):
-    decide.protect(workspace, targets(workspace, "a"))
+    protect_ids(workspace, "a")
     empty_store(tmp_path / "other").add("a", "Same id, same store name")
     workspace.data_dir = tmp_path / "other"
     assert standing(workspace).protected == frozenset()

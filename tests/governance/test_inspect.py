@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from tests.support.actions import mark, purge_now, run_inspection, standing, targets
+from tests.support.actions import mark, protect_ids, purge_now, run_inspection, standing
 from tests.support.stores import Db, contents, copy_sample, empty_store
 from webapp.governance import decide, review
 from webapp.governance.standing import survey
@@ -88,7 +88,7 @@ def test_rule_9_findings_outlive_a_spell_of_being_unreadable(workspace, chain):
 
 def test_tiers(workspace, chain):
     assert run_inspection(workspace).stores[0].tiers == {"immune": 0, "superseded": 2, "watch": 2}
-    decide.protect(workspace, targets(workspace, "a"))
+    protect_ids(workspace, "a")
     decide.dismiss(workspace, [decide.find_pair(survey(workspace), "b", None)])
     assert standing(workspace).tiers == {"immune": 1, "superseded": 0, "watch": 3}
 

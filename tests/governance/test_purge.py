@@ -9,6 +9,7 @@ import pytest
 from tests.support.actions import (
     mark,
     plan,
+    protect_ids,
     purge_now,
     reasons,
     restore_ids,
@@ -63,7 +64,7 @@ def test_rule_3_a_partial_mark_is_purged_only_by_name(workspace, db, marker):
 @pytest.mark.parametrize("immunity", ["importance = 4", "access_count = 3", "protected"])
 def test_rule_4_the_immune_are_inspected_and_marked_but_never_purged(workspace, chain, immunity):
     if immunity == "protected":
-        decide.protect(workspace, targets(workspace, "a", "b"))
+        protect_ids(workspace, "a", "b")
     else:
         chain.sql(f"UPDATE insights SET {immunity}")
     run_inspection(workspace)
@@ -87,7 +88,7 @@ def test_rule_5_a_chain_leaves_its_last_version(workspace, chain):
 def test_rule_5_an_immune_link_is_the_successor(workspace, chain):
     chain.supersede("a", "b")
     chain.supersede("b", "c")
-    decide.protect(workspace, targets(workspace, "b"))
+    protect_ids(workspace, "b")
     assert [(item.memory.id, item.successor.id) for _, item in plan(workspace).items] == [("a", "b")]
 
 
@@ -150,7 +151,7 @@ def test_rule_6_later_marks_and_protections_count(workspace, chain):
     chain.supersede("b", "c")
     shown = plan(workspace).confirmed
     chain.supersede("x", "c")
-    decide.protect(workspace, targets(workspace, "b"))
+    protect_ids(workspace, "b")
     purge.purge(workspace, shown)
     assert chain.live == {"b", "c", "x"}
 
@@ -172,7 +173,9 @@ def test_rule_7_an_edge_added_at_the_last_moment_is_journalled_too(workspace, ch
     assert [edge[:2] for edge in chain.edges] == [("x", "a")]
 
 
-def test_rule_8_the_store_is_free_while_we_journal_and_between_memories(workspace, chain, monkeypatch):
+def test_rule_8_the_store_is_free_while_we_journal_and_between_writes(
+    workspace, chain, monkeypatch, one_at_a_time
+):
     chain.supersede("a", "c")
     chain.supersede("b", "c")
 
@@ -192,9 +195,10 @@ def test_rule_8_no_table_is_added_and_unknown_fields_are_kept(workspace, chain):
     chain.sql("ALTER TABLE edges ADD COLUMN colour TEXT")
     chain.sql("UPDATE edges SET colour = 'red'")
     before = chain.rows, chain.edges, chain.sql("SELECT * FROM sqlite_master")
-    decide.protect(workspace, targets(workspace, "x"))
+    protect_ids(workspace, "x")
     mark(workspace, "a", "b")
     purge_now(workspace)
+    protect_ids(workspace, "x", protected=False)
     chain.sql("DELETE FROM insights WHERE id = 'a'")
     restore_ids(workspace, "a")
     assert (chain.rows, chain.edges, chain.sql("SELECT * FROM sqlite_master")) == before
@@ -210,7 +214,7 @@ def test_rule_3_a_mark_is_partial_even_with_no_finding_on_it(workspace, db, new)
 
 def test_rule_4_a_symlink_to_a_store_does_not_get_round_a_protection(workspace, chain):
     chain.supersede("a", "b")
-    decide.protect(workspace, targets(workspace, "a"))
+    protect_ids(workspace, "a")
     for alias in ("alias", "zed"):
         chain.path.parent.with_name(alias).symlink_to("default")
     assert purge_now(workspace).done == []

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.support.actions import (
+    erase_batch,
     mark,
     purge_now,
     reasons,
@@ -18,7 +19,6 @@ from tests.support.actions import (
 from tests.support.stores import empty_store
 from webapp.errors import StateError
 from webapp.governance import decide, trash
-from webapp.governance.erase import erase_batch
 from webapp.state.journal import Journal
 
 
@@ -141,7 +141,7 @@ def test_the_next_start_settles_a_purge_that_crashed(gc, workspace, marked, meth
 
 
 @pytest.mark.parametrize(
-    ("method", "is_back"), [("Tables.add_edge", False), ("Journal.finish_restore", True)]
+    ("method", "is_back"), [("Tables.add_edges", False), ("Journal.finish_restore", True)]
 )
 def test_the_next_start_settles_a_restore_that_crashed(gc, workspace, marked, method, is_back):
     marked.link("a", "x")

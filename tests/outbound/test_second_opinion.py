@@ -5,11 +5,10 @@ import time
 import pytest
 
 from tests.outbound.servers import answering, asked, completion
-from tests.support.actions import mark, purge_now, run_inspection, standing
+from tests.support.actions import erase_batch, mark, purge_now, run_inspection, standing
 from tests.support.stores import contents
 from webapp.errors import Problem
 from webapp.governance import configure, decide, second_opinion
-from webapp.governance.erase import erase_batch
 from webapp.governance.standing import survey
 
 DOUBTFUL = {

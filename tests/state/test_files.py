@@ -15,7 +15,7 @@ def test_our_files_are_versioned_and_private(workspace, chain, home):
     run_inspection(workspace)
     purge_now(workspace)
     assert [Db(home / name).sql("PRAGMA user_version") for name in ("journal.db", "reports.db")] == [
-        [(1,)],
+        [(2,)],
         [(2,)],
     ]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (home, *home.iterdir())} == {0}
@@ -67,7 +67,7 @@ def test_an_emptied_journal_comes_back_and_restore_needs_no_other_file(workspace
 def test_damaged_reports_are_set_aside_and_made_again(gc, chain, home):
     home.mkdir()
     (home / "reports.db").write_text("garbage " * 50)
-    assert "inspect again" in gc("inspect", status=1)["error"]
+    assert "inspect again" in gc("inspect", as_json=False).stderr
     assert len(gc("inspect")["stores"][0]["findings"]) == 2
     assert [path.read_text() for path in home.glob("reports.damaged-*")] == ["garbage " * 50]
 
@@ -95,7 +95,7 @@ def test_damage_that_nothing_has_read_is_found_before_a_purge(workspace, chain, 
     assert "a" in chain.live
 
 
-def test_damage_in_mid_purge_stops_it_and_trash_is_salvaged(workspace, chain, home):
+def test_damage_in_mid_purge_stops_it_and_trash_is_salvaged(workspace, chain, home, one_at_a_time):
     for old in "abx":
         mark(workspace, old, "c")
     steps = []

@@ -2,8 +2,11 @@
 
 import shutil
 
+import pytest
+
 from tests.support.actions import standing
 from tests.support.stores import SAMPLES, Db
+from webapp.errors import StateError
 
 TEXTS = {
     "a": "The allowlist includes 10.0.4.10.",
@@ -37,3 +40,47 @@ def test_reports_of_version_1_open_whole_and_their_suggestions_are_withdrawn(gc,
     assert [(f["stale"], f["evidence"]) for f in store["findings"]] == [
         ("The cache lasts 5 minutes", "The cache lasts 9 minutes")
     ]
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A journal of version 1 and its two stores, which were in another home when it was written."""
+    for folder, place in (("gc", "gc"), ("mnemon", ".mnemon"), ("hermes", ".hermes")):
+        shutil.copytree(SAMPLES / "released" / "home" / folder, tmp_path / place)
+    assert Db(tmp_path / "gc" / "journal.db").sql("PRAGMA user_version") == [(1,)]
+    return Db(tmp_path / ".mnemon" / "data" / "default" / "mnemon.db")
+
+
+def test_a_journal_of_version_1_opens_whole_and_follows_its_stores(gc, workspace, released, tmp_path):
+    listed = {memory["text"]: (memory["marked"], memory["protected"]) for memory in gc("list")["memories"]}
+    assert {text: flags for text, flags in listed.items() if any(flags)} == {
+        "The billing API listens on port 9443.": (True, True),
+        "Prefers tea.": (True, False),
+        "Has a cat.": (False, True),
+    }
+    assert len(standing(workspace).dismissed) == 1
+    assert [event["action"] for event in gc("log")["log"]].count("mark") == 4
+    assert gc("inspect", "--detector", "basic")["stores"][0]["prunable_protections"] == ["b"]
+
+    (batch,) = {entry["batch"] for entry in gc("trash")["trash"]}
+    assert len(gc("restore", "--batch", batch, "--keep-marks")["restored"]) == 2
+    assert {edge[:2] for edge in released.edges} == {("a", "x"), ("y", "a"), ("b", "a"), ("c", "b")}
+    assert (
+        (tmp_path / ".hermes" / "memories" / "MEMORY.md")
+        .read_text("utf-8")
+        .startswith("The user lives in York.")
+    )
+    assert released.sql("SELECT access_count FROM insights WHERE id = 'b'") == [(3,)]
+    gc("unprotect", "b", "--store", "default")
+    assert released.sql("SELECT access_count FROM insights WHERE id = 'b'") == [(0,)]
+
+
+def test_protections_are_salvaged_from_a_damaged_journal_of_version_1(workspace, released, home):
+    journal = Db(home / "journal.db")
+    ((page,),) = journal.sql("SELECT rootpage FROM sqlite_master WHERE name = 'log'")
+    with journal.path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    with pytest.raises(StateError, match="damaged"):
+        standing(workspace)
+    assert standing(workspace).protected == {"b"}

@@ -9,12 +9,20 @@ from pathlib import Path
 import pytest
 
 from tests.decay.agent import Agent
-from tests.support.actions import mark, purge_now, reasons, restore_ids, run_inspection, standing, targets
+from tests.support.actions import (
+    erase_batch,
+    mark,
+    protect_ids,
+    purge_now,
+    reasons,
+    restore_ids,
+    run_inspection,
+    standing,
+)
 from tests.support.kinds import CHAIN, ContextDecay
 from tests.support.stores import SAMPLES, contents, files_holding
 from webapp.decay import archive, storefile
-from webapp.governance import decide, inspection, trash
-from webapp.governance.erase import erase_batch
+from webapp.governance import inspection, trash
 from webapp.governance.standing import survey
 from webapp.governance.workspace import Workspace
 
@@ -63,7 +71,7 @@ def test_a_real_store_decays_by_the_originals_law(tmp_path, monkeypatch, spellin
 
 def test_decisions_ride_in_the_record_and_lapse_when_the_original_overwrites_it(workspace, store, home):
     mark(workspace, store["a"], store["b"])
-    decide.protect(workspace, targets(workspace, store["x"]))
+    protect_ids(workspace, store["x"])
     shutil.rmtree(home)
     assert (list(standing(workspace).marks), standing(workspace).protected) == ([store["a"]], {store["x"]})
     store.edit(store["a"], "I use Kafka.")
@@ -129,12 +137,33 @@ def test_what_is_forgotten_and_erased_during_an_inspection_stays_out_of_its_repo
     assert list(standing(workspace).open_findings) == [store["b"]]
 
 
-def test_a_memory_that_faded_away_in_trash_starts_again(workspace, store):
-    store.change(store["a"], lambda record: record | {"last_accessed": "2025-01-01T00:00:00+00:00"})
+def purged_days_ago(store, confidence, idle_days, days_ago):
+    """Returns the record as it was."""
+    then = datetime.now(UTC) - timedelta(days_ago)
+    used = (then - timedelta(idle_days)).isoformat()
+    store.change(store["a"], lambda record: record | {"confidence": confidence, "last_accessed": used})
+    before, workspace = store.whole[0], Workspace("test", now=lambda: then)
     mark(workspace, store["a"], store["b"])
     purge_now(workspace)
-    restore_ids(workspace, store["a"])
-    assert standing(workspace).strengths[0] == pytest.approx(0.8, abs=0.001)
+    return before
+
+
+@pytest.mark.parametrize(
+    ("confidence", "idle_days", "days_ago", "is_doomed"),
+    [(0.13, 0, 0, False), (0.13, 30, 0, True), (0.8, 0, 20, False), (0.13, 30, 90, True)],
+)
+def test_a_restore_gives_back_the_same_record(workspace, store, confidence, idle_days, days_ago, is_doomed):
+    before = purged_days_ago(store, confidence, idle_days, days_ago)
+    notes = " ".join(restore_ids(workspace, store["a"]).notes)
+    assert store.whole[0] == before
+    assert ("next turn will drop it" in notes) is is_doomed
+
+
+def test_only_time_in_trash_is_made_up_for_and_that_is_said(gc, workspace, store):
+    before = purged_days_ago(store, 0.25, 0, 60)
+    assert "back at 0.25" in gc("restore", store["a"])["notes"][0]
+    assert standing(workspace).strengths[0] == pytest.approx(0.25, abs=0.001)
+    assert store.whole[0]["access_count"] == before["access_count"]
 
 
 def test_half_an_emoji_is_kept_in_the_store_and_breaks_nothing(gc, store):
@@ -191,3 +220,30 @@ def test_ids_that_every_agent_has_are_told_apart(gc, store):
         (store.key, store["a"]),
         (f"context-decay:{WORK}", store["b"]),
     }
+
+
+def test_erasing_a_forgotten_memory_reaches_its_earlier_purge_and_the_marks_that_quote_it(
+    gc, workspace, store, tmp_path
+):
+    run_inspection(workspace)
+    mark(workspace, store["b"], store["c"])
+    restore_ids(workspace, *purge_now(workspace).done)
+    mark(workspace, store["a"], store["b"])
+    mark(workspace, store["x"], store["b"], f"Now: {CHAIN['b']}")
+    forget(store, "x")
+    forget(store, "b")
+    batch = next(entry["batch"] for entry in gc("trash")["trash"] if entry["id"] == store["b"])
+    gc("erase", batch, "--yes")
+    assert files_holding(tmp_path, "port 9443") == []
+    assert [entry["id"] for entry in gc("trash")["trash"]] == [store["x"]]
+
+
+def test_erasing_reaches_a_memory_that_came_back_under_a_new_id(workspace, store, home):
+    store.fill({"y": "The vault is at 424242."})
+    mark(workspace, store["y"], store["a"])
+    purge_now(workspace)
+    store.add("A stranger")
+    (new_id,) = restore_ids(workspace, store["y"]).done
+    mark(workspace, new_id, store["a"])
+    erase_batch(workspace, purge_now(workspace).batch)
+    assert files_holding(home, "424242") == []

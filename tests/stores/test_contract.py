@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.actions import (
+    erase_batch,
     mark,
     plan,
+    protect_ids,
     purge_now,
     reasons,
     restore_batch,
@@ -21,15 +23,19 @@ from tests.support.kinds import CHAIN, KINDS
 from tests.support.stores import contents, empty_store
 from webapp import stores
 from webapp.governance import decide, purge, trash
-from webapp.governance.erase import erase_batch
 from webapp.governance.standing import survey
 from webapp.governance.workspace import Workspace
 from webapp.state.journal import Journal
 
 
 @pytest.fixture(params=stores.KINDS)
-def store(request, tmp_path):
-    return KINDS[request.param](tmp_path).fill(CHAIN)
+def store(request, tmp_path, workspace):
+    """Read after each new memory, so that even undated ones have an order."""
+    outside = KINDS[request.param](tmp_path)
+    for name, text in CHAIN.items():
+        outside.fill({name: text})
+        standing(workspace)
+    return outside
 
 
 @pytest.fixture
@@ -99,10 +105,10 @@ def test_a_change_just_before_the_write_is_refused(workspace, store, monkeypatch
 def test_only_the_marked_and_unprotected_are_purged(workspace, marked):
     assert reasons(purge_now(workspace, marked["x"])) == {marked["x"]: "It is not marked."}
     shown = plan(workspace).confirmed
-    decide.protect(workspace, targets(workspace, marked["b"]))
+    protect_ids(workspace, marked["b"])
     assert "immune" in reasons(purge.purge(workspace, shown))[marked["b"]]
     assert standing(workspace).tiers["immune"] == 1
-    decide.protect(workspace, targets(workspace, marked["b"]), protected=False)
+    protect_ids(workspace, marked["b"], protected=False)
     purge_now(workspace)
     assert marked.live == {"c", "x"}
 
@@ -200,3 +206,80 @@ def test_erasing_a_partly_superseded_memory_leaves_it_in_no_forwarded_mark(works
 def test_half_an_emoji_in_a_reason_is_no_trouble(workspace, store):
     mark(workspace, store["a"], store["b"], "moved \ud83d")
     assert standing(workspace).marks[store["a"]].reason == "moved ?"
+
+
+@pytest.mark.parametrize("inspected", [False, True])
+@pytest.mark.parametrize("successor", ["We moved the API to 9090.", "We moved the API to 7070."])
+def test_an_agents_mark_hides_no_loss(workspace, store, inspected, successor):
+    store.fill(
+        {
+            "long": "The API listens on port 8080. Migrations must run before the workers restart. "
+            "Priya renews the TLS certificate every March.",
+            "We moved the API to 9090.": "We moved the API to 9090.",
+            "We moved the API to 7070.": "We moved the API to 7070.",
+        }
+    )
+    if inspected:
+        run_inspection(workspace, detector="basic")
+    for old in ("long", "a"):
+        decide.mark_as_agent(workspace, decide.find_pair(survey(workspace), store[old], store[successor]))
+    outcome = purge_now(workspace)
+    assert outcome.done == [store["a"]]
+    assert "Priya renews" in reasons(outcome)[store["long"]]
+
+
+@pytest.mark.parametrize("purges", ["ab", "a b", "b a", "b"])
+def test_keeping_the_marks_gives_exactly_the_store_before_the_purge(workspace, marked, purges):
+    mark(workspace, marked["x"], marked["a"])
+    before = marked.whole, standing(workspace).marks
+    batches = [purge_now(workspace, *(marked[name] for name in names)).batch for names in purges.split()]
+    for batch in reversed(batches):
+        restore_batch(workspace, batch, keep_marks=True)
+    assert (marked.whole, standing(workspace).marks) == before
+    assert not standing(workspace).dismissed
+
+
+def test_a_plain_restore_names_the_marks_that_it_removes(gc, workspace, store):
+    decide.mark_as_agent(workspace, decide.find_pair(survey(workspace), store["a"], store["b"]))
+    reply = gc("restore", "--batch", purge_now(workspace).batch)
+    assert reply["unmarked"] == [{"id": store["a"], "successor": store["b"], "by": "the agent (test)"}]
+    assert "made by the agent" in reply["notes"][0]
+
+
+def test_a_long_run_purged_at_once_goes_back_in_its_place(workspace, store):
+    store.fill({number: f"Note {number}." for number in range(16)}).fill({"z": "The last."})
+    before = store.whole
+    order = [*range(0, 16, 2), *range(1, 16, 2)]
+    for number in order:
+        mark(workspace, store[number], store["z"])
+    restore_batch(workspace, purge_now(workspace, *(store[number] for number in order)).batch)
+    assert store.whole == before
+
+
+def test_one_memory_that_changes_at_the_last_moment_stops_no_other(workspace, store, monkeypatch):
+    for name in "abx":
+        mark(workspace, store[name], store["c"])
+    begin = Journal.begin_purge
+
+    def begin_then_change(*arguments):
+        entries = begin(*arguments)
+        store.edit(store["b"], "Edited")
+        return entries
+
+    monkeypatch.setattr(Journal, "begin_purge", begin_then_change)
+    outcome = purge_now(workspace)
+    assert (set(outcome.done), list(reasons(outcome))) == ({store["a"], store["x"]}, [store["b"]])
+    assert (trash.count(workspace), "Edited" in store.texts.values()) == (2, True)
+
+
+@pytest.mark.parametrize("change", ["edit", "delete"])
+def test_a_protection_does_not_lapse_unnoticed(gc, workspace, marked, change):
+    protect_ids(workspace, marked["x"])
+    marked.edit(marked["x"], "Invoices are numbered by month.") if change == "edit" else marked.delete(
+        marked["x"]
+    )
+    still_protected = change == "edit" and marked.key.startswith(("mnemon", "mome"))
+    assert gc("inspect")["stores"][0]["lapsed_protections"] == [marked["x"]] * (not still_protected)
+    assert any("you protected" in note for note in plan(workspace).notes) is not still_protected
+    gc("unprotect", marked["x"])
+    assert standing(workspace).lapsed_protections == []

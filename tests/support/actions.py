@@ -1,6 +1,6 @@
 """Governance in the few words that a test needs."""
 
-from webapp.governance import decide, inspect, purge, restore, trash
+from webapp.governance import decide, erase, inspect, protect, purge, restore, trash
 from webapp.governance.standing import survey
 
 
@@ -35,9 +35,17 @@ def restore_ids(workspace, *ids):
     return restore.restore(workspace, [trash.find(workspace, memory_id) for memory_id in ids])
 
 
-def restore_batch(workspace, batch):
-    return restore.restore(workspace, trash.batch(workspace, batch).to_restore)
+def restore_batch(workspace, batch, **options):
+    return restore.restore(workspace, trash.batch(workspace, batch).to_restore, **options)
 
 
 def reasons(outcome):
     return {refusal.id: refusal.reason for refusal in outcome.refused}
+
+
+def erase_batch(workspace, batch):
+    return erase.erase(workspace, erase.of_batch(workspace, trash.batch(workspace, batch))).count
+
+
+def protect_ids(workspace, *ids, protected=True):
+    return (protect.protect if protected else protect.unprotect)(workspace, targets(workspace, *ids))

@@ -3,8 +3,9 @@
 import json
 import uuid
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
-from tests.support.stores import START, empty_store
+from tests.support.stores import START, Db, empty_store
 from webapp.model import digest
 
 CHAIN = {
@@ -34,17 +35,29 @@ class Outside:
     def live(self):
         return {name for name, memory_id in self.ids.items() if memory_id in self.texts}
 
+    def move(self, folder, environment, how=Path.rename):
+        """Moves or copies the whole folder, and points the product at the new place."""
+        old, self.folder = self.folder, folder
+        how(old, folder)
+        self.path = folder / self.path.relative_to(old)
+        self.paths = [folder / path.relative_to(old) for path in getattr(self, "paths", [])] or [self.path]
+        environment.setenv(self.variable, str(folder))
+        return old
+
     def recall(self, memory_id):
         """Most kinds keep no count that we look at."""
 
 
 class Mnemon(Outside):
-    key = "mnemon:default"
+    key, variable = "mnemon:default", "MNEMON_DATA_DIR"
 
     def create(self, home):
         self.folder = home / ".mnemon"
-        self.db = empty_store(self.folder)
-        self.path = self.db.path
+        self.path = empty_store(self.folder).path
+
+    @property
+    def db(self):
+        return Db(self.path)
 
     def add(self, text):
         memory_id = str(uuid.uuid4())
@@ -97,7 +110,7 @@ class JsonRecords(Outside):
 
 
 class ContextDecay(JsonRecords):
-    key, text_key = "context-decay:agent", "content"
+    key, text_key, variable = "context-decay:agent", "content", "LIBREFANG_HOME"
 
     def create(self, home):
         self.folder = home / ".librefang"
@@ -132,7 +145,7 @@ class ContextDecay(JsonRecords):
 
 
 class Mome(JsonRecords):
-    key, text_key = "mome:default", "text"
+    key, text_key, variable = "mome:default", "text", "HERMES_HOME"
 
     def create(self, home):
         self.folder = home / ".hermes"
@@ -166,7 +179,7 @@ class Mome(JsonRecords):
 
 
 class Hermes(Outside):
-    key = "hermes:memory"
+    key, variable = "hermes:memory", "HERMES_HOME"
 
     def create(self, home):
         self.folder = home / ".hermes"

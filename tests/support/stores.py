@@ -99,4 +99,4 @@ def contents(folder):
 
 
 def files_holding(home, text):
-    return [path.name for path in home.iterdir() if text.encode() in path.read_bytes()]
+    return [path.name for path, held in contents(home).items() if held and text.encode() in held]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
-from webapp.agents.quoting import NOTICE, clipped
+from webapp.agents.quoting import NOTICE, quoted
 from webapp.errors import Problem
 from webapp.governance.apart import Errand, Running
 from webapp.governance.standing import Standing, survey
@@ -75,15 +75,16 @@ def _fitting(standings: Iterable[Standing], doubtful: bool, size: int) -> list[l
 
 
 def _described(finding: Finding) -> dict[str, Any]:
+    texts = finding.old.text, finding.new.text
     return {
         "old": finding.old.id,
         "new": finding.new.id,
         "verdict": finding.verdict,
         "score": finding.score,
-        "reason": clipped(finding.reason),
-        "old_text": clipped(finding.old.text),
-        "new_text": clipped(finding.new.text),
-        "stale": clipped(finding.stale),
-        "evidence": clipped(finding.evidence),
-        "loses": clipped(finding.loses),
+        "reason": quoted(finding.reason, *texts),
+        "old_text": quoted(finding.old.text, *texts),
+        "new_text": quoted(finding.new.text, *texts),
+        "stale": quoted(finding.stale, *texts),
+        "evidence": quoted(finding.evidence, *texts),
+        "loses": quoted(finding.loses, *texts),
     }

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from webapp import phrases
-from webapp.agents.quoting import NOTICE, clipped
+from webapp.agents.quoting import NOTICE, quoted
+from webapp.decay.credentials import mask
 from webapp.governance import purge
 from webapp.governance.outcome import Outcome
 from webapp.governance.standing import Target, survey
@@ -51,10 +52,10 @@ def question(proposal: Proposal) -> str:
         lines += [
             "",
             f"{store.key}, marked by {_one_line(item.mark.by)}",
-            f"Goes: {_one_line(item.memory.text)}",
-            f"Stays: {_one_line(item.successor.text)}",
+            f"Goes: {_one_line(item.memory.text, *item.texts)}",
+            f"Stays: {_one_line(item.successor.text, *item.texts)}",
         ]
-        lines += [f"You would lose: {_one_line(item.loses)}"] if item.loses else []
+        lines += [f"You would lose: {_one_line(item.loses, *item.texts)}"] if item.loses else []
     lines += ["", *plan.notes]
     if proposal.refused:
         lines.append(f"Refused, and staying: {phrases.count(len(proposal.refused), 'other memory')}.")
@@ -63,15 +64,15 @@ def question(proposal: Proposal) -> str:
     return "\n".join(lines)
 
 
-def _one_line(text: str) -> str:
+def _one_line(text: str, *sources: str) -> str:
     """In quotes, so that a memory cannot pose as a line of the question."""
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in quoted)
+    line = json.dumps(mask(text, *sources), ensure_ascii=False)
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
 
 
 def confirmed(proposal: Proposal) -> dict[str, Any]:
     outcome = purge.purge(proposal.workspace, proposal.plan.confirmed)
-    undo = f" To undo: mnemon-gc restore --batch {outcome.batch}" if outcome.batch else ""
+    undo = f" To undo: mnemon-gc restore --batch {outcome.batch} --keep-marks" if outcome.batch else ""
     return _reply(
         proposal, outcome, f"The person confirmed. Purged {phrases.count(len(outcome.done), 'memory')}.{undo}"
     )
@@ -115,11 +116,11 @@ def _reply(proposal: Proposal, outcome: Outcome, message: str) -> dict[str, Any]
             {
                 "store": store.key,
                 "id": item.memory.id,
-                "text": clipped(item.memory.text),
+                "text": quoted(item.memory.text, *item.texts),
                 "successor": item.successor.id,
-                "successor_text": clipped(item.successor.text),
-                "marked_by": clipped(item.mark.by),
-                "loses": clipped(item.loses),
+                "successor_text": quoted(item.successor.text, *item.texts),
+                "marked_by": quoted(item.mark.by),
+                "loses": quoted(item.loses, *item.texts),
             }
             for store, item in proposal.plan.items
         ],

@@ -3,7 +3,8 @@
 import click
 
 from webapp import phrases
-from webapp.cli.session import Session, on_stores
+from webapp.cli.session import Session, on_stores, reveal_option
+from webapp.decay.credentials import mask
 from webapp.governance import browse
 from webapp.governance.standing import survey
 
@@ -50,6 +51,10 @@ def stores(session: Session) -> None:
             for store in [*sizes, *found.unreadable]
         ]
         session.out.table(("Store", "Name", "Memories", "Path"), cells)
+        if found.moves:
+            session.out.say(
+                "A store may have moved, and cannot be purged until you say. See: mnemon-gc moves", "yellow"
+            )
 
     session.finish({"stores": rows, "errors": found.errors}, show, found.problems)
 
@@ -57,15 +62,16 @@ def stores(session: Session) -> None:
 @click.command("list")
 @click.option("--search", default="", metavar="WORDS", help="Only memories with all of these words.")
 @click.option("--only", type=click.Choice(list(browse.FILTERS)), help="Only this tier or flag.")
+@reveal_option
 @on_stores
-def list_memories(session: Session, search: str, only: str | None) -> None:
+def list_memories(session: Session, search: str, only: str | None, reveal: bool) -> None:
     """List live memories, weakest first."""
     found = survey(session.workspace)
     rows = [
         {
             "store": target.store.key,
             "id": memory.id,
-            "text": memory.text,
+            "text": memory.text if reveal else mask(memory.text),
             "tier": standing.tier(memory),
             "marked": memory.id in standing.marks,
             "strength": memory.strength(standing.now),

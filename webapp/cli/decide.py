@@ -1,9 +1,12 @@
 """`mark`, `unmark`, `dismiss`, `protect` and `unprotect`."""
 
+from functools import partial
+
 import click
 
 from webapp.cli.session import Session, each_found, on_stores
 from webapp.governance import decide
+from webapp.governance import protect as protection
 from webapp.governance.standing import survey
 
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
@@ -72,10 +75,10 @@ def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
 @_ids
 @on_stores
 def protect(session: Session, ids: tuple[str, ...]) -> None:
-    """Make memories immune, so that no purge takes them."""
+    """Make memories immune, so that neither a purge nor Mnemon's pruning takes them."""
     targets, unknown = each_found(ids, survey(session.workspace).find)
     session.finish_action(
-        "protected", decide.protect(session.workspace, targets).besides(unknown), "Protected {}."
+        "protected", protection.protect(session.workspace, targets).besides(unknown), "Protected {}."
     )
 
 
@@ -83,7 +86,7 @@ def protect(session: Session, ids: tuple[str, ...]) -> None:
 @_ids
 @on_stores
 def unprotect(session: Session, ids: tuple[str, ...]) -> None:
-    """Take back a protection."""
-    targets, unknown = each_found(ids, survey(session.workspace).find)
-    outcome = decide.protect(session.workspace, targets, protected=False).besides(unknown)
+    """Take back a protection, or clear one that has lapsed."""
+    targets, unknown = each_found(ids, partial(protection.find, survey(session.workspace)))
+    outcome = protection.unprotect(session.workspace, targets).besides(unknown)
     session.finish_action("unprotected", outcome, "Took back the protection of {}.")

@@ -4,6 +4,7 @@ import click
 
 from webapp import phrases
 from webapp.cli.session import Session, each_found, on_stores
+from webapp.decay.credentials import mask
 from webapp.governance import purge
 from webapp.governance.standing import survey
 from webapp.model import Refusal
@@ -39,7 +40,8 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
         with session.steps("Purging", len(planned)) as step:
             outcome = purge.purge(session.workspace, plan.confirmed, step).besides(outcome)
         if outcome.batch:
-            said = f"Purged {{}}. To undo: mnemon-gc restore --batch {outcome.batch}"
+            of = f" of {len(planned):,}" * outcome.is_interrupted
+            said = f"Purged {{}}{of}. To undo: mnemon-gc restore --batch {outcome.batch} --keep-marks"
     errors = [] if ids else found.problems
     session.finish_action(
         "purged", outcome, said, errors, batch=outcome.batch, planned=planned, notes=plan.notes
@@ -58,5 +60,6 @@ def _show(session: Session, plan: purge.Plan) -> None:
         session.out.say(note, "yellow")
     for target, reason in plan.refused:
         session.out.say(
-            f"Stays in {target.store.key}: {target.memory.id[:8]} {target.memory.text}\n  {reason}", "yellow"
+            f"Stays in {target.store.key}: {target.memory.id[:8]} {mask(target.memory.text)}\n  {reason}",
+            "yellow",
         )

@@ -49,13 +49,27 @@ class Session:
         sys.exit(1 if problems else status)
 
     def finish_action(
-        self, key: str, outcome: Outcome, said: str, errors: Sequence[str] = (), **more: object
+        self,
+        key: str,
+        outcome: Outcome,
+        said: str,
+        errors: Sequence[str] = (),
+        notes: Sequence[str] = (),
+        **more: object,
     ) -> NoReturn:
-        """`said` has a `{}` for the number of memories."""
+        """`said` has a `{}` for the number of memories. `notes` have been shown already."""
+        notes = [*notes, *outcome.notes]
+        errors = [*errors, *["Interrupted. The rest was left as it is."] * outcome.is_interrupted]
         refused = [asdict(refusal) for refusal in outcome.refused]
+
+        def show() -> None:
+            self.out.say(said.replace("{}", phrases.count(len(outcome.done), "memory")))
+            for note in outcome.notes:
+                self.out.say(note, "yellow")
+
         self.finish(
-            {**more, key: outcome.done, "refused": refused, "errors": errors},
-            lambda: self.out.say(said.format(phrases.count(len(outcome.done), "memory"))),
+            {**more, key: outcome.done, "refused": refused, "errors": errors, "notes": notes},
+            show,
             [*errors, *(f"Refused {refusal.id}: {refusal.reason}" for refusal in outcome.refused)],
         )
 
@@ -88,15 +102,20 @@ def _json_value(value: Any) -> str:
     return str(value.isoformat(timespec="seconds") if hasattr(value, "isoformat") else value)
 
 
-def _folder(_context: click.Context, _option: click.Parameter, typed: str | None) -> Path | None:
+def folder(_context: click.Context, _option: click.Parameter, typed: str | None) -> Path | None:
     if typed is not None and not unquote(typed):
         # An unset shell variable must not quietly send a purge to the default data dir.
         raise click.BadParameter("it is empty.")
     return files.user_path(unquote(typed)) if typed else None
 
 
-data_dir_option = click.option("--data-dir", metavar="DIR", callback=_folder, help="Mnemon's data dir.")
+data_dir_option = click.option("--data-dir", metavar="DIR", callback=folder, help="Mnemon's data dir.")
 store_option = click.option("--store", metavar="KEY", help="Only this store, such as mnemon:default or work.")
+
+
+reveal_option = click.option(
+    "--reveal", is_flag=True, help="Show passwords and keys, which are otherwise masked."
+)
 
 
 def with_session(command: Command) -> Command:
@@ -107,9 +126,9 @@ def with_session(command: Command) -> Command:
     def run(as_json: bool, data_dir: Path | None = None, store: str | None = None, **arguments: Any) -> None:
         session = Session(Workspace("command line", data_dir=data_dir, store_key=store), as_json)
         try:
+            reconcile(session.workspace)
             for notice in session.workspace.notices():
                 session.err.say(notice, "yellow")
-            reconcile(session.workspace)
             command(session, **arguments)
         except Problem as problem:
             session.finish({"error": str(problem)}, lambda: None, [f"Error: {problem}"])

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from webapp.decay.credentials import mask
+
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
@@ -59,16 +61,19 @@ class Terminal:
         self.console.print(table)
 
     def pair(self, heading: str, old: tuple[str, str], new: tuple[str, str], *notes: str) -> None:
-        """Two memories, each given as (id, text)."""
+        """Two memories, each given as (id, text), with their secrets masked."""
         from rich.table import Table
+
+        def masked(text: str) -> str:
+            return mask(text, old[1], new[1])
 
         grid = Table.grid(padding=(0, 1))
         grid.add_column(no_wrap=True)
         grid.add_column(overflow="fold")
-        grid.add_row(plain(f"  - {old[0][:8]}", "red"), plain(old[1]))
-        grid.add_row(plain(f"  + {new[0][:8]}", "green"), plain(new[1]))
+        grid.add_row(plain(f"  - {old[0][:8]}", "red"), plain(masked(old[1])))
+        grid.add_row(plain(f"  + {new[0][:8]}", "green"), plain(masked(new[1])))
         for note in filter(None, notes):
-            grid.add_row("", plain(note, "yellow"))
+            grid.add_row("", plain(masked(note), "yellow"))
         self.say(heading, "bold")
         self.console.print(grid)
 

@@ -1,22 +1,24 @@
 """`restore`, `trash` and `erase`."""
 
+from dataclasses import replace
 from functools import partial
 
 import click
 
 from webapp import phrases
-from webapp.cli.session import Session, each_found, on_stores, with_session
+from webapp.cli.session import Session, each_found, on_stores, reveal_option, with_session
+from webapp.decay.credentials import mask
 from webapp.errors import Refused
-from webapp.governance import restore, trash
-from webapp.governance.erase import erase_batch
+from webapp.governance import erase, restore, trash
 
 
 @click.command("restore")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--batch", metavar="BATCH", help="Everything that one purge removed.")
+@click.option("--keep-marks", is_flag=True, help="Bring their marks back too, exactly as before the purge.")
 @on_stores
-def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None) -> None:
-    """Bring purged memories back, with their edges."""
+def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None, keep_marks: bool) -> None:
+    """Bring purged memories back, with their edges, and unmarked unless you keep the marks."""
     if bool(ids) == bool(batch):
         raise click.UsageError("Give ids, or --batch.")
     workspace = session.workspace
@@ -26,17 +28,17 @@ def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None) 
     else:
         entries, unknown = each_found(ids, partial(trash.find, workspace))
     with session.steps("Restoring", len(entries)) as step:
-        outcome = restore.restore(workspace, entries, step).besides(unknown)
-    session.finish_action("restored", outcome, "Restored {}.")
+        outcome = restore.restore(workspace, entries, step, keep_marks).besides(unknown)
+    unmarked = [{"id": mark.old, "successor": mark.new, "by": mark.by} for mark in outcome.unmarked]
+    session.finish_action("restored", outcome, "Restored {}.", unmarked=unmarked)
 
 
 @click.command("trash")
+@reveal_option
 @with_session
-def list_trash(session: Session) -> None:
+def list_trash(session: Session, reveal: bool) -> None:
     """List the purged and forgotten memories that can be restored."""
-    workspace = session.workspace
-    batches = trash.batches(workspace, workspace.journal.batch_ids()) + trash.forgotten(workspace)
-    entries = [entry for batch in batches for entry in batch.in_trash]
+    entries = [e if reveal else replace(e, text=mask(e.text)) for e in trash.restorable(session.workspace)]
     rows = [
         {"batch": e.batch, "at": e.at, "store": e.store_key, "id": e.memory_id, "text": e.text}
         | {"forgotten": bool(e.archive_key)}
@@ -61,17 +63,33 @@ def list_trash(session: Session) -> None:
     session.finish({"trash": rows}, show)
 
 
-@click.command()
-@click.argument("batch")
+@click.command("erase")
+@click.argument("batch", required=False)
+@click.option("--text", "words", metavar="WORDS", help="Every text that we hold with these words in it.")
 @click.option("--yes", "-y", is_flag=True, help="Confirm without being asked.")
 @with_session
-def erase(session: Session, batch: str, yes: bool) -> None:
-    """Remove a batch's text from Mnemon GC's own files. It can never be restored."""
-    found = trash.batch(session.workspace, batch)
-    if found.in_trash and not yes:
-        session.out.table(("Id", "Text"), [(entry.memory_id[:8], entry.text) for entry in found.in_trash])
-        if not session.confirm("Erase these for good?"):
-            raise Refused("Not confirmed. Answer yes on a terminal, or pass --yes.")
-    erased = erase_batch(session.workspace, found.id)
-    said = f"Erased {phrases.count(erased, 'memory')}. A Mnemon store keeps its own soft-deleted rows."
-    session.finish({"batch": found.id, "erased": erased}, lambda: session.out.say(said))
+def erase_texts(session: Session, batch: str | None, words: str | None, yes: bool) -> None:
+    """Remove a batch's texts, or any text, from all of Mnemon GC's own files. This cannot be undone."""
+    if bool(batch) == bool(words and words.strip()):
+        raise click.UsageError("Give a BATCH, or --text with some words.")
+    workspace = session.workspace
+    found = trash.batch(workspace, batch) if batch else None
+    chosen = erase.of_batch(workspace, found) if found else erase.held(workspace, words or "")
+    if not chosen:
+        raise Refused("No text in Mnemon GC's files has those words.")
+    if not (yes and session.as_json):
+        cells = [(mask(each.text), " ".join(each.batches), " ".join(each.live_in)) for each in chosen]
+        session.out.table(("Text", "In Trash", "Live in"), cells)
+    if not (yes or session.confirm("Erase these for good? They can then no longer be restored.")):
+        raise Refused("Not confirmed. Answer yes on a terminal, or pass --yes.")
+    erased = erase.erase(workspace, chosen)
+    session.finish(
+        {
+            "batch": found and found.id,
+            "erased": erased.count,
+            "notes": erased.notes,
+            "errors": erased.failures,
+        },
+        lambda: session.out.say("\n".join([erased.said, *erased.notes])),
+        erased.failures,
+    )

@@ -71,19 +71,36 @@ def bring_back(store: Edit, key: str, now: datetime) -> str:
     decisions.record_decision(record, "marks", None)
     store.add(record)
     store.save()
-    _remove(store.path, {key})
+    # By identity, since a crash can leave an earlier line for the same memory.
+    lines, back = _read(store.path), _identity(record)
+    _rewrite(store.path, [line for line, other in lines if not other or _identity(other.record) != back])
     return str(record["id"])
 
 
-def erase(store_path: AnyPath, keys: Collection[str]) -> int:
-    """Removes these memories for good, and counts them. Takes the lock itself, and needs no sound store."""
+def erase(store_path: AnyPath, texts: Collection[str]) -> None:
+    """Removes these texts for good. Takes the lock itself, and needs no sound store."""
     if not os.path.exists(path_of(store_path)):
-        return 0
+        return
     lock = storefile.take_lock(store_path)
     try:
-        return _remove(store_path, keys)
+        lines = _read(store_path)
+        kept = [_without(line, entry, texts) for line, entry in lines]
+        if kept != [line for line, _ in lines]:
+            _rewrite(store_path, kept)
     finally:
         lock.release()
+
+
+def _without(line: bytes, entry: Dropped | None, texts: Collection[str]) -> bytes:
+    if entry is None:
+        return b"" if any(text.encode() in line for text in texts) else line
+    if entry.record["content"].encode("utf-8", "replace").decode() in texts:
+        return b""
+    if not decisions.marks(entry.record):
+        return line
+    # A mark quotes its successor too, and a restore would take it off anyway.
+    decisions.record_decision(entry.record, "marks", None)
+    return _encoded({**json.loads(line), "record": entry.record})
 
 
 def _identity(record: Record) -> str:
@@ -94,8 +111,11 @@ def _identity(record: Record) -> str:
 def _line(store: Edit, record: Record, why: str, now: datetime) -> bytes:
     at = times.spell(now)
     key = short_digest(os.path.basename(store.path), record["id"], _identity(record), at)
-    line = {"version": VERSION, "key": key, "at": at, "why": why, "record": record}
-    return json.dumps(line, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+    return _encoded({"version": VERSION, "key": key, "at": at, "why": why, "record": record})
+
+
+def _encoded(fields: Record) -> bytes:
+    return json.dumps(fields, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
 
 
 def _entry(line: bytes) -> Dropped | None:
@@ -119,14 +139,8 @@ def _read(store_path: AnyPath) -> list[tuple[bytes, Dropped | None]]:
         raise storefile.failure("read", path_of(store_path), error) from error
 
 
-def _remove(store_path: AnyPath, keys: Collection[str]) -> int:
-    lines = _read(store_path)
-    # By identity, since a crash can leave an earlier line for the same memory.
-    gone = {_identity(entry.record) for _, entry in lines if entry and entry.key in keys}
-    if gone:
-        kept = b"".join(line for line, entry in lines if not entry or _identity(entry.record) not in gone)
-        try:
-            disk.replace(path_of(store_path), kept, confined=False)
-        except OSError as error:
-            raise storefile.failure("write", path_of(store_path), error) from error
-    return len(gone)
+def _rewrite(store_path: AnyPath, lines: Sequence[bytes]) -> None:
+    try:
+        disk.replace(path_of(store_path), b"".join(lines), confined=False)
+    except OSError as error:
+        raise storefile.failure("write", path_of(store_path), error) from error

@@ -42,8 +42,15 @@ def change(pair: Alignment, changed: Change, verdict: Verdict, score: float, los
         stale=old.statement.excerpt(stale),
         evidence=new.statement.excerpt(evidence),
         loses=loses,
-        says_direction=bool(new.retired) or (new.announces_change and not old.announces_change),
+        says_direction=_says_direction(pair),
     )
+
+
+def _says_direction(pair: Alignment) -> bool:
+    """A move from York to Leeds comes after York, and says nothing of its order with Porto."""
+    if pair.new.retired:
+        return any(term.stem in pair.old.stems for term in pair.new.retired)
+    return pair.new.announces_change and not pair.old.announces_change
 
 
 def _highlights(text: str, terms: Iterable[Term]) -> tuple[Span, ...]:

@@ -23,7 +23,7 @@ class Ledger:
         self._cache = cache
         version = digest(str(DETECTOR_VERSION), judge)
         self._keys = {
-            place: digest(version, memory.id, memory.text, str(memory.created_at))
+            place: digest(version, memory.id, memory.text, str(memory.created_at or memory.first_seen))
             for place in places
             for memory in [timeline.memories[place]]
         }

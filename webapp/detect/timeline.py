@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from webapp.detect import explain
 from webapp.detect.job import Job, Judgement
-from webapp.model import UNDATED, Finding, Memory, Verdict
+from webapp.model import Finding, Memory, Verdict
 
 CONFLICT_SCORE = 0.5
 _SITTING = timedelta(minutes=10)
@@ -40,7 +40,7 @@ def _wording(memory: Memory) -> str:
 class Timeline:
     def __init__(self, job: Job) -> None:
         self._job = job
-        by_age = sorted((m for m in job.memories if m.text.strip()), key=lambda m: m.created_at or UNDATED)
+        by_age = sorted((m for m in job.memories if m.text.strip()), key=lambda m: m.age)
         wordings = [_wording(memory) for memory in by_age]
         newest = dict(zip(wordings, by_age, strict=True))
         self.memories = [m for m, wording in zip(by_age, wordings, strict=True) if newest[wording] is m]
@@ -52,8 +52,8 @@ class Timeline:
         ]
 
     def is_ordered(self, one: Place, other: Place) -> bool:
-        first, second = self.memories[one].created_at, self.memories[other].created_at
-        return first is not None and second is not None and first != second
+        first, second = self.memories[one], self.memories[other]
+        return first.is_older_than(second) or second.is_older_than(first)
 
     def in_one_sitting(self, one: Place, other: Place) -> bool:
         """Entries that were written together are siblings, unless their words say otherwise."""
@@ -83,7 +83,7 @@ class Timeline:
     def _directed(
         self, old: Place, new: Place, judgement: Judgement, reverse: Judgement | None
     ) -> Judgement | None:
-        if self.is_ordered(old, new):
+        if self.is_ordered(old, new) and _is_all_news(self.memories[new], judgement):
             return judgement
         settled_in_reverse = reverse is not None and reverse.says_direction
         if judgement.says_direction and not settled_in_reverse:
@@ -118,6 +118,11 @@ class Timeline:
         # With every memory dated, only a tie can lead back, which saves walking long chains.
         all_dated = self.memories[0].created_at is not None
         return not (all_dated and self.is_ordered(old, new)) and old in _onward(new, chosen)
+
+
+def _is_all_news(new: Memory, judgement: Judgement) -> bool:
+    """An edit in place dates the whole entry anew, though the evidence may be a part that it left alone."""
+    return not new.may_be_edited or not any(map(str.isalnum, new.text.replace(judgement.evidence, "", 1)))
 
 
 def _onward(place: Place, chosen: Mapping[Place, Place]) -> Iterator[Place]:

@@ -1,18 +1,16 @@
 """What has changed in a store since the last completed report that read it."""
 
-import zlib
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from webapp.governance import trash
 from webapp.governance.standing import Standing
 from webapp.governance.workspace import Workspace
 from webapp.model import dismissal
-from webapp.state.baselines import Baseline, Untold
+from webapp.state.baselines import Baseline, Untold, checksum
+from webapp.state.report import ListedFinding
 
-
-def _checksum(text: str) -> int:
-    return zlib.crc32(text.encode())
+_LEFT = "A memory was changed or removed outside Mnemon GC, so it is not quoted"
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Purges:
         entries += workspace.journal.removed_from(uid)
         return cls(
             ids=frozenset(entry.memory_id for entry in entries),
-            texts=frozenset((entry.memory_id, _checksum(entry.text)) for entry in entries),
+            texts=frozenset((entry.memory_id, checksum(entry.text)) for entry in entries),
             orphans=[entry.memory_id for entry in trash.orphans(workspace, standing)],
             returned=[entry.memory_id for entry in trash.returned(workspace, standing)],
         )
@@ -48,6 +46,28 @@ class Change:
     """By old id: what became of the finding."""
     vanished: list[str]
 
+    def resolved_among(self, earlier: Iterable[ListedFinding]) -> Iterator[ListedFinding]:
+        """The previous report's findings that are resolved. What other hands removed is not quoted again."""
+        for finding in earlier:
+            if not finding.resolution and finding.old in self.resolved:
+                finding = replace(finding, is_new=False, resolution=self.resolved[finding.old])
+                old, new = (
+                    self._quotable(finding.old, finding.old_text),
+                    self._quotable(finding.new, finding.new_text),
+                )
+                if old and new:
+                    yield finding
+                else:
+                    judged = finding.verdict, finding.score, _LEFT
+                    yield ListedFinding(
+                        finding.old, finding.new, old, new, *judged, "", "", False, finding.resolution
+                    )
+
+    def _quotable(self, memory_id: str, text: str) -> str:
+        memory = self.standing.snapshot.memory(memory_id)
+        is_held = (memory and memory.text == text) or (memory_id, checksum(text)) in self.purges.texts
+        return text if is_held else ""
+
     def next_baseline(self, report: int) -> Baseline:
         """News stays untold until a notice goes out, so an agent's inspection cannot swallow it."""
         last, untold, purges = self.baseline, self.baseline.untold, self.purges
@@ -57,7 +77,7 @@ class Change:
             returned=_untold(purges.returned, last.returned, untold.returned),
             vanished=untold.vanished + len(self.vanished),
         )
-        live = {memory.id: _checksum(memory.text) for memory in self.standing.snapshot.memories.values()}
+        live = {memory.id: checksum(memory.text) for memory in self.standing.snapshot.memories.values()}
         return Baseline(report, live, self.open, purges.orphans, purges.returned, still_untold)
 
 
@@ -70,14 +90,14 @@ def since(baseline: Baseline, standing: Standing, purges: Purges) -> Change:
     """Compares all open findings, so the limit has no say in what is new or resolved."""
     found = {old: [finding.new.id, finding.texts] for old, finding in standing.open_findings.items()}
     live = standing.snapshot.memories
-    forgotten = {(dropped.memory_id, _checksum(dropped.text)) for dropped in standing.forgotten}
+    forgotten = {(dropped.memory_id, checksum(dropped.text)) for dropped in standing.forgotten}
 
-    def has_vanished(memory_id: str, checksum: int) -> bool:
+    def has_vanished(memory_id: str, known: int) -> bool:
         """Its id may have gone to another text, and a purge of ours may since have been erased."""
         memory = live.get(memory_id)
-        if memory and (not standing.snapshot.reuses_ids or _checksum(memory.text) == checksum):
+        if memory and (not standing.snapshot.reuses_ids or checksum(memory.text) == known):
             return False
-        ours = {(memory_id, checksum), (memory_id, _checksum(""))}
+        ours = {(memory_id, known), (memory_id, checksum(""))}
         return not (ours & purges.texts or ours & forgotten)
 
     return Change(
@@ -91,7 +111,7 @@ def since(baseline: Baseline, standing: Standing, purges: Purges) -> Change:
             for old, pair in baseline.open.items()
             if found.get(old) != pair
         },
-        vanished=[known for known, checksum in baseline.live.items() if has_vanished(known, checksum)],
+        vanished=[memory_id for memory_id, known in baseline.live.items() if has_vanished(memory_id, known)],
     )
 
 

@@ -1,20 +1,18 @@
-"""Mark, unmark, dismiss and protect. None of them deletes anything."""
+"""Mark, unmark and dismiss, and say whether a store has moved. None of them deletes anything."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import cast
 
-from webapp import stores
+from webapp.decay.credentials import mask
 from webapp.errors import Refused
-from webapp.governance import rules
+from webapp.governance import moves, rules
 from webapp.governance.outcome import Outcome
 from webapp.governance.reconcile import exclusively
 from webapp.governance.standing import Standing, Survey, Target
 from webapp.governance.workspace import Workspace
 from webapp.governance.writing import Writers
 from webapp.model import Finding, Mark, Memory, Store, digest, dismissal, storable
-from webapp.stores.base import Protecting
 
 PERSON = "you"
 
@@ -38,6 +36,10 @@ class Pair:
     def finding(self) -> Finding | None:
         finding = self.standing.findings.get(self.old.id)
         return finding if finding and finding.new.id == self.new.id else None
+
+    def masked(self, quote: str) -> str:
+        """A mark must not copy a secret to a second place in the store."""
+        return mask(quote, self.old.text, self.new.text)
 
     def swapped(self) -> "Pair":
         return Pair(self.standing, self.new, self.old, "You swapped the direction of a finding.")
@@ -64,17 +66,17 @@ def suggested(survey: Survey) -> list[Pair]:
 
 def mark(workspace: Workspace, pairs: Iterable[Pair], by: str = PERSON) -> Outcome:
     outcome = Outcome()
-    with Writers(workspace) as writers:
+    with outcome.until_interrupted(), Writers(workspace) as writers:
         for pair in pairs:
             finding, store = pair.finding, pair.standing.store
             made = Mark(
                 old=pair.old.id,
                 new=pair.new.id,
                 by=f"{by} ({workspace.via})",
-                reason=storable(pair.reason).strip() or (finding.reason if finding else ""),
+                reason=pair.masked(storable(pair.reason).strip() or (finding.reason if finding else "")),
                 at=workspace.now(),
                 texts=pair.texts,
-                loses=finding.loses if finding else "",
+                loses=pair.masked(finding.loses if finding else ""),
             )
             with outcome.attempt(made.old), writers.change(store) as writer:
                 writer.mark(made, partial(rules.check_mark, mark=made))
@@ -145,23 +147,9 @@ def dismiss(workspace: Workspace, pairs: Iterable[Pair], undo: bool = False) -> 
     return outcome
 
 
-def protect(workspace: Workspace, targets: Iterable[Target], protected: bool = True) -> Outcome:
-    outcome = Outcome()
-    with Writers(workspace) as writers:
-        for target in targets:
-            memory, store = target.memory, target.store
-            with outcome.attempt(memory.id):
-                if not protected and memory.id not in target.standing.protected:
-                    by_store = f" Its store makes it immune: {memory.immunity}." if memory.immunity else ""
-                    raise Refused(f"You have not protected it.{by_store}")
-                event = workspace.event("protect" if protected else "unprotect", store, memory.id)
-                if stores.KINDS[store.kind].keeps_protection:
-                    with writers.change(store) as writer:
-                        cast(Protecting, writer).protect(memory, protected)
-                        workspace.log.add(event)
-                else:
-                    with exclusively(workspace):
-                        rules.live(workspace.read(store), memory.id)  # A purge may have won the race.
-                        workspace.decisions.set_protected(protected, event)
-                outcome.done.append(memory.id)
-    return outcome
+def answer_moves(workspace: Workspace, asked: Sequence[moves.Move], has_moved: bool) -> None:
+    if has_moved and not len({m.origin for m in asked}) == len({m.store for m in asked}) == len(asked):
+        raise Refused("More than one move is possible. Name the store, and the folder that it came from.")
+    with exclusively(workspace):
+        for move in asked:
+            moves.answer(workspace, move, has_moved)

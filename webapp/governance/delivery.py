@@ -1,5 +1,7 @@
 """Hands a scheduled report to the folder and the addresses. It is saved first, so a failure loses nothing."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from webapp import files
@@ -26,6 +28,18 @@ def deliver(workspace: Workspace, report: Report) -> Report:
     if settings.report_folder:
         deliveries.append(_write(workspace, settings.report_folder, report))
     return workspace.reports.set_deliveries(report, deliveries) if deliveries else report
+
+
+def rewrite(workspace: Workspace, numbers: Iterable[int]) -> list[str]:
+    """After an erasure, renews the files that these reports left in a folder. Returns what went wrong."""
+    failures = []
+    for report in filter(None, map(workspace.reports.get, numbers)):
+        for folder in (Path(delivery.to) for delivery in report.deliveries if not delivery.error):
+            names = (reporting.FORMATS[name].file_name(report) for name in _FOLDER_FORMATS)
+            is_there = folder.is_absolute() and any(os.path.exists(folder / name) for name in names)  # noqa: PTH110
+            if is_there and (error := _write(workspace, folder, report).error):
+                failures.append(f"Report {report.id} in {folder} still quotes it. {error}")
+    return failures
 
 
 def send_test(settings: Settings) -> str:

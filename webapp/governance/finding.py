@@ -2,8 +2,6 @@
 
 import time
 from collections import defaultdict
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from webapp import detect
@@ -13,7 +11,6 @@ from webapp.model import Finding, Memory, dismissal
 from webapp.state.cache import StoreCache
 
 _SECONDS_BEFORE_EARLY_FINDINGS = 1
-_EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def find(
@@ -32,10 +29,7 @@ def find(
         on_step(stage, (done + fraction) / len(by_peer))
 
     by_peer: dict[str, list[Memory]] = defaultdict(list)
-    for place, memory in enumerate(standing.snapshot.memories.values()):
-        # The detector goes by dates, and takes close ones for one sitting. Findings are saved by id alone.
-        if standing.snapshot.is_in_order:
-            memory = replace(memory, created_at=_EPOCH + timedelta(hours=place))
+    for memory in standing.snapshot.memories.values():
         by_peer[memory.peer].append(memory)
     cache = StoreCache(workspace.cache_file, store.uid)
     for done, memories in enumerate(by_peer.values()):

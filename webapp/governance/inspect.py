@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from webapp.errors import Problem
+from webapp.governance import moves
 from webapp.governance.progress import Options, Progress
 from webapp.governance.repeat import Repeat
 from webapp.governance.workspace import Workspace
@@ -52,6 +53,7 @@ def inspect_under_lock(workspace: Workspace, options: Options) -> Report:
 
 
 def _run(workspace: Workspace, report: int, options: Options) -> Report:
+    moves.follow(workspace)
     settings, found = workspace.settings(), workspace.discover()
     settings = replace(
         settings, limit=options.limit or settings.limit, detector=options.detector or settings.detector

@@ -14,10 +14,11 @@ from webapp.governance.repeat import Repeat
 from webapp.governance.second_opinion import Consultation
 from webapp.governance.standing import Standing, standing_of
 from webapp.governance.workspace import Workspace
-from webapp.model import Finding, Store
+from webapp.model import Finding, Store, uid_parts
 from webapp.settings import Settings
 from webapp.state import cache
 from webapp.state.baselines import Baseline, Baselines
+from webapp.state.erasure import Erasure
 from webapp.state.report import ListedFinding, Report, StoreSummary
 from webapp.stores.base import Discovery
 from webapp.text.shelf import Shelf
@@ -70,7 +71,7 @@ class Inspection:
         try:
             before = standing_of(workspace, store, self._settings)
         except StoreError as error:
-            workspace.reports.add_store(self._report, replace(summary, error=str(error)), [], {})
+            workspace.reports.add_store(self._report, replace(summary, error=str(error)))
             return
         self._warnings += filter(None, [before.snapshot.warning])
         purges = changes.Purges.of(workspace, before)
@@ -79,9 +80,9 @@ class Inspection:
             after = self._consultation.review(_with(before, findings), on_step)
             workspace.findings.replace(store.uid, list(after.findings.values()))
             change = changes.since(self._baselines.get(store.uid), after, purges)
-            workspace.reports.add_store(
-                self._report, _summary(summary, after, change), _listed(after, change), change.resolved
-            )
+            earlier = workspace.reports.findings(change.baseline.report or 0, store.uid)
+            listed = [*_listed(after, change), *change.resolved_among(earlier)]
+            workspace.reports.add_store(self._report, _summary(summary, after, change), listed)
             self._next_baselines[store.uid] = change.next_baseline(self._report)
             self._repeat.note(
                 store, after.columns.crossings(self._settings.threshold), after.columns.last_used
@@ -96,8 +97,12 @@ def _drop_caches_of_gone_stores(workspace: Workspace, found: Discovery) -> None:
     searched = {*found.places, *(str(store.data_dir) for store in found.stores)}
 
     def is_gone(uid: str) -> bool:
-        kind, place = uid.partition(":")[0], uid.partition("@")[2]
-        return kind in stores.KINDS and uid not in live and (place in searched or not os.path.lexists(place))
+        kind, _, place = uid_parts(uid)
+        return (
+            kind in stores.KINDS
+            and uid not in live
+            and (str(place) in searched or not os.path.lexists(place))
+        )
 
     cache.drop_stores(workspace.cache_file, is_gone)
 
@@ -109,7 +114,8 @@ def _with(standing: Standing, findings: Sequence[Finding]) -> Standing:
 def _honour_erasures(workspace: Workspace, store: Store, events_before: int) -> None:
     """A memory may have been erased while we worked on the snapshot that still held it."""
     erased = [event for event in workspace.log.after(events_before) if event.action == "erase"]
-    workspace.erase_quotes(store.uid, [event.memory_id for event in erased if event.store == store.uid])
+    if ids := {(event.store, event.memory_id) for event in erased if event.store == store.uid}:
+        Erasure(workspace.journal.file, workspace.reports.file, workspace.cache_file).erase_findings(ids)
 
 
 def _listed(standing: Standing, change: changes.Change) -> list[ListedFinding]:
@@ -147,6 +153,8 @@ def _summary(summary: StoreSummary, standing: Standing, change: changes.Change) 
         idle=standing.idle_count,
         orphans=change.purges.orphans,
         returned=change.purges.returned,
+        lapsed_protections=standing.lapsed_protections,
+        prunable_protections=[memory.id for memory in standing.prunable_protections],
         vanished=len(change.vanished),
         vanished_ids=change.vanished[:_VANISHED_IDS_KEPT],
     )

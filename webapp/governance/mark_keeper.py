@@ -7,9 +7,9 @@ memory with a mark that leads to a live successor, or with none.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from webapp.model import Capture, Edge, Mark, Memory
+from webapp.model import Capture, Edge, Mark, Memory, Returning
 from webapp.state.kept_marks import KeptMarks
-from webapp.stores.base import Check, PlainWriter
+from webapp.stores.base import MOST_AT_ONCE, Check, PlainWriter, first_to_go
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class MarkKeeper:
     plain: PlainWriter
     kept: KeptMarks
     store: str
+    most_at_once = MOST_AT_ONCE
 
     def memory(self, memory_id: str) -> Memory | None:
         return self.plain.memory(memory_id)
@@ -24,12 +25,17 @@ class MarkKeeper:
     def marks_on(self, old_id: str) -> list[Mark]:
         return [mark for mark in self._marks() if mark.old == old_id]
 
-    def marks_by(self, new_id: str) -> list[Mark]:
-        return [mark for mark in self._marks() if mark.new == new_id]
+    def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
+        edges = first_to_go(memory_ids, (mark.as_edge() for mark in self._touching(memory_ids)))
+        return [
+            replace(capture, edges=tuple(edges[capture.id])) for capture in self.plain.capture(memory_ids)
+        ]
 
-    def capture(self, memory_id: str) -> Capture | None:
-        capture = self.plain.capture(memory_id)
-        return capture and replace(capture, edges=tuple(mark.as_edge() for mark in self._touching(memory_id)))
+    def mark_in(self, edge: Edge) -> Mark:
+        return Mark.from_edge(edge)
+
+    def edges_in(self, capture: Capture) -> Sequence[Edge]:
+        return ()
 
     def mark(self, mark: Mark, check: Check) -> None:
         check(self)
@@ -38,20 +44,23 @@ class MarkKeeper:
     def unmark(self, old_id: str, new_id: str | None = None) -> None:
         self._change(remove=[m for m in self.marks_on(old_id) if new_id in (None, m.new)])
 
-    def purge(self, capture: Capture, forwarded: Sequence[Mark], check: Check) -> None:
+    def purge(self, captures: Sequence[Capture], forwarded: Sequence[Mark], check: Check) -> None:
         self._change(add=forwarded)
-        self.plain.remove(capture, lambda: check(self))
-        self._change(remove=self._touching(capture.id))
+        self.plain.remove(captures, lambda: check(self))
+        self._change(remove=self._touching([capture.id for capture in captures]))
 
     def id_for_restore(self, capture: Capture) -> str:
         return capture.id
 
     def restore(
-        self, capture: Capture, as_id: str, edges: Sequence[Edge], withdrawn: Sequence[tuple[str, str]]
-    ) -> None:
-        self._change(remove=self.marks_on(as_id))
-        self.plain.put_back(capture)
-        self._change(map(Mark.from_edge, edges), [m for m in self._marks() if (m.old, m.new) in withdrawn])
+        self, returning: Sequence[Returning], edges: Sequence[Edge], withdrawn: Sequence[tuple[str, str]]
+    ) -> dict[str, str]:
+        ids = {each.as_id for each in returning}
+        self._change(remove=[mark for mark in self._marks() if mark.old in ids])
+        self.plain.put_back([each.capture for each in returning])
+        marks = [mark for mark in map(Mark.from_edge, edges) if (mark.old, mark.new) not in withdrawn]
+        self._change(marks, [mark for mark in self._marks() if (mark.old, mark.new) in withdrawn])
+        return {}
 
     def _marks(self) -> list[Mark]:
         return self.kept.all(self.store, self.plain.ids())
@@ -59,5 +68,5 @@ class MarkKeeper:
     def _change(self, add: Iterable[Mark] = (), remove: Iterable[Mark] = ()) -> None:
         self.kept.change(self.store, self.plain.ids(), add, remove)
 
-    def _touching(self, memory_id: str) -> list[Mark]:
-        return self.marks_on(memory_id) + self.marks_by(memory_id)
+    def _touching(self, memory_ids: Sequence[str]) -> list[Mark]:
+        return [mark for mark in self._marks() if mark.old in memory_ids or mark.new in memory_ids]

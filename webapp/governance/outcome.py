@@ -1,11 +1,11 @@
 """What an action on several memories did. One refusal never stops the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from webapp.errors import Problem
-from webapp.model import Refusal
+from webapp.model import Mark, Refusal
 
 
 @dataclass
@@ -13,6 +13,11 @@ class Outcome:
     done: list[str] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
     batch: str | None = None
+    notes: list[str] = field(default_factory=list)
+    """What else the person should know of what was done."""
+    unmarked: list[Mark] = field(default_factory=list)
+    """The marks that a restore removed."""
+    is_interrupted: bool = False
 
     @contextmanager
     def attempt(self, memory_id: str) -> Iterator[None]:
@@ -22,5 +27,25 @@ class Outcome:
         except Problem as problem:
             self.refused.append(Refusal(memory_id, str(problem)))
 
+    @contextmanager
+    def until_interrupted(self) -> Iterator[None]:
+        """Ctrl-C ends the block, and the person still hears what was done."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.is_interrupted = True
+
+    def refuse(self, memory_ids: Iterable[str], reason: object) -> None:
+        self.refused += [Refusal(memory_id, str(reason)) for memory_id in memory_ids]
+
+    def add(self, later: "Outcome") -> None:
+        self.done += later.done
+        self.refused += later.refused
+        self.notes += later.notes
+        self.unmarked += later.unmarked
+
     def besides(self, earlier: "Outcome") -> "Outcome":
-        return Outcome(earlier.done + self.done, earlier.refused + self.refused, self.batch)
+        whole = Outcome(batch=self.batch, is_interrupted=self.is_interrupted)
+        whole.add(earlier)
+        whole.add(self)
+        return whole

@@ -1,11 +1,13 @@
 """Brings the journal back in line with the stores after a crash (rule 7). It only reads the stores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from webapp.errors import Problem
+from webapp.governance import moves
 from webapp.governance.workspace import Workspace
-from webapp.state.journal import Entry, State
+from webapp.state.journal import Entry, Restoration, State
+from webapp.stores.base import Snapshot
 
 _WAIT_SECONDS = 60
 
@@ -19,28 +21,38 @@ def exclusively(workspace: Workspace) -> Iterator[None]:
 
 
 def reconcile(workspace: Workspace) -> None:
+    moves.follow(workspace)
     if workspace.journal.unsettled():
         with workspace.lock("change", _WAIT_SECONDS):
             settle(workspace)
 
 
 def settle(workspace: Workspace) -> None:
-    """The caller holds the lock. An entry whose store cannot be read waits for another time."""
-    for entry in workspace.journal.unsettled():
+    """The caller holds the lock. Entries whose store cannot be read wait for another time."""
+    unsettled = workspace.journal.unsettled()
+    for uid in {entry.store for entry in unsettled}:
         with suppress(Problem):
-            _settle(workspace, entry)
+            _settle(
+                workspace,
+                workspace.read(workspace.store_anywhere(uid)),
+                [e for e in unsettled if e.store == uid],
+            )
 
 
-def _settle(workspace: Workspace, entry: Entry) -> None:
+def _settle(workspace: Workspace, snapshot: Snapshot, entries: Sequence[Entry]) -> None:
+    def is_live(entry: Entry) -> bool:
+        memory = snapshot.memory(entry.restored_as or entry.memory_id)
+        return memory is not None and memory.text == entry.text
+
     journal = workspace.journal
-    snapshot = workspace.read(workspace.store(entry.store, entry.data_dir))
-    memory = snapshot.memory(entry.restored_as or entry.memory_id)
-    if entry.state is State.PURGING:
-        if memory and memory.text == entry.text:
-            journal.cancel_purge(entry)
+    purging = [entry for entry in entries if entry.state is State.PURGING]
+    journal.cancel_purge([entry for entry in purging if is_live(entry)])
+    journal.finish_purge([entry for entry in purging if not is_live(entry)])
+    restored = []
+    for entry in (entry for entry in entries if entry.state is State.RESTORING):
+        as_id = entry.restored_as or entry.memory_id
+        if is_live(entry):
+            restored.append(Restoration(entry, as_id, keeps_marks=bool(snapshot.marks_on(as_id))))
         else:
-            journal.finish_purge(entry)
-    elif memory and memory.text == entry.text:
-        journal.finish_restore(entry, memory.id, workspace.now(), "recovery")
-    else:
-        journal.cancel_restore(entry)
+            journal.cancel_restore(entry)
+    journal.finish_restore(restored, workspace.now(), "recovery")

@@ -1,19 +1,33 @@
 """Saved reports, as the front ends show and download them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from webapp.decay.credentials import mask
 from webapp.governance.workspace import Workspace
 from webapp.outbound import exports, wording
 from webapp.outbound.exports import FORMATS, Listed, summary
-from webapp.state.report import Report
+from webapp.state.report import ListedFinding, Report
 
 __all__ = ["FORMATS", "Listed", "Point", "document", "export", "listed", "summary", "trend", "wording"]
 
+_QUOTING = ("old_text", "new_text", "reason", "loses", "opinion", "stale", "evidence")
+
 
 def listed(workspace: Workspace, report: Report) -> Listed:
+    """With secrets masked, as everything that leaves must be (rule 10)."""
+    return [(store, _masked(finding)) for store, finding in listed_in_clear(workspace, report)]
+
+
+def _masked(finding: ListedFinding) -> ListedFinding:
+    texts = finding.old_text, finding.new_text
+    quotes: dict[str, Any] = {name: mask(getattr(finding, name), *texts) for name in _QUOTING}
+    return replace(finding, **quotes)
+
+
+def listed_in_clear(workspace: Workspace, report: Report) -> Listed:
     return [(store, f) for store in report.stores for f in workspace.reports.findings(report.id, store.uid)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
+from webapp.decay.credentials import mask
 from webapp.errors import Refused
 from webapp.model import UNDATED, Finding, Mark, Memory, StoreView, Verdict, digest
 
@@ -61,6 +62,10 @@ class Purgeable:
     loses: str
 
     @property
+    def texts(self) -> tuple[str, str]:
+        return self.memory.text, self.successor.text
+
+    @property
     def seal(self) -> str:
         """Stands for everything that a confirmation shows about it (rule 6)."""
         shown = (self.memory.id, self.memory.text, self.successor.id, self.successor.text)
@@ -99,7 +104,8 @@ class PurgeRules:
             )
         if not named and (loses := self.loses(mark)):
             raise Refused(
-                f"Only part of it is superseded, so it is purged only on its own. You would lose: {loses}"
+                "Only part of it is superseded, so it is purged only on its own. "
+                f"You would lose: {mask(loses, memory.text, live(self.view, mark.new).text)}"
             )
         return mark
 

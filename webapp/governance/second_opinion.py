@@ -71,7 +71,7 @@ class Consultation:
                 continue
             if answer := known.get(self._adviser.question(finding.old, finding.new)):
                 self._recalled += 1
-                findings[finding.old.id] = self._advised(standing, finding, Opinion(**answer))
+                findings[finding.old.id] = self._advised(finding, Opinion(**answer))
             else:
                 waiting.append(finding)
         if waiting:  # Review need not wait for a slow model.
@@ -79,7 +79,7 @@ class Consultation:
         for finding in waiting:
             on_step(f"asking {self._model}", 1)
             try:
-                findings[finding.old.id] = self._advised(standing, finding, self._ask(uid, finding))
+                findings[finding.old.id] = self._advised(finding, self._ask(uid, finding))
             except (Unavailable, BadReply) as failure:
                 self._unanswered[str(failure)] += 1
                 note = f"No second opinion from {self._model}: {failure}."
@@ -107,11 +107,11 @@ class Consultation:
         self._saved.add(store, finding, self._adviser.question(old, new), asdict(opinion))
         return opinion
 
-    def _advised(self, standing: Standing, finding: Finding, opinion: Opinion) -> Finding:
+    def _advised(self, finding: Finding, opinion: Opinion) -> Finding:
         said = f"Second opinion from {self._model}: {opinion.verdict}. {opinion.reason}"
         if opinion.verdict == "compatible":  # It sinks to the end of the list. Only a person dismisses.
             return replace(finding, score=min(finding.score, _DOUBTED_SCORE), opinion=said)
-        if opinion.verdict == "unsure" or not _is_ordered(standing, finding):
+        if opinion.verdict == "unsure" or not _is_ordered(finding):
             return replace(finding, opinion=said)
         verdict, loses = Verdict(opinion.verdict), ""
         if verdict is Verdict.PARTIAL:
@@ -125,7 +125,6 @@ class Consultation:
         return replace(finding, verdict=verdict, score=score, loses=loses, opinion=said)
 
 
-def _is_ordered(standing: Standing, finding: Finding) -> bool:
+def _is_ordered(finding: Finding) -> bool:
     """Otherwise the model took our word for which is the newer, and we do not know."""
-    old, new = finding.old.created_at, finding.new.created_at
-    return standing.snapshot.is_in_order or bool(old and new and old < new)
+    return finding.old.is_older_than(finding.new) and not finding.new.may_be_edited

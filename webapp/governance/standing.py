@@ -8,11 +8,12 @@ from itertools import islice
 
 from webapp import files
 from webapp.errors import Refused, StoreError
-from webapp.governance import rules
+from webapp.governance import moves, rules
 from webapp.governance.columns import Columns, Mask, Numbers, columns_of, count
 from webapp.governance.workspace import Workspace
 from webapp.model import EXPERTS, Finding, Forgotten, Mark, Memory, Store, Tier, Verdict, dismissal
 from webapp.settings import Settings
+from webapp.stores import KINDS
 from webapp.stores.base import Snapshot
 
 
@@ -21,6 +22,8 @@ class Standing:
     store: Store
     snapshot: Snapshot
     protected: frozenset[str]
+    once_protected: frozenset[str]
+    """All that the person has protected and not unprotected."""
     dismissed: frozenset[str]
     findings: Mapping[str, Finding]
     settings: Settings
@@ -45,6 +48,19 @@ class Standing:
     def left_off(self) -> int:
         """Open findings beyond the limit."""
         return len(self.open_findings) - len(self.listed_findings)
+
+    @cached_property
+    def lapsed_protections(self) -> list[str]:
+        """Protected memories that something else has removed or rewritten (rule 4)."""
+        return sorted(
+            i for i in self.once_protected if i not in self.protected or not self.snapshot.memory(i)
+        )
+
+    @cached_property
+    def prunable_protections(self) -> list[Memory]:
+        """Protected memories that the store's own tool could still prune."""
+        memories = map(self.snapshot.memory, sorted(self.protected) if KINDS[self.store.kind].prunes else ())
+        return [memory for memory in memories if memory and not memory.immunity]
 
     @property
     def purge_rules(self) -> rules.PurgeRules:
@@ -143,6 +159,8 @@ class Survey:
     unreadable: Mapping[Store, str]
     errors: Sequence[str]
     places: Sequence[str]
+    moves: Sequence[moves.Move]
+    """The open questions on whether a store has moved."""
 
     @property
     def problems(self) -> list[str]:
@@ -186,6 +204,7 @@ def standing_of(workspace: Workspace, store: Store, settings: Settings) -> Stand
             store=store,
             snapshot=snapshot,
             protected=workspace.decisions.protected(store.uid) | columns_of(snapshot).protected,
+            once_protected=workspace.decisions.once_protected(store.uid),
             dismissed=workspace.decisions.dismissed(store.uid),
             findings=workspace.findings.current(store.uid, snapshot),
             settings=settings,
@@ -198,6 +217,7 @@ def standing_of(workspace: Workspace, store: Store, settings: Settings) -> Stand
 
 def survey(workspace: Workspace) -> Survey:
     """Every store. One that cannot be read is named, and does not stop the others (rule 9)."""
+    moves.follow(workspace)
     settings, found = workspace.settings(), workspace.discover()
     standings, unreadable = [], {}
     for store in found.stores:
@@ -205,4 +225,5 @@ def survey(workspace: Workspace) -> Survey:
             standings.append(standing_of(workspace, store, settings))
         except StoreError as error:
             unreadable[store] = str(error)
-    return Survey(standings, unreadable, found.errors, found.places)
+    asked = [move for move in moves.questions(workspace) if move.store in found.stores]
+    return Survey(standings, unreadable, found.errors, found.places, asked)

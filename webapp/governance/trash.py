@@ -25,6 +25,10 @@ class Batch:
         return [entry for entry in self.entries if entry.in_trash]
 
     @property
+    def has_text(self) -> bool:
+        return any(entry.text for entry in self.entries)
+
+    @property
     def to_restore(self) -> list[Entry]:
         """With nothing left in Trash it is all of them, so that each is refused with its reason."""
         return self.in_trash or list(self.entries)
@@ -61,6 +65,12 @@ def count(workspace: Workspace) -> int:
     return workspace.journal.count_in_trash() + len(archive.entries(workspace))
 
 
+def restorable(workspace: Workspace) -> list[Entry]:
+    """Purged, then forgotten; newest first."""
+    found = batches(workspace, workspace.journal.batch_ids()) + forgotten(workspace)
+    return [entry for each in found for entry in each.in_trash]
+
+
 def by_key(workspace: Workspace, key: str) -> Entry:
     for entry in batch(workspace, key.partition("/")[0]).entries:
         if entry.key == key:
@@ -71,11 +81,14 @@ def by_key(workspace: Workspace, key: str) -> Entry:
 def find(workspace: Workspace, typed: str) -> Entry:
     """The latest purge of a memory, by its id or a prefix that fits only one."""
     prefix, discovery = typed.strip().lower(), workspace.discover()
-    purged = [entry for store in discovery.stores for entry in workspace.journal.removed_from(store.uid)]
+    purged, in_view = workspace.journal.with_id_from(prefix), {store.uid for store in discovery.stores}
+    # One from a store that is out of view is found too, so that its refusal can say why.
+    known = [entry for entry in purged if entry.store in in_view] + archive.entries(workspace)
+    known = [entry for entry in known if entry.memory_id.lower().startswith(prefix)] or purged
     fitting = {
         (entry.store, entry.memory_id): entry
-        for entry in sorted(purged + archive.entries(workspace), key=lambda entry: (entry.in_trash, entry.at))
-        if prefix and entry.memory_id.lower().startswith(prefix)
+        for entry in sorted(known, key=lambda entry: (entry.in_trash, entry.at))
+        if prefix
     }
     found = [entry for entry in fitting.values() if entry.memory_id.lower() == prefix] or list(
         fitting.values()

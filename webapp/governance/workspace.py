@@ -1,7 +1,8 @@
 """What every action needs: the settings, the stores, our state and the clock."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,15 +12,16 @@ from filelock import FileLock, Timeout
 from webapp import files, stores
 from webapp.errors import Problem, StateError
 from webapp.governance.memo import Memo
-from webapp.model import Store
+from webapp.model import Store, uid_parts
 from webapp.settings import Settings, SettingsFile
-from webapp.state import cache, schemas
+from webapp.state import schemas
 from webapp.state.decisions import Decisions
 from webapp.state.findings import Findings
 from webapp.state.journal import Journal
 from webapp.state.kept_marks import KeptMarks
 from webapp.state.log import Event, Log
 from webapp.state.reports import Reports
+from webapp.state.sightings import Sightings
 from webapp.stores.base import Discovery, Snapshot
 
 
@@ -85,32 +87,40 @@ class Workspace:
         """Tells apart the schedules and reports of different data dirs."""
         return "\n".join([*self.discover().places, self.store_key or ""]).strip()
 
-    def store(self, uid: str, data_dir: str | None = None) -> Store:
-        """A store by its uid. With `data_dir`, one that the settings no longer point at is found too."""
-        found = list(self.discover().stores)
-        if data_dir and not (self.data_dir or self.store_key) and all(store.uid != uid for store in found):
-            found = list(stores.discover(replace(self.settings(), data_dir=data_dir)).stores)
-        for store in found:
+    def store(self, uid: str) -> Store:
+        for store in self.discover().stores:
             if store.uid == uid:
                 return store
-        key, _, place = uid.partition("@")
-        raise Problem(f"The store {key} of {place} is not among the stores found.")
+        kind, name, place = uid_parts(uid)
+        raise Problem(f"The store {kind}:{name} of {place} is not among the stores found.")
+
+    def store_anywhere(self, uid: str) -> Store:
+        """Also one that the settings no longer point at."""
+        with suppress(Problem):
+            return self.store(uid)
+        kind, name, place = uid_parts(uid)
+        for path in filter(os.path.exists, stores.KINDS[kind].paths(place, name)):
+            return Store(kind, name, name, path, place, name)
+        raise Problem(f"The store {kind}:{name} is no longer in {place}.")
 
     def read(self, store: Store) -> Snapshot:
-        """Opens the store only if it has changed, since even a reader can briefly lock the agent out."""
-        kind = stores.KINDS[store.kind]
-        reader = self.memo.get(("reader", store.uid), store, lambda: kind.reader(store))
-        snapshot = self.memo.get(("snapshot", store.uid), reader.fingerprint(), reader.read)
-        if kind.keeps_marks:
+        """The store with what our state keeps for it."""
+        snapshot = self.read_bare(store)
+        snapshot = self.memo.get(("dated", store.uid), snapshot, lambda: self._dated(store, snapshot))
+        if stores.KINDS[store.kind].keeps_marks:
             return snapshot
         marks = self.kept_marks.by_old(store.uid, list(snapshot.memories))
         return self.memo.get(("marked", store.uid), (snapshot, marks), lambda: replace(snapshot, marks=marks))
 
-    def erase_quotes(self, store: str, memory_ids: Sequence[str]) -> None:
-        """Removes these memories' words from all of our files but the journal."""
-        if memory_ids:
-            self.findings.erase(store, memory_ids)
-            cache.drop_quotes(self.cache_file, store)
+    def read_bare(self, store: Store) -> Snapshot:
+        """Opens the store only if it has changed, since even a reader can briefly lock the agent out."""
+        reader = self.memo.get(("reader", store.uid), store, lambda: stores.KINDS[store.kind].reader(store))
+        return self.memo.get(("snapshot", store.uid), reader.fingerprint(), reader.read)
+
+    def _dated(self, store: Store, snapshot: Snapshot) -> Snapshot:
+        undated = [memory for memory in snapshot.memories.values() if memory.created_at is None]
+        dated = {m.id: m for m in Sightings(self.journal.file).date(store.uid, undated, self.now())}
+        return replace(snapshot, memories={**snapshot.memories, **dated}) if dated else snapshot
 
     def notices(self) -> list[str]:
         return self.journal.file.notices() + self.reports.file.notices()

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from typing import cast
 
 from webapp import stores
 from webapp.errors import StateError, StoreError
@@ -10,7 +11,7 @@ from webapp.governance.mark_keeper import MarkKeeper
 from webapp.governance.reconcile import exclusively, settle
 from webapp.governance.workspace import Workspace
 from webapp.model import Store
-from webapp.stores.base import PlainWriter, Writer
+from webapp.stores.base import Immunising, PlainWriter, Writer
 
 _FAILURES_IN_A_ROW = 3
 
@@ -21,6 +22,13 @@ def back_up_journal(workspace: Workspace) -> None:
         workspace.journal.file.back_up()
     except StateError as error:
         logging.getLogger(__name__).warning("The journal could not be backed up. %s", error)
+
+
+def immunise(workspace: Workspace, store: Store, writer: Immunising, memory_id: str) -> None:
+    """Makes a protection hold against the store's own pruning. The journal learns first how to undo it."""
+    if (before := writer.before_immunity(memory_id)) is not None:
+        workspace.decisions.set_before_immunity(store.uid, memory_id, before)
+        writer.immunise(memory_id)
 
 
 class Writers(ExitStack):
@@ -68,4 +76,9 @@ class Writers(ExitStack):
             if isinstance(writer, PlainWriter):
                 writer = MarkKeeper(writer, self._workspace.kept_marks, store.uid)
             self._open[store.uid] = writer
+            if stores.KINDS[store.kind].prunes:
+                # A protection from an earlier release, or one cut short by a crash, is not yet in the store.
+                with suppress(StoreError):
+                    for memory_id in self._workspace.decisions.protected(store.uid):
+                        immunise(self._workspace, store, cast(Immunising, writer), memory_id)
         return self._open[store.uid]

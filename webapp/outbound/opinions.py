@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from webapp.decay.credentials import mask
 from webapp.model import Memory, digest
 from webapp.outbound.endpoint import BadReply, Endpoint
 from webapp.outbound.exports import visible
@@ -47,10 +48,10 @@ class Adviser:
         return digest(self.endpoint.url, self.endpoint.model, _INSTRUCTIONS, asked)
 
     def ask(self, old: Memory, new: Memory) -> Opinion:
-        """Sends the two texts and their days, and neither id nor store."""
+        """Sends the two texts, masked, and their days, and neither id nor store."""
         pair_id = f"pair-{self.question(old, new)[:4]}"
         asked = json.dumps(
-            {"id": pair_id, "old": _described(old), "new": _described(new)}, ensure_ascii=False
+            {"id": pair_id, "old": _masked(old, new), "new": _masked(new, old)}, ensure_ascii=False
         )
         return _opinion(self._chat.ask(_INSTRUCTIONS, asked), pair_id)
 
@@ -63,6 +64,10 @@ class Adviser:
 
 def _described(memory: Memory) -> dict[str, str]:
     return {"text": memory.text, "saved": f"{memory.created_at:%F}" if memory.created_at else "unknown"}
+
+
+def _masked(memory: Memory, other: Memory) -> dict[str, str]:
+    return _described(memory) | {"text": mask(memory.text, memory.text, other.text)}
 
 
 def _opinion(reply: str, pair_id: str) -> Opinion:

@@ -64,6 +64,14 @@ def orphans(number: int) -> str:
     return f"{count(number, 'purged memory')} lost {'its successor' if number == 1 else 'their successors'}"
 
 
+def lapsed(number: int) -> str:
+    return f"{count(number, 'protected memory')} changed or went outside Mnemon GC"
+
+
+def prunable(number: int) -> str:
+    return f"{count(number, 'protected memory')} could still be pruned by Mnemon"
+
+
 def remarks(report: Report) -> Iterator[Remark]:
     """What the counts of findings do not say."""
     for store in report.readable:
@@ -73,6 +81,12 @@ def remarks(report: Report) -> Iterator[Remark]:
         if store.returned:
             advice = "A running agent may write its own copy back: stop it, then purge again."
             yield Remark(store, "returned", f"{returned(len(store.returned))}. {advice}", store.returned)
+        if ids := store.lapsed_protections:
+            text = f"{lapsed(len(ids))}. Protect any new version, and unprotect the old id to clear this."
+            yield Remark(store, "lapsed_protections", text, ids)
+        if ids := store.prunable_protections:
+            text = f"{prunable(len(ids))}. Protect again to prevent that."
+            yield Remark(store, "prunable_protections", text, ids)
         if store.vanished:
             text = f"{count(store.vanished, 'memory')} edited or removed outside Mnemon GC."
             if store.kind == "mnemon":

@@ -11,6 +11,10 @@ from webapp.state.database import Database, stamp
 _KEPT_FOR = timedelta(days=365)
 
 
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
 @dataclass(frozen=True)
 class Untold:
     """What reports have found since the last notice. The lists are of memory ids."""

@@ -64,7 +64,7 @@ def drop_stores(file: Database, is_gone: Callable[[str], bool]) -> None:
                 db.execute("DELETE FROM cache WHERE store = ?", (store,))
 
 
-def drop_quotes(file: Database, store: str) -> None:
-    """All of the store's, since their keys do not say whose words they hold."""
+def drop_quotes(file: Database) -> None:
+    """All of them, since their keys do not say whose words they hold."""
     with file.writing() as db:
-        db.execute("DELETE FROM cache WHERE store = ? AND instr(value, ?)", (store, _QUOTES))
+        db.execute("DELETE FROM cache WHERE instr(value, ?)", (_QUOTES,))

@@ -76,12 +76,15 @@ def _salvage(damaged: Path, table: str, into: sqlite3.Connection) -> None:
     rows = []
     for order in ("ASC", "DESC"):
         with suppress(sqlite3.Error, UnicodeError), closing(sqlite3.connect(damaged)) as db:
+            db.row_factory = sqlite3.Row
             for row in db.execute(f"SELECT * FROM {table} NOT INDEXED ORDER BY rowid {order}"):
                 rows.append(row)
     into.execute("BEGIN")
     with into:
         for row in rows:
-            into.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            # By name, since the damaged file may be of an earlier version.
+            columns, values = ", ".join(row.keys()), ", ".join("?" * len(row))
+            into.execute(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({values})", tuple(row))
 
 
 @contextmanager

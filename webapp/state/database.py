@@ -41,6 +41,11 @@ class Database:
             with db:
                 yield db
 
+    def compact(self) -> None:
+        """Rewrites the file, since a page that SQLite has rearranged can keep old bytes."""
+        with self._connect() as db:
+            db.execute("VACUUM")
+
     def back_up(self) -> None:
         with self._connect() as db:
             is_sound = damage.back_up(db, self.path)
@@ -53,12 +58,15 @@ class Database:
             if not damage.is_blank(self.path) and not damage.is_sound(self.path):
                 raise self._recovered()
 
+    def set_aside(self) -> list[Path]:
+        return damage.set_aside_from(self.path)
+
     def notices(self) -> list[str]:
         """One for each damaged file that was set aside, until the person moves it."""
         return [
             f"{self.path.name} was damaged, and is kept as {aside}. {self.if_damaged} "
             "Move that file away to clear this notice."
-            for aside in damage.set_aside_from(self.path)
+            for aside in self.set_aside()
         ]
 
     @contextmanager

@@ -23,8 +23,29 @@ class Decisions:
             rows = db.execute("SELECT old, new FROM dismissals WHERE store = ? ORDER BY rowid DESC", (store,))
             return [(old, new) for old, new in rows]
 
+    def once_protected(self, store: str) -> frozenset[str]:
+        """By the log, which also knows the protections that ride in a store's records."""
+        return self._all(
+            "SELECT memory_id FROM (SELECT memory_id, action, MAX(id) FROM log WHERE store = ?"
+            " AND action IN ('protect', 'unprotect') GROUP BY memory_id) WHERE action = 'protect'",
+            store,
+        )
+
+    def before_immunity(self, store: str, memory_id: str) -> str | None:
+        """Set if the protection made the memory immune in its store."""
+        with self.file.reading() as db:
+            query = "SELECT before_immunity FROM protections WHERE store = ? AND memory_id = ?"
+            return next((row[0] for row in db.execute(query, (store, memory_id))), None)
+
+    def set_before_immunity(self, store: str, memory_id: str, before: str) -> None:
+        with self.file.writing() as db:
+            db.execute(
+                "UPDATE protections SET before_immunity = ? WHERE store = ? AND memory_id = ?",
+                (before, store, memory_id),
+            )
+
     def set_protected(self, protected: bool, event: Event) -> None:
-        add = "INSERT OR IGNORE INTO protections VALUES (:store, :old)"
+        add = "INSERT OR IGNORE INTO protections VALUES (:store, :old, NULL)"
         remove = "DELETE FROM protections WHERE store = :store AND memory_id = :old"
         self._record(add if protected else remove, event)
 

@@ -1,7 +1,7 @@
 """Each store's findings as of its last inspection, without their texts."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from webapp.model import Finding, StoreView, Verdict, digest
@@ -12,12 +12,12 @@ from webapp.state.database import Database
 class Findings:
     file: Database
 
-    def current(self, store: str, view: StoreView) -> dict[str, Finding]:
+    def current(self, store: str, view: StoreView, only: Container[str] | None = None) -> dict[str, Finding]:
         """By old id. A finding lapses once either memory is gone or changed."""
         with self.file.reading() as db:
             rows = db.execute("SELECT * FROM findings WHERE store = ? ORDER BY rowid", (store,)).fetchall()
         found = {}
-        for row in rows:
+        for row in (row for row in rows if only is None or row["old"] in only):
             old, new = view.memory(row["old"]), view.memory(row["new"])
             if old and new and digest(old.text, new.text) == row["texts"]:
                 old_spans, new_spans = (tuple(map(tuple, spans)) for spans in json.loads(row["spans"]))
@@ -58,14 +58,3 @@ class Findings:
         with self.file.writing() as db:
             db.execute("DELETE FROM findings WHERE store = ?", (store,))
             db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-    def erase(self, store: str, memory_ids: Sequence[str]) -> None:
-        """Removes every finding and second opinion that quotes these memories, from past reports too."""
-        names = {"store": store, "ids": json.dumps(memory_ids)}
-        listed = "(SELECT value FROM json_each(:ids))"
-        with self.file.writing() as db:
-            for table in ("findings", "report_findings", "opinions"):
-                db.execute(
-                    f"DELETE FROM {table} WHERE store = :store AND (old IN {listed} OR new IN {listed})",
-                    names,
-                )

@@ -9,12 +9,12 @@ The two "-ing" states are written before the store is touched. One with no write
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 from webapp.model import Capture, Edge, Memory, Store, digest
-from webapp.state import log
+from webapp.state import log, waiting_edges
 from webapp.state.database import Database, stamp
 from webapp.state.log import Event
 
@@ -75,6 +75,19 @@ class Removal:
     """The (old, new) marks made to stand in for those that led through it."""
 
 
+@dataclass(frozen=True)
+class Restoration:
+    """A restore that is about to happen."""
+
+    entry: Entry
+    as_id: str
+    keeps_marks: bool
+    returning_edges: list[int] = field(default_factory=list)
+    edges_left_waiting: list[Edge] = field(default_factory=list)
+    """Those in its record whose other end is not live."""
+
+
+_LISTED = "(SELECT value FROM json_each(?))"
 _ENTRY = (
     "SELECT id, batch, at, via, state, store, store_key, data_dir, memory_id, text, text_digest,"
     " successor_id, successor_text, restored_as FROM entries"
@@ -89,8 +102,14 @@ def _entry(row: sqlite3.Row) -> Entry:
 class Journal:
     file: Database
 
-    def entry(self, entry_id: int) -> Entry | None:
-        return next(iter(self._select("id = ?", str(entry_id))), None)
+    def entries(self, ids: Iterable[int]) -> list[Entry]:
+        return self._select(f"id IN {_LISTED}", json.dumps(list(ids)))
+
+    def of_store(self, store: str) -> list[Entry]:
+        return self._select("store = ?", store)
+
+    def with_id_from(self, prefix: str) -> list[Entry]:
+        return self._select("state != 'restored' AND instr(lower(memory_id), ?) = 1", prefix)
 
     def batch(self, batch: str) -> list[Entry]:
         return self._select("batch = ?", batch)
@@ -115,35 +134,21 @@ class Journal:
                 row[0] for row in db.execute("SELECT batch FROM entries GROUP BY batch ORDER BY MIN(id) DESC")
             ]
 
-    def begin_purge(self, batch: str, at: datetime, via: str, removal: Removal) -> Entry:
-        store, capture, successor = removal.store, removal.capture, removal.successor
-        values = (
-            *(batch, stamp(at), via, State.PURGING, store.uid, store.key, str(store.data_dir)),
-            *(capture.id, capture.text, digest(capture.text), capture.record),
-            *(successor.id, digest(successor.text)),
-            *(json.dumps(removal.dismissals), json.dumps(removal.forwarded)),
-        )
+    def begin_purge(self, batch: str, at: datetime, via: str, removals: Sequence[Removal]) -> list[Entry]:
         with self.file.writing() as db:
-            entry_id = db.execute(
-                f"INSERT INTO entries VALUES (NULL, {'?, ' * len(values)}NULL)", values
-            ).lastrowid
-            db.executemany(
-                "INSERT INTO edges VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                [
-                    (entry_id, store.uid, e.source, e.target, e.data, e.marks, e.unmarked)
-                    for e in capture.edges
-                ],
-            )
-            return _entry(db.execute(f"{_ENTRY} WHERE id = ?", (entry_id,)).fetchone())
+            ids = [_add(db, (batch, stamp(at), via), removal) for removal in removals]
+            rows = db.execute(f"{_ENTRY} WHERE id IN {_LISTED} ORDER BY id", (json.dumps(ids),))
+            return list(map(_entry, rows))
 
-    def finish_purge(self, entry: Entry) -> None:
+    def finish_purge(self, entries: Sequence[Entry]) -> None:
         with self.file.writing() as db:
-            db.execute("UPDATE entries SET state = 'purged' WHERE id = ?", (entry.id,))
-            log.append(db, entry.event(entry.at, entry.via, "purge", entry.successor_id))
+            for entry in entries:
+                db.execute("UPDATE entries SET state = 'purged' WHERE id = ?", (entry.id,))
+                log.append(db, entry.event(entry.at, entry.via, "purge", entry.successor_id))
 
-    def cancel_purge(self, entry: Entry) -> None:
+    def cancel_purge(self, entries: Sequence[Entry]) -> None:
         with self.file.writing() as db:
-            db.execute("DELETE FROM entries WHERE id = ?", (entry.id,))
+            db.executemany("DELETE FROM entries WHERE id = ?", [(entry.id,) for entry in entries])
 
     def saved(self, entry: Entry) -> tuple[Capture, list[tuple[str, str]]]:
         """The memory as it was captured, and the marks that were forwarded."""
@@ -155,82 +160,75 @@ class Journal:
             (old, new) for old, new in json.loads(forwarded)
         ]
 
-    def waiting_edges(self, store: str, memory_id: str) -> dict[int, Edge]:
-        """The saved edges that touch a memory, and those that restored memories are still waiting for."""
+    def waiting_edges(self, store: str, memory_ids: Iterable[str]) -> dict[int, Edge]:
         with self.file.reading() as db:
-            rows = db.execute(
-                """SELECT id, source, target, data, marks, unmarked FROM edges WHERE id IN (
-                    SELECT id FROM edges WHERE store = :store AND source = :id
-                    UNION SELECT id FROM edges WHERE store = :store AND target = :id
-                    UNION SELECT edges.id FROM entries JOIN edges ON entry = entries.id
-                        WHERE state = 'restored' AND entries.store = :store)""",
-                {"store": store, "id": memory_id},
-            )
-            return {edge_id: Edge(*rest) for edge_id, *rest in rows}
+            return waiting_edges.touching(db, store, memory_ids)
 
     def drop_marks_on(self, store: str, memory_id: str) -> None:
-        """A mark that was taken back must not return with its successor."""
         with self.file.writing() as db:
-            key = (store, memory_id)
-            db.execute("DELETE FROM edges WHERE store = ? AND marks = ? AND unmarked IS NULL", key)
-            db.execute(
-                "UPDATE edges SET data = unmarked, marks = NULL, unmarked = NULL"
-                " WHERE store = ? AND marks = ?",
-                key,
-            )
+            waiting_edges.drop_marks_on(db, store, memory_id)
 
-    def begin_restore(self, entry: Entry, as_id: str, edge_ids: Iterable[int]) -> None:
+    def begin_restore(self, restorations: Sequence[Restoration]) -> None:
         with self.file.writing() as db:
-            db.execute(
-                "UPDATE entries SET state = 'restoring', restored_as = ? WHERE id = ?", (as_id, entry.id)
-            )
-            db.executemany(
-                "UPDATE edges SET returning_with = ? WHERE id = ?", [(entry.id, e) for e in edge_ids]
-            )
-
-    def finish_restore(self, entry: Entry, as_id: str, at: datetime, via: str) -> None:
-        names = {"entry": entry.id, "store": entry.store, "was": entry.memory_id, "now": as_id}
-        with self.file.writing() as db:
-            db.execute("DELETE FROM edges WHERE returning_with = :entry", names)
-            # The record stays: a program that takes no lock may yet overwrite what we restored.
-            db.execute("UPDATE entries SET state = 'restored' WHERE id = :entry", names)
-            (dismissals,) = db.execute("SELECT dismissals FROM entries WHERE id = :entry", names).fetchone()
-            pairs = [(entry.store, texts, as_id, other) for texts, other in json.loads(dismissals).items()]
-            db.executemany("INSERT OR REPLACE INTO dismissals VALUES (?, ?, ?, ?)", pairs)
-            renamed = as_id != entry.memory_id
-            if renamed:
-                for end in ("source", "target"):
-                    db.execute(f"UPDATE edges SET {end} = :now WHERE store = :store AND {end} = :was", names)
+            for each in restorations:
                 db.execute(
-                    "UPDATE entries SET successor_id = :now"
-                    " WHERE store = :store AND successor_id = :was AND successor_text = :text",
-                    names | {"text": entry.text_digest},
+                    "UPDATE entries SET state = 'restoring', restored_as = ? WHERE id = ?",
+                    (each.as_id, each.entry.id),
                 )
-            log.append(db, entry.event(at, via, "restore", as_id if renamed else ""))
+                db.executemany(
+                    "UPDATE edges SET returning_with = ? WHERE id = ?",
+                    [(each.entry.id, edge_id) for edge_id in each.returning_edges],
+                )
+                waiting_edges.add(db, each.entry.id, each.entry.store, each.edges_left_waiting)
+
+    def finish_restore(self, restorations: Sequence[Restoration], at: datetime, via: str) -> None:
+        with self.file.writing() as db:
+            for each in restorations:
+                _finish_restore(db, each)
+                renamed = each.as_id if each.as_id != each.entry.memory_id else ""
+                log.append(db, each.entry.event(at, via, "restore", renamed))
 
     def cancel_restore(self, entry: Entry) -> None:
         with self.file.writing() as db:
             db.execute("UPDATE entries SET state = 'purged', restored_as = NULL WHERE id = ?", (entry.id,))
             db.execute("UPDATE edges SET returning_with = NULL WHERE returning_with = ?", (entry.id,))
 
-    def erase(self, entries: Sequence[Entry], at: datetime, via: str) -> None:
-        with self.file.writing() as db:
-            for entry in entries:
-                names = {"entry": entry.id, "store": entry.store, "id": entry.memory_id, "text": entry.text}
-                # A mark's reason quotes both of its memories.
-                db.execute("DELETE FROM edges WHERE store = :store AND (source = :id OR target = :id)", names)
-                db.execute("DELETE FROM marks WHERE store = :store AND :id IN (old, new)", names)
-                # The same memory may have been purged and restored before.
-                db.execute(
-                    "UPDATE entries SET text = '', record = '' WHERE store = :store AND text = :text"
-                    " AND state = 'restored' AND :id IN (memory_id, restored_as)",
-                    names,
-                )
-                db.execute(
-                    "UPDATE entries SET state = 'erased', text = '', record = '' WHERE id = :entry", names
-                )
-                log.append(db, entry.event(at, via, "erase"))
-
     def _select(self, clause: str, *values: object) -> list[Entry]:
         with self.file.reading() as db:
             return [_entry(row) for row in db.execute(f"{_ENTRY} WHERE {clause} ORDER BY id", values)]
+
+
+def _add(db: sqlite3.Connection, when: tuple[str, str, str], removal: Removal) -> int:
+    store, capture, successor = removal.store, removal.capture, removal.successor
+    values = (
+        *(*when, State.PURGING, store.uid, store.key, str(store.data_dir)),
+        *(capture.id, capture.text, digest(capture.text), capture.record),
+        *(successor.id, digest(successor.text)),
+        *(json.dumps(removal.dismissals), json.dumps(removal.forwarded)),
+    )
+    entry_id = (
+        db.execute(f"INSERT INTO entries VALUES (NULL, {'?, ' * len(values)}NULL)", values).lastrowid or 0
+    )
+    waiting_edges.add(db, entry_id, store.uid, capture.edges)
+    return entry_id
+
+
+def _finish_restore(db: sqlite3.Connection, restoration: Restoration) -> None:
+    entry, as_id = restoration.entry, restoration.as_id
+    names = {"entry": entry.id, "store": entry.store, "was": entry.memory_id, "now": as_id}
+    db.execute("DELETE FROM edges WHERE returning_with = :entry", names)
+    # The record stays: a program that takes no lock may yet overwrite what we restored.
+    db.execute("UPDATE entries SET state = 'restored' WHERE id = :entry", names)
+    if not restoration.keeps_marks:
+        waiting_edges.drop_marks_on(db, entry.store, entry.memory_id)
+        (dismissals,) = db.execute("SELECT dismissals FROM entries WHERE id = :entry", names).fetchone()
+        pairs = [(entry.store, texts, as_id, other) for texts, other in json.loads(dismissals).items()]
+        db.executemany("INSERT OR REPLACE INTO dismissals VALUES (?, ?, ?, ?)", pairs)
+    if as_id != entry.memory_id:
+        for end in ("source", "target", "marks"):
+            db.execute(f"UPDATE edges SET {end} = :now WHERE store = :store AND {end} = :was", names)
+        db.execute(
+            "UPDATE entries SET successor_id = :now"
+            " WHERE store = :store AND successor_id = :was AND successor_text = :text",
+            names | {"text": entry.text_digest},
+        )

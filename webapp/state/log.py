@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 
 from webapp.state.database import Database, stamp
@@ -24,7 +24,7 @@ class Event:
 def append(db: sqlite3.Connection, event: Event) -> None:
     db.execute(
         "INSERT INTO log VALUES (NULL, :at, :via, :action, :store, :store_key, :memory_id, :other_id, :note)",
-        asdict(event) | {"at": stamp(event.at)},
+        vars(event) | {"at": stamp(event.at)},
     )
 
 
@@ -32,9 +32,10 @@ def append(db: sqlite3.Connection, event: Event) -> None:
 class Log:
     file: Database
 
-    def add(self, event: Event) -> None:
+    def add(self, *events: Event) -> None:
         with self.file.writing() as db:
-            append(db, event)
+            for event in events:
+                append(db, event)
 
     def count(self) -> int:
         with self.file.reading() as db:

@@ -54,6 +54,8 @@ class StoreSummary:
     idle: int = 0
     orphans: list[str] = field(default_factory=list)
     returned: list[str] = field(default_factory=list)
+    lapsed_protections: list[str] = field(default_factory=list)
+    prunable_protections: list[str] = field(default_factory=list)
     vanished: int = 0
     vanished_ids: list[str] = field(default_factory=list)
     """The first of them."""

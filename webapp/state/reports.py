@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from datetime import datetime
 
@@ -12,8 +12,8 @@ from webapp.state.report import Delivery, ListedFinding, Report, StoreSummary
 _ADD_STORE = "INSERT INTO report_stores VALUES (?, ?, ?)"
 _COPY_FINDINGS = (
     "INSERT INTO report_findings SELECT ?, store, old, new, old_text, new_text, verdict, score, reason,"
-    " loses, opinion, 0, ?, stale, evidence FROM report_findings"
-    " WHERE report = ? AND store = ? AND resolution = ''"
+    " loses, opinion, 0, '', stale, evidence FROM report_findings"
+    " WHERE report = ? AND store = ? AND resolution = '' ORDER BY rowid"
 )
 _LISTED_BYTES = (
     "SELECT TOTAL(LENGTH(CAST(store || old || new || old_text || new_text || reason || loses || opinion"
@@ -44,23 +44,12 @@ class Reports:
             )
         return int(report)
 
-    def add_store(
-        self,
-        report: int,
-        summary: StoreSummary,
-        findings: Sequence[ListedFinding],
-        resolved: Mapping[str, str],
-    ) -> None:
-        """`resolved` says, by old id, what became of findings. They are copied from the previous report."""
+    def add_store(self, report: int, summary: StoreSummary, findings: Sequence[ListedFinding] = ()) -> None:
         with self.file.writing() as db:
             db.execute(_ADD_STORE, (report, summary.uid, json.dumps(asdict(summary))))
             db.executemany(
                 "INSERT INTO report_findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [(report, summary.uid, *astuple(finding)) for finding in findings],
-            )
-            db.executemany(
-                f"{_COPY_FINDINGS} AND old = ?",
-                [(report, how, summary.previous, summary.uid, old) for old, how in resolved.items()],
             )
 
     def add_unchanged(self, report: int, summaries: Sequence[StoreSummary]) -> None:
@@ -68,7 +57,7 @@ class Reports:
         with self.file.writing() as db:
             for summary in summaries:
                 db.execute(_ADD_STORE, (report, summary.uid, json.dumps(asdict(summary))))
-                db.execute(f"{_COPY_FINDINGS} ORDER BY rowid", (report, "", summary.previous, summary.uid))
+                db.execute(_COPY_FINDINGS, (report, summary.previous, summary.uid))
 
     def finish(
         self,

@@ -44,6 +44,15 @@ _JOURNAL = (
     );
     CREATE INDEX log_by_memory ON log (store, memory_id)
     """,
+    """
+    ALTER TABLE protections ADD COLUMN before_immunity TEXT;
+    CREATE TABLE sightings (
+        store TEXT, text_digest TEXT, at TEXT, may_be_edited INTEGER NOT NULL,
+        PRIMARY KEY (store, text_digest)
+    );
+    CREATE TABLE separate_stores (store TEXT, other TEXT, PRIMARY KEY (store, other));
+    CREATE INDEX log_protections ON log (store, memory_id) WHERE action IN ('protect', 'unprotect')
+    """,
 )
 
 _CACHE = ("CREATE TABLE cache (store TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (store, key))",)

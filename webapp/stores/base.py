@@ -1,13 +1,17 @@
 """What every kind of store provides."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from webapp.model import Capacity, Capture, Edge, Forgotten, Mark, Memory, Store, StoreView
+from webapp.model import Capacity, Capture, Edge, Forgotten, Mark, Memory, Returning, Store, StoreView
 from webapp.settings import Settings
+
+MOST_AT_ONCE = 1000
+"""Memories in one write. Smaller writes rewrite the same index pages, and so hold the lock longer in all."""
 
 Check = Callable[[StoreView], None]
 """Called by a writer at the last moment before it writes. Raising stops the write."""
@@ -33,8 +37,6 @@ class Snapshot:
     has_experts: bool = False
     reuses_ids: bool = False
     """Another text under the same id is another memory, and not an edit."""
-    is_in_order: bool = False
-    """Its memories have no dates, and their order is that of their age."""
     capacity: Capacity | None = None
     forgotten: Sequence[Forgotten] = ()
 
@@ -65,25 +67,36 @@ class Reader(Protocol):
 class Writer(StoreView, Protocol):
     """Carries writes out. Whether they are allowed is for the `check` to say."""
 
-    def marks_by(self, new_id: str) -> Sequence[Mark]: ...
+    @property
+    def most_at_once(self) -> int:
+        """How many memories one purge or restore may take."""
 
-    def capture(self, memory_id: str) -> Capture | None: ...
+    def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
+        """Each as it will be once those before it are gone. Raises Stale if one is not live."""
+
+    def mark_in(self, edge: Edge) -> Mark | None: ...
+
+    def edges_in(self, capture: Capture) -> Sequence[Edge]:
+        """The edges that are saved in its record."""
 
     def mark(self, mark: Mark, check: Check) -> None: ...
 
     def unmark(self, old_id: str, new_id: str | None = None) -> None:
         """Removes the memory's marks, or only the one by `new_id`."""
 
-    def purge(self, capture: Capture, forwarded: Sequence[Mark], check: Check) -> None:
-        """Records `forwarded` and removes the memory. Raises Stale if it no longer matches `capture`."""
+    def purge(self, captures: Sequence[Capture], forwarded: Sequence[Mark], check: Check, /) -> None:
+        """Records `forwarded` and removes the memories last captured. Raises Stale if one has changed."""
 
     def id_for_restore(self, capture: Capture) -> str:
         """The memory's own id, or a new one if another memory has taken it."""
 
     def restore(
-        self, capture: Capture, as_id: str, edges: Sequence[Edge], withdrawn: Sequence[tuple[str, str]]
-    ) -> None:
-        """In one step: brings the memory back, adds `edges`, and removes the `withdrawn` (old, new) marks."""
+        self, returning: Sequence[Returning], edges: Sequence[Edge], withdrawn: Sequence[tuple[str, str]]
+    ) -> Mapping[str, str]:
+        """In one step: brings the memories back, adds `edges`, and removes the `withdrawn` (old, new) marks.
+
+        Returns, by id, what a person should know of any that is not as it was.
+        """
 
 
 @runtime_checkable
@@ -95,12 +108,12 @@ class PlainWriter(Protocol):
 
     def memory(self, memory_id: str) -> Memory | None: ...
 
-    def capture(self, memory_id: str) -> Capture | None: ...
+    def capture(self, memory_ids: Sequence[str]) -> list[Capture]: ...
 
-    def remove(self, capture: Capture, check: Callable[[], None]) -> None:
+    def remove(self, captures: Sequence[Capture], check: Callable[[], None]) -> None:
         """Calls `check` under the store's lock."""
 
-    def put_back(self, capture: Capture) -> None: ...
+    def put_back(self, captures: Sequence[Capture]) -> None: ...
 
 
 class Protecting(Protocol):
@@ -110,13 +123,24 @@ class Protecting(Protocol):
         """Raises Refused if its text has changed."""
 
 
+class Immunising(Protocol):
+    """A writer of a kind that `prunes`, whose own immunity makes a protection hold."""
+
+    def before_immunity(self, memory_id: str) -> str | None:
+        """What `undo_immunity` will need. None if the memory is immune already."""
+
+    def immunise(self, memory_id: str) -> None: ...
+
+    def undo_immunity(self, memory_id: str, before: str) -> None: ...
+
+
 class Archiving(Protocol):
     """A writer of a kind that `has_archive`."""
 
     def bring_back(self, key: str, now: datetime) -> str:
         """Returns the id that it now has."""
 
-    def erase_forgotten(self, keys: Sequence[str]) -> None: ...
+    def erase_forgotten(self, texts: Collection[str]) -> None: ...
 
 
 class Moving(Protocol):
@@ -129,12 +153,25 @@ class Stale(Exception):
     """The store moved on since the capture, so the journal does not yet hold what would be removed."""
 
 
+def first_to_go(memory_ids: Sequence[str], edges: Iterable[Edge]) -> dict[str, list[Edge]]:
+    """Each edge under the first of its ends to be purged, so that it is captured once."""
+    turn = {memory_id: at for at, memory_id in enumerate(memory_ids)}
+    owned: dict[str, list[Edge]] = {memory_id: [] for memory_id in memory_ids}
+    for edge in edges:
+        owned[min(edge.source, edge.target, key=lambda end: turn.get(end, len(turn)))].append(edge)
+    return owned
+
+
 @dataclass(frozen=True)
 class Kind:
     discover: Callable[[Settings], Discovery]
     reader: Callable[[Store], Reader]
     writer: Callable[[Store, Settings], AbstractContextManager[Writer | PlainWriter]]
+    paths: Callable[[Path, str], Sequence[Path]]
+    """Where a store would be, given its data dir and local name."""
     keeps_marks: bool = True
     """False goes with a PlainWriter."""
     keeps_protection: bool = False
+    prunes: bool = False
+    """Its own tool deletes memories that are not immune."""
     has_archive: bool = False

@@ -1,13 +1,13 @@
 """LibreFang's context-decay stores: a JSON file for each agent."""
 
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
 from webapp import files
-from webapp.decay import archive, decisions, law, records, storefile
+from webapp.decay import archive, decisions, law, records, storefile, times
 from webapp.decay.errors import StoreFileError
 from webapp.errors import Refused, StoreError
 from webapp.model import Decay, Forgotten, Memory, Store, digest, storable
@@ -20,6 +20,14 @@ _PART = "memories"
 _LEVELS = (("recall", law.RECALL_ABOVE), ("prune", law.PRUNE_BELOW))
 _WHY = {archive.PRUNED: f"faded below {law.PRUNE_BELOW}", archive.CAP: f"over the cap of {law.MOST_MEMORIES}"}
 _UNREAD = "Trash leaves out {} of {}: damaged, or written by a newer Mnemon GC. The file keeps them."
+_FADED_BEFORE = (
+    f"It is back as it was. It had faded below {law.PRUNE_BELOW} before the purge, so the agent's next turn "
+    "will drop it unless you protect it."
+)
+_REVIVED = (
+    "It faded so far in Trash that the agent would have dropped it at once, so it is back at {:.2f}, the "
+    "strength that it had when it was purged."
+)
 _MARK_CAVEAT = (
     "The original context-decay plugin ignores marks, and recalls a memory until it is purged. "
     "Ours obeys them: mnemon-gc install librefang"
@@ -119,20 +127,23 @@ class _Writer(RecordWriter):
         with _explained(self._store), storefile.edit(self._store.path) as document:
             return archive.bring_back(document, key, now)
 
-    def erase_forgotten(self, keys: Sequence[str]) -> None:
+    def erase_forgotten(self, texts: Collection[str]) -> None:
         with _explained(self._store):
-            archive.erase(self._store.path, keys)
+            archive.erase(self._store.path, texts)
 
     def _unused_id(self) -> str:
         with _explained(self._store):
             return storefile.read(self._store.path).next_id()
 
-    def _revived(self, record: Record) -> Record:
-        """One that faded away in Trash starts again, or the agent's next turn would drop it."""
+    def _revive(self, record: Record, purged_at: datetime) -> str:
         now = datetime.now(UTC)
-        if records.strength(record, now) < law.PRUNE_BELOW:
-            records.use(record, law.START, now)
-        return record
+        if records.strength(record, now) >= law.PRUNE_BELOW:
+            return ""
+        then = records.strength(record, purged_at)
+        if then < law.PRUNE_BELOW:
+            return _FADED_BEFORE
+        record.update(confidence=then, last_accessed=times.spell(now))
+        return _REVIVED.format(then)
 
     @contextmanager
     def _editing(self) -> Iterator[Records]:
@@ -153,6 +164,7 @@ KIND = Kind(
     _discover,
     _Format,
     lambda store, settings: nullcontext(_Writer(store)),
+    lambda folder, agent: [Path(storefile.store_path(folder, agent))],
     keeps_protection=True,
     has_archive=True,
 )

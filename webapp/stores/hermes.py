@@ -16,25 +16,25 @@ from webapp.errors import Refused, StoreError
 from webapp.model import Capacity, Capture, Memory, Store, digest
 from webapp.settings import Settings
 from webapp.stores import places
-from webapp.stores.base import Discovery, Kind, Snapshot
+from webapp.stores.base import Discovery, Kind, Snapshot, Stale
 
 SEPARATOR = "\n§\n"
 _SEPARATOR_AS_EDITED = re.compile(r"\n[^\S\n]*§[^\S\n]*\n")
 _FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "Hermes user profile", 1375)}
 _LARGEST_FILE = 16 * 2**20
 _LOCK_SECONDS = 10
-_MARK_CAVEAT = (
-    "Hermes cannot see a mark, and keeps an entry in its prompt until it is purged. "
-    "Its entries have no dates, so the one lower in the file counts as newer."
-)
+_MARK_CAVEAT = "Hermes cannot see a mark, and keeps an entry in its prompt until it is purged."
 _PURGE_CAVEAT = "A Hermes session that is under way keeps its own copy until it ends."
+
+
+def _path(home: Path, name: str) -> Path:
+    return home / "memories" / _FILES[name][0]
 
 
 def _discover(settings: Settings) -> Discovery:
     home = Path(os.path.realpath(settings.hermes_home))
     stores = [
-        Store("hermes", name, label, home / "memories" / file_name, home, name)
-        for name, (file_name, label, _) in _FILES.items()
+        Store("hermes", name, label, _path(home, name), home, name) for name, (_, label, _) in _FILES.items()
     ]
     try:
         return Discovery([store for store in stores if store.path.exists()], (), [str(home)])
@@ -90,7 +90,6 @@ class _Reader:
             mark_caveat=_MARK_CAVEAT,
             purge_caveat=_PURGE_CAVEAT,
             warning=warning,
-            is_in_order=True,
             capacity=Capacity(len(SEPARATOR.join(entries.values())), limit, len(SEPARATOR)),
         )
 
@@ -106,24 +105,29 @@ class _Writer:
         text = _entries(self.store).get(memory_id)
         return None if text is None else Memory(memory_id, text)
 
-    def capture(self, memory_id: str) -> Capture | None:
+    def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
         entries = _entries(self.store)
-        if memory_id not in entries:
-            return None
-        return Capture(memory_id, entries[memory_id], json.dumps(places.place_of(list(entries), memory_id)))
+        if not entries.keys() >= set(memory_ids):
+            raise Stale
+        found = places.in_turn(list(entries), memory_ids)
+        return [Capture(entry_id, entries[entry_id], json.dumps(found[entry_id])) for entry_id in memory_ids]
 
-    def remove(self, capture: Capture, check: Callable[[], None]) -> None:
+    def remove(self, captures: Sequence[Capture], check: Callable[[], None]) -> None:
         with self._locked():
             check()
-            self._save([text for text in _entries(self.store).values() if text != capture.text])
+            going = {capture.text for capture in captures}
+            self._save([text for text in _entries(self.store).values() if text not in going])
 
-    def put_back(self, capture: Capture) -> None:
+    def put_back(self, captures: Sequence[Capture]) -> None:
         with self._locked():
             entries = _entries(self.store)
-            if capture.id in entries:
+            ids, texts = list(entries), list(entries.values())
+            for capture in (capture for capture in captures if capture.id not in entries):
+                at = places.index_for(ids, json.loads(capture.record))
+                ids.insert(at, capture.id)
+                texts.insert(at, capture.text)
+            if len(ids) == len(entries):
                 return
-            texts = list(entries.values())
-            texts.insert(places.index_for(list(entries), json.loads(capture.record)), capture.text)
             size, limit = len(SEPARATOR.join(texts)), _limit(self.store)[0]
             if size > limit:
                 raise Refused(
@@ -151,4 +155,10 @@ class _Writer:
             raise StoreError(f"{self.store.key} cannot be written: {path}: {error.strerror}.") from error
 
 
-KIND = Kind(_discover, _Reader, lambda store, settings: nullcontext(_Writer(store)), keeps_marks=False)
+KIND = Kind(
+    _discover,
+    _Reader,
+    lambda store, settings: nullcontext(_Writer(store)),
+    lambda home, name: [_path(home, name)],
+    keeps_marks=False,
+)

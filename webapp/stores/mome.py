@@ -94,4 +94,9 @@ class _Writer(RecordWriter):
                 folder.write(expert, records.parts[expert])
 
 
-KIND = Kind(_discover, _Format, lambda store, settings: nullcontext(_Writer(store)))
+KIND = Kind(
+    _discover,
+    _Format,
+    lambda store, settings: nullcontext(_Writer(store)),
+    lambda home, name: [MomeFolder.of(home).path],
+)

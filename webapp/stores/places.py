@@ -13,10 +13,19 @@ class Place(TypedDict):
     index: int
 
 
-def place_of(ids: Sequence[str], memory_id: str) -> Place:
+def _place_of(ids: Sequence[str], memory_id: str) -> Place:
     index = ids.index(memory_id)
     earlier, later = ids[max(index - _NEIGHBOURS, 0) : index], ids[index + 1 : index + 1 + _NEIGHBOURS]
     return Place(after=list(reversed(earlier)), before=list(later), index=index)
+
+
+def in_turn(ids: Sequence[str], going: Sequence[str]) -> dict[str, Place]:
+    """The place of each that goes, once those before it have gone. Restores then retrace the same steps."""
+    left, found = list(ids), {}
+    for memory_id in filter(set(ids).__contains__, going):
+        found[memory_id] = _place_of(left, memory_id)
+        left.remove(memory_id)
+    return found
 
 
 def index_for(ids: Sequence[str], place: Place) -> int:

@@ -2,17 +2,18 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from webapp.decay import decisions
 from webapp.errors import Refused, StoreError
-from webapp.model import Capture, Edge, Mark, Memory, Store, storable
+from webapp.model import Capture, Edge, Mark, Memory, Returning, Store, storable
 from webapp.stores import places
-from webapp.stores.base import Check, Stale
+from webapp.stores.base import MOST_AT_ONCE, Check, Stale, first_to_go
 
 Record = dict[str, Any]
 Parts = dict[str, list[Record]]
@@ -55,8 +56,9 @@ class Records:
         saved = decisions.marks(self.located[old_id][1]) if old_id in self.located else []
         return [Mark.from_fields(old_id, fields) for fields in saved]
 
-    def marks_by(self, new_id: str) -> list[Mark]:
-        return [mark for marks in self.marks().values() for mark in marks if mark.new == new_id]
+    def marks_touching(self, memory_ids: Collection[str]) -> list[Mark]:
+        ids = set(memory_ids)
+        return [mark for marks in self.marks().values() for mark in marks if ids & {mark.old, mark.new}]
 
     def memories(self) -> dict[str, Memory]:
         return {memory_id: memory for memory_id in self.located if (memory := self.memory(memory_id))}
@@ -65,15 +67,19 @@ class Records:
         decided = (memory_id for memory_id, (_, record) in self.located.items() if decisions.KEY in record)
         return {memory_id: marks for memory_id in decided if (marks := self.marks_on(memory_id))}
 
-    def capture(self, memory_id: str) -> Capture | None:
-        if memory_id not in self.located:
-            return None
-        part, record = self.located[memory_id]
-        unmarked = dict(record)
-        decisions.record_decision(unmarked, "marks", None)
-        saved = {"part": part, "place": places.place_of(self._ids(part), memory_id), "record": unmarked}
-        edges = tuple(mark.as_edge() for mark in self.marks_on(memory_id) + self.marks_by(memory_id))
-        return Capture(memory_id, self.text(record), self.format.to_json(saved), edges)
+    def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
+        if not self.located.keys() >= set(memory_ids):
+            raise Stale
+        found = {part: places.in_turn(self._ids(part), memory_ids) for part in self.parts}
+        edges = first_to_go(memory_ids, (mark.as_edge() for mark in self.marks_touching(memory_ids)))
+        captures = []
+        for memory_id in memory_ids:
+            part, record = self.located[memory_id]
+            unmarked = dict(record)
+            decisions.record_decision(unmarked, "marks", None)
+            saved = self.format.to_json({"part": part, "place": found[part][memory_id], "record": unmarked})
+            captures.append(Capture(memory_id, self.text(record), saved, tuple(edges[memory_id])))
+        return captures
 
     def decide(self, memory_id: str, name: str, value: object) -> None:
         part, record = self.located[memory_id]
@@ -131,6 +137,8 @@ class RecordFormat(ABC):
 
 
 class RecordWriter(ABC):
+    most_at_once = MOST_AT_ONCE
+
     def __init__(self, record_format: RecordFormat) -> None:
         self._format = record_format
         self._seen: tuple[Hashable, Records] | None = None
@@ -142,8 +150,9 @@ class RecordWriter(ABC):
     @abstractmethod
     def _unused_id(self) -> str: ...
 
-    def _revived(self, record: Record) -> Record:
-        return record
+    def _revive(self, record: Record, purged_at: datetime) -> str:
+        """Changes a record that could not stay as it is, and says how."""
+        return ""
 
     def memory(self, memory_id: str) -> Memory | None:
         return self._records().memory(memory_id)
@@ -151,11 +160,14 @@ class RecordWriter(ABC):
     def marks_on(self, old_id: str) -> Sequence[Mark]:
         return self._records().marks_on(old_id)
 
-    def marks_by(self, new_id: str) -> Sequence[Mark]:
-        return self._records().marks_by(new_id)
+    def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
+        return self._records().capture(memory_ids)
 
-    def capture(self, memory_id: str) -> Capture | None:
-        return self._records().capture(memory_id)
+    def mark_in(self, edge: Edge) -> Mark:
+        return Mark.from_edge(edge)
+
+    def edges_in(self, capture: Capture) -> Sequence[Edge]:
+        return ()
 
     def mark(self, mark: Mark, check: Check) -> None:
         with self._changing() as records:
@@ -166,37 +178,43 @@ class RecordWriter(ABC):
         with self._changing() as records:
             records.remove_marks(old_id, new_id)
 
-    def purge(self, capture: Capture, forwarded: Sequence[Mark], check: Check) -> None:
+    def purge(self, captures: Sequence[Capture], forwarded: Sequence[Mark], check: Check) -> None:
+        ids = [capture.id for capture in captures]
         with self._changing() as records:
             check(records)
-            if records.capture(capture.id) != capture:
+            if records.capture(ids) != list(captures):
                 raise Stale
-            for mark in records.marks_by(capture.id):
-                records.remove_marks(mark.old, mark.new)
+            for mark in records.marks_touching(ids):
+                if mark.old not in ids:
+                    records.remove_marks(mark.old, mark.new)
             for mark in forwarded:
                 records.add_mark(mark)
-            records.remove(capture.id)
+            for memory_id in ids:
+                records.remove(memory_id)
 
     def id_for_restore(self, capture: Capture) -> str:
         holder = self.memory(capture.id)
         return capture.id if holder is None or holder.text == capture.text else self._unused_id()
 
     def restore(
-        self, capture: Capture, as_id: str, edges: Sequence[Edge], withdrawn: Sequence[tuple[str, str]]
-    ) -> None:
-        saved = json.loads(capture.record)
+        self, returning: Sequence[Returning], edges: Sequence[Edge], withdrawn: Sequence[tuple[str, str]]
+    ) -> dict[str, str]:
+        notes = {}
         with self._changing() as records:
-            holder = records.memory(as_id)
-            if holder is None:
-                record = saved["record"] if as_id == capture.id else saved["record"] | {"id": as_id}
-                records.insert(saved["part"], self._revived(record), saved["place"])
-            elif holder.text != capture.text:
-                raise Refused("Another memory has just taken its id. Try again.")
-            records.remove_marks(as_id, None)
-            for old_id, new_id in withdrawn:
-                records.remove_marks(old_id, new_id)
+            for each in returning:
+                saved, holder = json.loads(each.capture.record), records.memory(each.as_id)
+                if holder is None:
+                    record = saved["record"] | ({} if each.as_id == each.capture.id else {"id": each.as_id})
+                    notes[each.as_id] = self._revive(record, each.purged_at)
+                    records.insert(saved["part"], record, saved["place"])
+                elif holder.text != each.capture.text:
+                    raise Refused("Another memory has just taken its id. Try again.")
+                records.remove_marks(each.as_id, None)
             for edge in edges:
                 records.add_mark(Mark.from_edge(edge))
+            for old_id, new_id in withdrawn:
+                records.remove_marks(old_id, new_id)
+        return {memory_id: note for memory_id, note in notes.items() if note}
 
     @contextmanager
     def _changing(self) -> Iterator[Records]:

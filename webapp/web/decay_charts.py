@@ -7,6 +7,7 @@ from itertools import cycle, pairwise
 import numpy as np
 
 from webapp import phrases
+from webapp.decay.credentials import mask
 from webapp.governance import fading
 from webapp.governance.fading import DAY, FORECAST_DAYS, THRESHOLD, Curve
 from webapp.governance.standing import Standing
@@ -34,7 +35,7 @@ def curves(standing: Standing, memories: Sequence[Memory]) -> tuple[Chart, list[
     found = fading.curves(standing, memories, moments)
 
     def series(curve: Curve, tone: str) -> Series:
-        text = curve.memory.text
+        text = mask(curve.memory.text)
         quoted = text if len(text) <= _QUOTED else text[:_QUOTED] + "…"
         notes = [quoted, *(crossing(name, when, standing.now) for name, when in curve.crossings.items())]
         return Series("Strength", curve.strengths, tone, "area" if is_alone else "line", notes)

@@ -46,7 +46,8 @@ def report(outcome: Outcome, said: str, undo: Undo | None = None) -> Response:
     if not outcome.done:
         return notice("Nothing was changed.", details, status=409)
     refused = f" {phrases.count(len(details), 'other')} refused:" if details else ""
-    return notice(said.format(phrases.count(len(outcome.done), "memory")) + refused, details, undo)
+    message = said.format(phrases.count(len(outcome.done), "memory")) + refused
+    return notice(message, details + outcome.notes, undo)
 
 
 def reference(*parts: str) -> str:

@@ -1,7 +1,7 @@
 """Filters and globals for the templates."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -13,8 +13,9 @@ from flask import Flask, g, request, url_for
 from webapp import __version__, phrases
 from webapp.errors import Problem
 from webapp.governance import archive, review
+from webapp.governance.moves import Move
 from webapp.model import EXPERTS, Memory, Span, Store
-from webapp.web import replies
+from webapp.web import quoting, replies
 from webapp.web.dashboard import dashboard, surveyed, workspace
 
 _LONG_TEXT = 300
@@ -27,6 +28,7 @@ class Frame:
     waiting: int = 0
     problems: list[str] = field(default_factory=list)
     last_report: int = 0
+    moves: Sequence[Move] = ()
 
 
 def _note_last_report() -> None:
@@ -40,19 +42,9 @@ def _frame() -> Frame:
     frame = Frame(last_report=g.get("last_report", 0))
     with suppress(Problem):  # The page itself reports it.
         frame.waiting = sum(len(standing.listed_findings) for standing in surveyed().standings)
-        frame.problems = surveyed().problems
+        frame.problems, frame.moves = surveyed().problems, surveyed().moves
     frame.problems += workspace().notices()
     return frame
-
-
-def _pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, bool]]:
-    """The text cut at its highlights, for the template to escape."""
-    at = 0
-    for start, end in spans:
-        yield text[at:start], False
-        yield text[max(start, at) : end], True
-        at = max(at, end)
-    yield text[at:], False
 
 
 def _alike_for(one: str, other: str) -> int:
@@ -96,7 +88,7 @@ def install(app: Flask) -> None:
         upcoming=lambda moment: phrases.upcoming(moment, workspace().now()),
         duration=phrases.duration,
         number="{:,}".format,
-        pieces=_pieces,
+        quoted=quoting.quoted,
         short_key=phrases.short_key,
         strength=_strength,
     )
@@ -107,6 +99,7 @@ def install(app: Flask) -> None:
         difference=_difference,
         experts=EXPERTS,
         frame=_frame,
+        is_revealed=quoting.is_revealed,
         forgotten_count=lambda: len(archive.entries(workspace())) or None,
         this_page=_this_page,
         memory_url=_memory_url,

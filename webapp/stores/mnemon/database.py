@@ -13,6 +13,7 @@ from webapp.model import Store
 
 _BUSY_SECONDS = 3.0
 _COMMITS_PER_CHECKPOINT = 50
+_CACHE_BYTES = 256 * 2**20
 _NEWEST_USER_VERSION = 1
 _ADVICE = {
     "SQLITE_BUSY": "is locked by another program. Try again in a moment",
@@ -96,6 +97,17 @@ def connect(store: Store, mode: Literal["ro", "rw"]) -> Iterator[sqlite3.Connect
             yield db
 
 
+@contextmanager
+def plain_rows(db: sqlite3.Connection) -> Iterator[sqlite3.Cursor]:
+    """Tuples, with text decoded strictly: these rows are saved, and must not be saved garbled."""
+    lenient, db.text_factory, cursor = db.text_factory, str, db.cursor()
+    cursor.row_factory = None
+    try:
+        yield cursor
+    finally:
+        db.text_factory = lenient
+
+
 def _is_sealed(store: Store) -> bool:
     """Read-only, with no WAL, so the file is the whole store.
 
@@ -113,6 +125,8 @@ class Syncing:
     def __init__(self, db: sqlite3.Connection, store: Store) -> None:
         self._db, self._wal, self._commits = db, Path(f"{store.path.resolve()}-wal"), 0
         self._is_wal = db.execute("PRAGMA journal_mode").fetchone()[0] == "wal"
+        # A large write is otherwise spilled to disk and read back, page by page, under the lock.
+        db.execute(f"PRAGMA cache_size = -{_CACHE_BYTES >> 10}")
         if self._is_wal:
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA wal_autocheckpoint = 0")

@@ -43,6 +43,11 @@ def discover(settings: Settings) -> Discovery:
     return Discovery(_once_each(stores), errors, [str(root)])
 
 
+def paths(data_dir: Path, name: str) -> list[Path]:
+    flat = [data_dir / DATABASE] if name in ("default", "default.flat") else []
+    return [data_dir / "data" / name / DATABASE, *flat]
+
+
 def _once_each(stores: list[Store]) -> list[Store]:
     """Under a second, symlinked name, a store would escape the protections made under its first."""
     chosen: dict[str, Store] = {}
@@ -75,18 +80,18 @@ def _folders(parent: Path) -> list[Path]:
 
 
 def _stores_in(data_dir: Path, prefix: str) -> Iterator[Store]:
-    paths = {f.name: f / DATABASE for f in _folders(data_dir / "data") if _STORE_NAME.fullmatch(f.name)}
+    found = {f.name: f / DATABASE for f in _folders(data_dir / "data") if _STORE_NAME.fullmatch(f.name)}
     if (flat := data_dir / DATABASE).exists():
-        if data_dir.parent.name == "data" and not paths:
+        if data_dir.parent.name == "data" and not found:
             # One store's own folder: keep the identity that it has when seen from its data dir.
-            paths, data_dir = {data_dir.name: flat}, data_dir.parent.parent
+            found, data_dir = {data_dir.name: flat}, data_dir.parent.parent
         else:
             # Mnemon leaves a flat store behind when `default` exists. No real name has a dot.
-            stranded = "default" in paths and paths["default"].exists()
-            paths["default.flat" if stranded else "default"] = flat
+            stranded = "default" in found and found["default"].exists()
+            found["default.flat" if stranded else "default"] = flat
     labels = _display_names(data_dir)
-    for name in sorted(paths, key=lambda name: (name != "default", name)):
-        yield Store("mnemon", prefix + name, labels.get(name) or prefix + name, paths[name], data_dir, name)
+    for name in sorted(found, key=lambda name: (name != "default", name)):
+        yield Store("mnemon", prefix + name, labels.get(name) or prefix + name, found[name], data_dir, name)
 
 
 def _display_names(data_dir: Path) -> dict[str, str]:

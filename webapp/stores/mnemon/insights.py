@@ -8,6 +8,7 @@ from webapp.model import Decay, Memory
 from webapp.stores.mnemon.database import Schema
 from webapp.stores.times import parse_time
 
+IMMUNE_IMPORTANCE, IMMUNE_RECALLS = 4, 3
 _BASE_STRENGTH = {5: 1.0, 4: 0.8, 3: 0.5, 2: 0.3}
 _HALF_LIFE_DAYS = 30
 _OPTIONAL = ("created_at", "last_accessed_at", "importance", "access_count", "category", "source", "tags")
@@ -46,10 +47,14 @@ def to_memory(row: sqlite3.Row, edge_count: int) -> Memory:
     )
 
 
+def recalls_of(memory: Memory) -> int:
+    return _integer(dict(memory.details)["Recalls"])
+
+
 def _immunity(importance: int, recalls: int) -> str:
-    if importance >= 4:
+    if importance >= IMMUNE_IMPORTANCE:
         return f"its importance is {importance}"
-    return f"it was recalled {recalls} times" if recalls >= 3 else ""
+    return f"it was recalled {recalls} times" if recalls >= IMMUNE_RECALLS else ""
 
 
 def _integer(value: object) -> int:

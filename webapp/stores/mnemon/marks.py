@@ -15,6 +15,7 @@ from webapp.stores.times import parse_time
 
 Row = Mapping[str, Any]
 
+TYPES = ("supersedes", "causal")
 MAY_BE_MARK = "(edge_type = 'supersedes' OR (edge_type = 'causal' AND metadata LIKE '%superseded%'))"
 _FORMAT = "1"
 _UNDERNEATH = "gc_before"
@@ -33,7 +34,7 @@ def _text(value: object) -> str:
 
 
 def to_mark(row: Row) -> Mark | None:
-    if row["edge_type"] not in ("supersedes", "causal"):
+    if row["edge_type"] not in TYPES:
         return None
     metadata = _metadata(row)
     if row["edge_type"] == "supersedes":

@@ -1,16 +1,21 @@
-"""The SQL statements that read and change single rows. The caller holds the transaction."""
+"""The SQL statements that read and change rows. The caller holds the transaction."""
 
+import json
 import re
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from webapp.model import Mark, Memory
 from webapp.stores.mnemon import insights, marks
-from webapp.stores.mnemon.database import Schema
+from webapp.stores.mnemon.captures import Rows
+from webapp.stores.mnemon.database import Schema, plain_rows
 
+_IDS = "(SELECT value FROM json_each(:ids))"
 _BY_KEY = "source_id = ? AND target_id = ? AND edge_type = ?"
 _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 
@@ -32,18 +37,22 @@ class Tables:
         row = self.db.execute("SELECT * FROM insights WHERE id = ?", (memory_id,)).fetchone()
         return dict(row) if row else None
 
-    def edges_of(self, memory_id: str, condition: str = "1") -> list[dict[str, Any]]:
-        query = (
-            f"SELECT * FROM edges WHERE (source_id = :id OR target_id = :id) AND {condition} ORDER BY 1, 2, 3"
-        )
-        return [dict(row) for row in self.db.execute(query, {"id": memory_id})]
+    def rows(self, memory_ids: Sequence[str]) -> Rows:
+        ids = {"ids": json.dumps(memory_ids)}
+        live = self.db.execute(f"SELECT * FROM insights WHERE id IN {_IDS} AND +deleted_at IS NULL", ids)
+        found = {str(row["id"]): dict(row) for row in live}
+        with plain_rows(self.db) as cursor:
+            cursor.execute(
+                f"SELECT *, rowid FROM edges WHERE source_id IN {_IDS} OR target_id IN {_IDS}", ids
+            )
+            return Rows(found, [column[0] for column in cursor.description[:-1]], cursor.fetchall())
 
     def edge(self, key: tuple[str, str, str]) -> dict[str, Any] | None:
         row = self.db.execute(f"SELECT * FROM edges WHERE {_BY_KEY}", key).fetchone()
         return dict(row) if row else None
 
-    def marks_touching(self, memory_id: str) -> list[Mark]:
-        return [mark for row in self.edges_of(memory_id, marks.MAY_BE_MARK) if (mark := marks.to_mark(row))]
+    def marks_on(self, old_id: str) -> list[Mark]:
+        return [mark for row in self._possible_marks(old_id) if (mark := marks.to_mark(row))]
 
     def mark_metadata(self, mark: Mark) -> str:
         native = self.schema.has_supersedes
@@ -56,33 +65,39 @@ class Tables:
             self._set_metadata(key, metadata)
         else:
             ends = {"source_id": source, "target_id": target, "edge_type": edge_type}
-            self._insert("edges", ends | {"weight": 1.0, "metadata": metadata, "created_at": _now()})
-        self._log("link", source, f"{source[:8]}→{target[:8]} type={edge_type} weight=1.00")
+            self._insert("edges", [ends | {"weight": 1.0, "metadata": metadata, "created_at": _now()}])
+        self._log("link", [source], f"{source[:8]}→{target[:8]} type={edge_type} weight=1.00")
 
     def remove_marks(self, old_id: str, new_id: str | None) -> None:
-        for row in self.edges_of(old_id, marks.MAY_BE_MARK):
+        for row in self._possible_marks(old_id):
             mark = marks.to_mark(row)
-            if mark and mark.old == old_id and new_id in (None, mark.new):
+            if mark and new_id in (None, mark.new):
                 key = (row["source_id"], row["target_id"], row["edge_type"])
                 if plain := marks.without_mark(row):
                     self._set_metadata(key, plain["metadata"])
                 else:
                     self.db.execute(f"DELETE FROM edges WHERE {_BY_KEY}", key)
 
-    def forget(self, memory_id: str) -> None:
+    def forget(self, rows: Rows) -> None:
         """The same three steps as `mnemon forget`."""
+        names = {"now": _now(), "ids": json.dumps(list(rows.insights))}
+        self.db.execute(f"UPDATE insights SET deleted_at = :now, updated_at = :now WHERE id IN {_IDS}", names)
+        edges = {"ids": json.dumps([edge[-1] for edge in rows.edges])}
+        self.db.execute(f"DELETE FROM edges WHERE rowid IN {_IDS}", edges)
+        self._log("forget", list(rows.insights), "")
+
+    def add_recalls(self, memory_id: str, change: int, detail: str) -> None:
         self.db.execute(
-            "UPDATE insights SET deleted_at = :now, updated_at = :now WHERE id = :id",
-            {"now": _now(), "id": memory_id},
+            "UPDATE insights SET access_count = COALESCE(access_count, 0) + ? WHERE id = ?",
+            (change, memory_id),
         )
-        self.db.execute("DELETE FROM edges WHERE source_id = :id OR target_id = :id", {"id": memory_id})
-        self._log("forget", memory_id, "")
+        self._log("gc_keep" if change > 0 else "gc_unkeep", [memory_id], detail)
 
     def revive(self, row: Mapping[str, Any]) -> None:
         # A live row with a time that Mnemon cannot parse would break recall for the whole store.
         updated_at = row["updated_at"] if _RFC_3339.fullmatch(str(row["updated_at"])) else _now()
         if self.insight(row["id"]) is None:
-            self._insert("insights", {**row, "updated_at": updated_at})
+            self._insert("insights", [{**row, "updated_at": updated_at}])
         else:
             # Never INSERT OR REPLACE, which would cascade to the row's edges.
             self.db.execute(
@@ -90,24 +105,32 @@ class Tables:
                 " WHERE id = ? AND deleted_at IS NOT NULL",
                 (updated_at, row["id"]),
             )
-        self._log("restore", row["id"], "restored by Mnemon GC")
+        self._log("restore", [row["id"]], "restored by Mnemon GC")
 
-    def add_edge(self, row: Mapping[str, Any]) -> None:
-        """An edge that has taken the key since is newer than ours, and stays."""
-        if not self.edge((row["source_id"], row["target_id"], row["edge_type"])):
-            # OR IGNORE: an upgrade may have dropped the edge's type, as it did `narrative`.
-            self._insert("edges", row, verb="INSERT OR IGNORE")
+    def add_edges(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Skips an edge whose key a newer one has taken, or whose type an upgrade has dropped."""
+        for _, alike in groupby(rows, key=list):
+            self._insert("edges", list(alike), verb="INSERT OR IGNORE")
+
+    def _possible_marks(self, old_id: str) -> list[dict[str, Any]]:
+        query = (
+            "SELECT * FROM edges WHERE target_id = :id AND edge_type = 'supersedes'"
+            " UNION ALL SELECT * FROM edges WHERE source_id = :id AND edge_type = 'causal'"
+        )
+        return [dict(row) for row in self.db.execute(query, {"id": old_id})]
 
     def _set_metadata(self, key: tuple[str, str, str], metadata: object) -> None:
         self.db.execute(f"UPDATE edges SET metadata = ? WHERE {_BY_KEY}", (metadata, *key))
 
-    def _log(self, operation: str, memory_id: str, detail: str) -> None:
-        entry = {"operation": operation, "insight_id": memory_id, "detail": detail, "created_at": _now()}
-        self._insert("oplog", entry)
+    def _log(self, operation: str, memory_ids: Sequence[str], detail: str) -> None:
+        entry = {"operation": operation, "detail": detail, "created_at": _now()}
+        self._insert("oplog", [entry | {"insight_id": memory_id} for memory_id in memory_ids])
 
-    def _insert(self, table: str, row: Mapping[str, Any], verb: str = "INSERT") -> None:
-        kept = {column: value for column, value in row.items() if column in self.schema.columns[table]}
+    def _insert(self, table: str, rows: Sequence[Mapping[str, Any]], verb: str = "INSERT") -> None:
+        """The rows have the same columns."""
+        kept = [column for column in rows[0] if column in self.schema.columns[table]]
         names = ", ".join('"' + column.replace('"', '""') + '"' for column in kept)
-        self.db.execute(
-            f"{verb} INTO {table} ({names}) VALUES ({', '.join('?' * len(kept))})", [*kept.values()]
+        self.db.executemany(
+            f"{verb} INTO {table} ({names}) VALUES ({', '.join('?' * len(kept))})",
+            map(itemgetter(*kept), rows),
         )

@@ -1,20 +1,19 @@
 """Writes to a Mnemon store, through its CLI where that is set and able, else by SQL.
 
-Mnemon has no busy timeout, so our write lock fails the agent's call. Every transaction here touches one
-memory, and none spans a subprocess.
+Mnemon has no busy timeout, so our write lock fails the agent's call. All that can be prepared is prepared
+before a transaction begins, and none spans a subprocess.
 """
 
-import json
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from webapp.errors import StoreError
-from webapp.model import Capture, Edge, Mark, Memory, Store
+from webapp.model import Capture, Edge, Mark, Memory, Returning, Store
 from webapp.settings import Settings
-from webapp.stores.base import Check, Stale
-from webapp.stores.mnemon import marks, records
+from webapp.stores.base import MOST_AT_ONCE, Check, Stale
+from webapp.stores.mnemon import captures, insights, marks
 from webapp.stores.mnemon.cli import MnemonCli
 from webapp.stores.mnemon.database import Syncing, connect, explained, read_schema
 from webapp.stores.mnemon.tables import Tables
@@ -38,6 +37,12 @@ class MnemonWriter:
         self._syncing = syncing
         self._cli = cli
         self._file = store.path.stat()
+        self._captured: captures.Rows | None = None
+
+    @property
+    def most_at_once(self) -> int:
+        """The CLI forgets one memory at a time, and each is checked just before."""
+        return 1 if self._cli else MOST_AT_ONCE
 
     def memory(self, memory_id: str) -> Memory | None:
         with explained(self._store):
@@ -45,20 +50,18 @@ class MnemonWriter:
 
     def marks_on(self, old_id: str) -> Sequence[Mark]:
         with explained(self._store):
-            return [mark for mark in self._tables.marks_touching(old_id) if mark.old == old_id]
+            return self._tables.marks_on(old_id)
 
-    def marks_by(self, new_id: str) -> Sequence[Mark]:
-        with explained(self._store):
-            return [mark for mark in self._tables.marks_touching(new_id) if mark.new == new_id]
+    def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
+        with self._transaction("DEFERRED"):
+            self._captured = self._tables.rows(memory_ids)
+        return captures.of(memory_ids, self._captured, self._tables.schema.user_version)
 
-    def capture(self, memory_id: str) -> Capture | None:
-        with explained(self._store):
-            memory, row = self._tables.memory(memory_id), self._tables.insight(memory_id)
-            edges = self._tables.edges_of(memory_id)
-        if memory is None or row is None:
-            return None
-        record = {"user_version": self._tables.schema.user_version, "row": records.dump(row)}
-        return Capture(memory_id, memory.text, json.dumps(record), tuple(map(marks.to_edge, edges)))
+    def mark_in(self, edge: Edge) -> Mark | None:
+        return marks.to_mark(marks.to_row(edge))
+
+    def edges_in(self, capture: Capture) -> Sequence[Edge]:
+        return captures.saved_edges(capture)
 
     def mark(self, mark: Mark, check: Check) -> None:
         cli = self._usable_cli(mark.old, mark.new)
@@ -78,56 +81,76 @@ class MnemonWriter:
         with self._writing(undo=True):
             self._tables.remove_marks(old_id, new_id)
 
-    def purge(self, capture: Capture, forwarded: Sequence[Mark], check: Check) -> None:
-        def verify() -> None:
-            check(self)
-            if self.capture(capture.id) != capture:
-                raise Stale
+    def purge(self, captured: Sequence[Capture], forwarded: Sequence[Mark], check: Check) -> None:
+        ids = [capture.id for capture in captured]
 
-        cli = self._usable_cli(capture.id)
+        def verified() -> captures.Rows:
+            check(self)
+            if (rows := self._tables.rows(ids)) != self._captured:
+                raise Stale
+            return rows
+
+        cli = self._usable_cli(*ids)
         if cli is None:
             with self._writing():
-                verify()
+                self._tables.forget(verified())
                 for mark in forwarded:
                     self._tables.add_mark(mark)
-                self._tables.forget(capture.id)
             return
         # `forget` removes the marks that lead through this memory, so their replacements come first.
         for mark in forwarded:
             self.mark(mark, check)
         with self._transaction("DEFERRED"):
-            verify()
-        cli.forget(self._store, capture.id)
-        if self.memory(capture.id):
+            verified()
+        (memory_id,) = ids
+        cli.forget(self._store, memory_id)
+        if self.memory(memory_id):
             raise StoreError(f"{self._store.key}: {cli.path} reported success, but the memory is still live.")
 
     def id_for_restore(self, capture: Capture) -> str:
-        with explained(self._store):
-            holder = self._tables.insight(capture.id)
-        is_ours = holder is None or holder["content"] == self._saved_row(capture)["content"]
-        return capture.id if is_ours else str(uuid.uuid4())
+        return capture.id if self._is_free_for(self._saved_row(capture)) else str(uuid.uuid4())
 
     def restore(
-        self, capture: Capture, as_id: str, edges: Sequence[Edge], withdrawn: Sequence[tuple[str, str]]
-    ) -> None:
-        row = self._saved_row(capture) | {"id": as_id}
+        self, returning: Sequence[Returning], edges: Sequence[Edge], withdrawn: Sequence[tuple[str, str]]
+    ) -> dict[str, str]:
+        rows = [self._saved_row(each.capture) | {"id": each.as_id} for each in returning]
+        edge_rows = list(map(marks.to_row, edges))
         with self._writing(undo=True):
-            if as_id == capture.id != self.id_for_restore(capture):
-                raise StoreError(f"{self._store.key}: another memory has just taken this id. Try again.")
-            self._tables.revive(row)
-            # A `forget` that stopped halfway leaves edges behind, the memory's own mark among them.
-            self._tables.remove_marks(as_id, None)
+            for row in rows:
+                if not self._is_free_for(row):
+                    raise Stale
+                self._tables.revive(row)
+                # A `forget` that stopped halfway leaves edges behind, the memory's own mark among them.
+                self._tables.remove_marks(row["id"], None)
+            self._tables.add_edges(edge_rows)
             for old_id, new_id in withdrawn:
                 self._tables.remove_marks(old_id, new_id)
-            for edge in edges:
-                self._tables.add_edge(marks.to_row(edge))
+        return {}
+
+    def before_immunity(self, memory_id: str) -> str | None:
+        memory = self.memory(memory_id)
+        return str(insights.recalls_of(memory)) if memory and not memory.immunity else None
+
+    def immunise(self, memory_id: str) -> None:
+        """Adds three recalls, as `mnemon gc --keep` does. That command also resets the date of last use."""
+        with self._writing():
+            if self.before_immunity(memory_id) is not None:
+                self._tables.add_recalls(memory_id, insights.IMMUNE_RECALLS, "protected by Mnemon GC")
+
+    def undo_immunity(self, memory_id: str, before: str) -> None:
+        """Recalls that the agent has made since are kept."""
+        memory = self.memory(memory_id)
+        if memory and insights.recalls_of(memory) >= int(before) + insights.IMMUNE_RECALLS:
+            with self._writing(undo=True):
+                self._tables.add_recalls(memory_id, -insights.IMMUNE_RECALLS, "unprotected by Mnemon GC")
 
     def _saved_row(self, capture: Capture) -> dict[str, Any]:
-        record = json.loads(capture.record)
-        row = records.load(record["row"])
-        if record["user_version"] != self._tables.schema.user_version:
-            row.pop("embedding", None)  # The width of its floats goes with the version.
-        return row
+        return captures.saved_row(capture, self._tables.schema.user_version)
+
+    def _is_free_for(self, row: dict[str, Any]) -> bool:
+        with explained(self._store):
+            holder = self._tables.insight(row["id"])
+        return holder is None or holder["content"] == row["content"]
 
     def _usable_cli(self, *ids: str) -> MnemonCli | None:
         if self._cli is None or self._cli.would_alter(self._store, self._tables.schema):

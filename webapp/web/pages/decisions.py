@@ -4,11 +4,12 @@ from flask import Blueprint, Response, request, url_for
 
 from webapp.errors import Refused
 from webapp.governance import decide, experts, review
+from webapp.governance import protect as protection
 from webapp.governance.decide import Pair
 from webapp.governance.outcome import Outcome
 from webapp.governance.standing import Target
 from webapp.web.dashboard import surveyed, workspace
-from webapp.web.replies import Undo, reference, references, report
+from webapp.web.replies import Undo, notice, reference, references, report
 
 blueprint = Blueprint("decisions", __name__)
 
@@ -82,12 +83,34 @@ def undismiss() -> Response:
 @blueprint.post("/protect")
 def protect() -> Response:
     undo = Undo(url_for(".unprotect"), "memory", request.form.getlist("memory"))
-    return report(decide.protect(workspace(), _targets()), "Protected {} from every purge.", undo)
+    return report(protection.protect(workspace(), _targets()), "Protected {}.", undo)
 
 
 @blueprint.post("/unprotect")
 def unprotect() -> Response:
-    return report(decide.protect(workspace(), _targets(), protected=False), "Took back the protection of {}.")
+    return report(protection.unprotect(workspace(), _targets()), "Took back the protection of {}.")
+
+
+@blueprint.post("/unprotect/lapsed")
+def clear_lapsed() -> Response:
+    shown = references("memory", 2)
+    lapsed = [t for t in protection.lapsed(surveyed()) if [t.store.uid, t.memory.id] in shown]
+    return report(protection.unprotect(workspace(), lapsed), "Cleared the lapsed protection of {}.")
+
+
+@blueprint.post("/moves/<any(follow, separate):answer>")
+def answer_move(answer: str) -> Response:
+    shown = references("move", 2)
+    asked = [move for move in surveyed().moves if [move.origin, move.store.uid] in shown]
+    if not asked:
+        raise Refused("That question has already been answered.")
+    decide.answer_moves(workspace(), asked, has_moved=answer == "follow")
+    label = asked[0].store.label
+    if answer == "follow":
+        return notice(f"Trash and your decisions have followed {label}.")
+    return notice(
+        f"{label} is a separate store. It has a copy of your decisions, and Trash stays with the other."
+    )
 
 
 @blueprint.post("/move")

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from htmx_flask import make_response
 
 from webapp import demo
-from webapp.governance import experts, review, schedule, trash
+from webapp.governance import experts, protect, review, schedule, trash
 from webapp.web import decay_charts, replies
 from webapp.web.dashboard import dashboard, surveyed, workspace
 
@@ -27,6 +27,7 @@ def page() -> str:
         forecast=decay_charts.small_forecast(survey.standings),
         expert_sizes=experts.sizes(survey.standings),
         returned=[entry for standing in survey.standings for entry in trash.returned(space, standing)],
+        lapsed=protect.lapsed(survey),
         settings=space.settings(),
     )
 

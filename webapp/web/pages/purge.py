@@ -30,7 +30,9 @@ def confirm() -> Response:
     board.purged_fraction = 0
     outcome = purge.purge(workspace(), confirmed, on_step)
     return report(
-        outcome, "Purged {}.", Undo(url_for("trash.restore_entries"), "batch", [outcome.batch or ""])
+        outcome,
+        "Purged {}.",
+        Undo(url_for("trash.restore_entries", keep_marks=1), "batch", [outcome.batch or ""]),
     )
 
 

@@ -58,7 +58,9 @@ def detail(number: int) -> str:
     shown = request.args.get("show", "")
     if shown not in report.totals:
         shown = next((status for status, total in report.totals.items() if total), "new")
-    findings = [(store, f) for store, f in reporting.listed(workspace(), report) if f.status == shown]
+    findings = [
+        (store, f) for store, f in reporting.listed_in_clear(workspace(), report) if f.status == shown
+    ]
     paging = Page(len(findings), 25)
     return render_template(
         "report.html",

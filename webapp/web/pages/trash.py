@@ -2,9 +2,7 @@
 
 from flask import Blueprint, Response, render_template, request
 
-from webapp import phrases
-from webapp.governance import restore, trash
-from webapp.governance.erase import erase_batch
+from webapp.governance import erase, restore, trash
 from webapp.web import replies
 from webapp.web.dashboard import surveyed, workspace
 from webapp.web.paging import Page
@@ -57,20 +55,32 @@ def restore_entries() -> Response:
         entries = trash.batch(workspace(), batch).to_restore
     else:
         entries = [trash.by_key(workspace(), key) for key in request.form.getlist("entry")]
-    afterwards = (
-        "Strength starts again at 0.8"
-        if entries and entries[0].archive_key
-        else "The pair is now under Review → Kept"
+    keep_marks = "keep_marks" in request.args
+    outcome = restore.restore(workspace(), entries, keep_marks=keep_marks)
+    afterwards = " The pair is now under Review → Kept." if outcome.unmarked else ""
+    return replies.report(
+        outcome, "Restored {}, marked as before." if keep_marks else f"Restored {{}}.{afterwards}"
     )
-    return replies.report(restore.restore(workspace(), entries), f"Restored {{}}. {afterwards}.")
 
 
+@blueprint.get("/texts")
+def texts() -> str:
+    found = erase.held(workspace(), request.args.get("q", ""))
+    paging = Page(len(found), 25)
+    return render_template("texts.html", texts=paging.of(found), paging=paging)
+
+
+@blueprint.get("/erase")
 @blueprint.get("/erase/<batch>")
-def erase_confirmation(batch: str) -> str:
-    return render_template("parts/erase.html", batch=trash.batch(workspace(), batch))
+def erase_confirmation(batch: str = "") -> str:
+    if batch:
+        chosen = erase.of_batch(workspace(), trash.batch(workspace(), batch))
+    else:
+        chosen = erase.by_keys(workspace(), request.args.getlist("text"))
+    return render_template("parts/erase.html", texts=chosen)
 
 
-@blueprint.post("/erase/<batch>")
-def erase(batch: str) -> Response:
-    erased = erase_batch(workspace(), batch)
-    return replies.notice(f"Erased the text of {phrases.count(erased, 'memory')} from Mnemon GC's files.")
+@blueprint.post("/erase")
+def erase_texts() -> Response:
+    erased = erase.erase(workspace(), erase.by_keys(workspace(), set(request.form.getlist("text"))))
+    return replies.notice(erased.said, erased.failures + erased.notes, status=409 if erased.failures else 200)

@@ -1,0 +1,101 @@
+"""The memory texts that our databases hold, and removing one from all of them.
+
+Trash and reports hold whole texts. Findings, opinions and marks quote parts, and are reached by the ids of
+their memories.
+"""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from webapp.state import cache, waiting_edges
+from webapp.state.database import Database
+
+Ids = Collection[tuple[str, str]]
+"""Memories, as (store, id)."""
+
+_PART_ERASED = "a part whose words were erased."
+_EITHER_END = "store = ?1 AND ?2 IN (old, new)"
+_QUOTES = "reason || char(10) || loses || char(10) || opinion || char(10) || stale || char(10) || evidence"
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A text in one of our files."""
+
+    text: str
+    store: str
+    memory_id: str
+    other_id: str = ""
+    """Set if the text is no memory, but quotations from this one and the other."""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    journal: Database
+    reports: Database
+    cache: Database
+
+    def copies(self) -> Iterator[Copy]:
+        with self.journal.reading() as db:
+            rows = db.execute(
+                "SELECT text, store, memory_id, '' FROM entries"
+                " UNION SELECT text, store, restored_as, '' FROM entries WHERE restored_as NOT NULL"
+                " UNION SELECT reason || char(10) || loses, store, old, new FROM marks"
+            ).fetchall()
+        with self.reports.reading() as db:
+            rows += db.execute(
+                "SELECT old_text, store, old, '' FROM report_findings"
+                " UNION SELECT new_text, store, new, '' FROM report_findings"
+                f" UNION SELECT {_QUOTES}, store, old, new FROM findings"
+            ).fetchall()
+        return (Copy(*row) for row in rows if row[0].strip())
+
+    def erase_findings(self, ids: Ids) -> None:
+        """For an inspection that was at work during an erasure, and has saved these memories again."""
+        with self.reports.writing() as db:
+            db.executemany(f"DELETE FROM report_findings WHERE {_EITHER_END}", ids)
+            _erase_open_findings(db, ids)
+        cache.drop_quotes(self.cache)
+
+    def erase_from_reports(self, texts: Collection[str], ids: Ids) -> list[int]:
+        """Returns the reports that quoted them."""
+        where = (
+            "WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr(old_text, value) OR instr(new_text, value))"
+        )
+        with self.reports.writing() as db:
+            listed = [json.dumps(list(texts))]
+            quoting = [
+                row[0] for row in db.execute(f"SELECT DISTINCT report FROM report_findings {where}", listed)
+            ]
+            db.execute(f"DELETE FROM report_findings {where}", listed)
+            _erase_open_findings(db, ids)
+        cache.drop_quotes(self.cache)
+        return quoting
+
+    def erase_from_journal(self, texts: Collection[str], ids: Ids) -> None:
+        with self.journal.writing() as db:
+            for store, memory_id in ids:
+                waiting_edges.drop_marks_touching(db, store, memory_id)
+            # The mark itself stays, since its memories may be live.
+            db.executemany(
+                "UPDATE marks SET reason = '', loses = CASE loses WHEN '' THEN '' ELSE ?3 END"
+                f" WHERE {_EITHER_END}",
+                [(*each, _PART_ERASED) for each in ids],
+            )
+            listed, where = [json.dumps(list(texts))], "WHERE text IN (SELECT value FROM json_each(?))"
+            db.execute(
+                f"DELETE FROM edges WHERE entry IN (SELECT id FROM entries {where} AND state != 'restored')",
+                listed,
+            )
+            db.execute(
+                "UPDATE entries SET text = '', record = '',"
+                f" state = CASE state WHEN 'restored' THEN state ELSE 'erased' END {where}",
+                listed,
+            )
+
+
+def _erase_open_findings(db: sqlite3.Connection, ids: Ids) -> None:
+    for table in ("findings", "opinions"):
+        db.executemany(f"DELETE FROM {table} WHERE {_EITHER_END}", ids)

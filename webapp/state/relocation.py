@@ -1,0 +1,116 @@
+"""Our records of a store, as a means to recognise it elsewhere, and moving them to its new uid."""
+
+import json
+import sqlite3
+from contextlib import suppress
+from dataclasses import dataclass
+
+from webapp.errors import StateError
+from webapp.model import Store
+from webapp.state.database import Database
+
+_DECISIONS = ("protections", "dismissals", "marks", "sightings")
+_DECIDED = """SELECT store FROM protections UNION SELECT store FROM dismissals UNION SELECT store FROM marks
+    UNION SELECT store FROM entries WHERE state IN ('purging', 'purged', 'restoring')"""
+
+
+@dataclass(frozen=True)
+class Traces:
+    """What the journal says that a store holds."""
+
+    ids: set[str]
+    texts: dict[str, str]
+    """Digests, by id."""
+    dismissed: list[tuple[str, str, str]]
+    """Both ids, and the key of their texts."""
+    purged: set[str]
+
+
+@dataclass(frozen=True)
+class Relocation:
+    journal: Database
+    reports: Database
+    cache: Database
+
+    def decided(self) -> set[str]:
+        """The stores with decisions or Trash that only the journal holds."""
+        with self.journal.reading() as db:
+            return {store for (store,) in db.execute(_DECIDED)}
+
+    def inspected(self) -> set[str]:
+        with suppress(StateError), self.reports.reading() as db:
+            return {store for (store,) in db.execute("SELECT store FROM baselines")}
+        return set()
+
+    def separate(self) -> set[tuple[str, str]]:
+        with self.journal.reading() as db:
+            return {(store, other) for store, other in db.execute("SELECT * FROM separate_stores")}
+
+    def traces(self, store: str) -> Traces:
+        with self.journal.reading() as db:
+
+            def rows(columns: str, table: str, condition: str = "1") -> list[tuple[str, ...]]:
+                return list(
+                    map(
+                        tuple,
+                        db.execute(
+                            f"SELECT {columns} FROM {table} WHERE store = ? AND {condition}", (store,)
+                        ),
+                    )
+                )
+
+            named = rows("memory_id", "protections") + rows("old, new", "marks")
+            return Traces(
+                ids={memory_id for row in named for memory_id in row},
+                texts={row[0]: row[1] for row in rows("successor_id, successor_text", "entries")},
+                dismissed=[(old, new, texts) for old, new, texts in rows("old, new, texts", "dismissals")],
+                purged={row[0] for row in rows("memory_id", "entries", "state != 'restored'")},
+            )
+
+    def move(self, old: str, store: Store) -> None:
+        """The journal goes last, so a crash leaves the move to be found again. The others can be rebuilt."""
+        names = {"old": old, "new": store.uid, "key": store.key, "dir": str(store.data_dir)}
+        with suppress(StateError), self.cache.writing() as db:
+            db.execute("UPDATE OR IGNORE cache SET store = :new WHERE store = :old", names)
+            db.execute("DELETE FROM cache WHERE store = :old", names)
+        with suppress(StateError), self.reports.writing() as db:
+            _move_reports(db, names)
+        with self.journal.writing() as db:
+            for table in (*_DECISIONS, "edges"):
+                db.execute(f"UPDATE OR REPLACE {table} SET store = :new WHERE store = :old", names)
+            db.execute(
+                "UPDATE entries SET store = :new, store_key = :key, data_dir = :dir WHERE store = :old", names
+            )
+            db.execute("UPDATE log SET store = :new, store_key = :key WHERE store = :old", names)
+            db.execute("DELETE FROM separate_stores WHERE :old IN (store, other)", names)
+
+    def keep_separate(self, original: str, copy: str, held: list[str]) -> None:
+        """The copy gets the decisions on the memories that it holds. Trash stays with the original."""
+        names = {"old": original, "new": copy, "held": json.dumps(held)}
+        with self.journal.writing() as db:
+            for table in _DECISIONS:
+                columns = [row["name"] for row in db.execute(f"PRAGMA table_info({table})")]
+                wanted = (
+                    "memory_id IN (SELECT value FROM json_each(:held))" if table == "protections" else "1"
+                )
+                db.execute(
+                    f"INSERT OR IGNORE INTO {table} SELECT :new, {', '.join(columns[1:])} FROM {table}"
+                    f" WHERE store = :old AND {wanted}",
+                    names,
+                )
+            db.execute("INSERT OR IGNORE INTO separate_stores VALUES (:old, :new), (:new, :old)", names)
+
+
+def _move_reports(db: sqlite3.Connection, names: dict[str, str]) -> None:
+    """A store that has been inspected in its new place keeps that history."""
+    is_new = not db.execute("SELECT 1 FROM report_stores WHERE store = :new", names).fetchone()
+    if is_new:
+        db.execute(
+            "UPDATE report_stores SET store = :new, summary = json_set(summary, '$.uid', :new)"
+            " WHERE store = :old",
+            names,
+        )
+        for table in ("report_findings", "findings", "opinions", "baselines"):
+            db.execute(f"UPDATE OR IGNORE {table} SET store = :new WHERE store = :old", names)
+    for table in ("findings", "opinions", "baselines"):
+        db.execute(f"DELETE FROM {table} WHERE store = :old", names)

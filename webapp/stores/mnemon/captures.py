@@ -1,0 +1,70 @@
+"""The rows that a purge removes, and how they are saved.
+
+A memory has tens of ordinary edges, so they are saved in its record as bare rows. Only marks become `Edge`s.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from webapp.model import Capture, Edge
+from webapp.stores.base import Stale
+from webapp.stores.mnemon import marks, records
+
+
+@dataclass(frozen=True)
+class Rows:
+    insights: dict[str, dict[str, Any]]
+    """The live ones, by id."""
+    edge_columns: list[str]
+    edges: list[tuple[Any, ...]]
+    """Each with its rowid after its columns."""
+
+
+def of(memory_ids: Sequence[str], rows: Rows, user_version: int) -> list[Capture]:
+    if not rows.insights.keys() >= set(memory_ids):
+        raise Stale
+    source, target, kind = map(rows.edge_columns.index, ("source_id", "target_id", "edge_type"))
+    turn, never = {memory_id: at for at, memory_id in enumerate(memory_ids)}, len(memory_ids)
+    marking: list[list[Edge]] = [[] for _ in memory_ids]
+    plain: list[list[tuple[Any, ...]]] = [[] for _ in memory_ids]
+    for edge in rows.edges:
+        owner = min(turn.get(edge[source], never), turn.get(edge[target], never))
+        if edge[kind] in marks.TYPES and marks.to_mark(
+            row := dict(zip(rows.edge_columns, edge, strict=False))
+        ):
+            marking[owner].append(marks.to_edge(row))
+        else:
+            plain[owner].append(edge[:-1])
+    captures = []
+    for memory_id, its_marks, edges in zip(memory_ids, marking, plain, strict=True):
+        row = rows.insights[memory_id]
+        record = {
+            "user_version": user_version,
+            "row": records.dump(row),
+            "columns": rows.edge_columns,
+            "edges": edges,
+        }
+        captures.append(Capture(memory_id, _text(row["content"]), records.dump(record), tuple(its_marks)))
+    return captures
+
+
+def saved_row(capture: Capture, user_version: int) -> dict[str, Any]:
+    record = json.loads(capture.record)
+    row = records.load(record["row"])
+    if record["user_version"] != user_version:
+        row.pop("embedding", None)  # The width of its floats goes with the version.
+    return row
+
+
+def saved_edges(capture: Capture) -> list[Edge]:
+    """None for a purge by a release that kept every edge in the journal's own table."""
+    record = json.loads(capture.record)
+    return [
+        marks.to_edge(dict(zip(record["columns"], edge, strict=True))) for edge in record.get("edges", ())
+    ]
+
+
+def _text(content: object) -> str:
+    return content.decode("utf-8", "replace") if isinstance(content, bytes) else str(content or "")

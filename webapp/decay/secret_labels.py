@@ -6,6 +6,7 @@ import re
 
 from .keywords import STOP_WORDS, has_han
 from .secret_values import is_like_password, is_stand_in
+from .secret_words import ENDS_VALUE, IT_IS, LABELS, LINK, ORDINARY, ORDINARY_ENDINGS, ORDINARY_HAN, TOPICS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,81 +14,12 @@ if TYPE_CHECKING:
 
     Span = tuple[int, int]
 
-# Each kind of label, with stems of which it needs one. Compiling a pattern takes longer than a hook's work.
-_LABELS = {
-    "phrase": (
-        "phrase words фраз 助记词",
-        r"""pass\ ?phrase | (?:seed|recovery|mnemonic|wallet)[ _-](?:phrase|words) | сид-фраз\w+
-        | (?:секретн|мнемоническ)\w+\ фраз\w+ | фраз\w+\ восстановления | 助记词""",
-    ),
-    "password": (
-        "pass pw psk mdp senha wifi wi-fi kennwort contrase wachtwoord hasło парол кодовое"
-        " 密 授权 口令 パス 비밀",
-        r"""(?<!1)pass(?:words?|wd|code|wort) | (?<![a-z])(?:pwd?|psk|mdp|senha) | (?<=[a-z]_)pass
-        | wi-?fi[ _-]?key | kennwort | mot\ de\ passe | contraseña | wachtwoord | hasło
-        | парол[ьяюе]м? | кодовое\ слово | 密[码碼] | 授权码 | 口令 | パスワード | 비밀번호""",
-    ),
-    "api": ("key secret ключ", r"(?:api|secret|licen[cs]e|master)[ _-]?key | client[ _-]?secret | ключ\ api"),
-    "login": (
-        "log sign cred логин 登 账号",
-        r"(?:log(?:ged)?|sign(?:ed)?)[ -]?(?:in|on) | creds | credentials? | логин | 登[录陆] | 账号",
-    ),
-    "number": (
-        "pin puk ssn cv otp social code combination пин код 验证码",
-        r"""(?<![a-z])(?:pin(?:[ -]?code)?|puk|ssn|cv[vc]2?|otp) | social\ security | my\ social
-        | the\ (?:code|combination)(?=\ (?:to|for)\ )
-        | (?:access|door|gate|alarm|security|backup|recovery|unlock|wi-?fi)\ codes?
-        | (?<!\w)пин(?:-?код\w*)? | код\ (?:доступа|от|домофона) | 验证码""",
-    ),
-    "key": (
-        "pass key clé clave token secret schlüssel ключ токен секрет 钥 鑰 令牌",
-        r"""(?<![a-z])(?<!cache\ )(?<!idempotency.)(?:pass|keys?|clé|clave) | token | secret | schlüssel
-        | (?<!\w)(?:ключ|токен|секрет)(?:а|ом)? | [密秘私][钥鑰] | 令牌""",
-    ),
-}
-# What stands between a label and its value: perhaps what it is for, and then a sign or a verb.
-_LINK = r"""(?ix) (?:[_-](?:prod|dev|test|staging|old|new|\d+))? ["'`*_\])]{0,4}
-    (?: \ (?:number|we|i|that|for|of|to|on|at|für|vom|von|du|de|del|pour|para|для|от|к|на)
-        (?:\ [^\s:=,;]{1,40}(?<![.!?])){0,7}?
-      | \ [а-яё]{3,20} | \ \([^)\n]{1,60}\) | [^\W\da-zа-яё_]{1,8}? )??
-    (?: [\ \t*]{0,40}(?P<sign> =>? | > | :=? | ： | → | -> | \|)(?!/)
-      | (?: \ [—–-] | 's | \ (?P<to>to|на)
-          | \ (?:is|was|are|ist|war|lautet|est|es|era|é|это|теперь|был)(?:\ (?:now|still|just|jetzt))?
-          | (?:\ (?:is|was|has\ been|got))?\ (?:changed|set|reset|updated|rotated)\ to )[:\ ]
-      | 是[:：]? | 为 | 改成了? | は )
-    [\ \t]*(?:\*\*\s)? (?:(?<!=)\n[\ \t]*(?![-*\#|]))?"""
 _VALUE = (
     r"""\**(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`|[“«「„]([^”»」“\n]{1,200})[”»」“]|(%s))"""
 )
 _RUN = r"(?:(?!</)[^\s\u3000-\u9fff\uff00-\uffef]){1,200}"
-_IT_IS = (
-    r"(?i)(?:\bit(?:'s| is)(?: now)?|\bthey are|\bnew one(?:'s| is|:)|\bi now use|\bes ist(?: jetzt)?"
-    r"|das neue (?:ist|lautet)|теперь (?:он|это)|вот он:?|новый(?: —|:)|c'est(?: maintenant)?|ahora es) "
-    r"|(?:新的|现在|就)是 ?"
-)
 _SENTENCE_END = r"(?<!\n\d)[.!?](?=\s|$)|[。！？\n]"
 _REACH = 200
-
-_TOPICS = frozenset(
-    """manager managers policy policies reset resets rotation hashing hash field generator authentication auth
-    strength length rules bucket limit limits budget count usage refresh expiry pair store storage prompt
-    location file login 管理 管理器 学 策略 重置""".split()
-)
-_ORDINARY = STOP_WORDS | frozenset(
-    """above below empty blank weak strong long short wrong correct incorrect invalid valid secure safe same
-    different new old now never always only kept set sent held known unknown shown read put gone lost due
-    ready fine good bad optional mandatory random unique private public secret sensitive case-sensitive via
-    per none default whatever something simple complex hard easy written hidden forgotten given chosen taken
-    see ask use one two both either again available unavailable necessary present absent somewhere elsewhere
-    im nicht zu falsch abgelaufen sicher geheim leer neu obligatoria
-    dans le la les un une trop pas en el muy demasiado
-    неверный слабый сложный старый новый пустой слишком""".split()
-)
-_ENDS_VALUE = STOP_WORDS | frozenset(
-    "— – - # now lol btw haha though again today until since und et y".split()
-)
-_ORDINARY_ENDINGS = tuple("ed ing ly ся ен ован азан дан исан ет ит é ée ada ado iert".split())
-_ORDINARY_HAN = "在 不 由 通过 用 从 什么 否 必 加密 存 保存 错 空 随机 哪 多少 一个 每".split()
 
 
 def labelled(text: str) -> Iterator[Span]:
@@ -127,7 +59,7 @@ def names_one(sentence: str) -> bool:
 def _labels(text: str) -> Iterator[re.Match[str]]:
     """Each has its kind as `lastgroup`."""
     holds = text.lower().__contains__
-    kinds = [f"(?P<{kind}>{one})" for kind, (stems, one) in _LABELS.items() if any(map(holds, stems.split()))]
+    kinds = [f"(?P<{kind}>{one})" for kind, (stems, one) in LABELS.items() if any(map(holds, stems.split()))]
     for label in re.finditer("(?ix)" + "|".join(kinds), text) if kinds else ():
         following = text[label.end() : label.end() + 1]
         if not following.isalpha() or has_han(following) or has_han(label[0]):
@@ -137,12 +69,12 @@ def _labels(text: str) -> Iterator[re.Match[str]]:
 def _is_topic(text: str, label: re.Match[str]) -> bool:
     after = text[label.end() : label.end() + 20].lower()
     word = re.match(r"[ _-]?([a-z]*)", after)
-    return bool(word and word[1] in _TOPICS) or after[:2] in _TOPICS or after[:1] in _TOPICS
+    return bool(word and word[1] in TOPICS) or after[:2] in TOPICS or after[:1] in TOPICS
 
 
 def _given(text: str, label: re.Match[str]) -> Span | None:
     """The value that is assigned to the label, or that it is said to be."""
-    link = re.compile(_LINK).match(text, label.end())
+    link = re.compile(LINK).match(text, label.end())
     if not link:
         return _beside(text, label) if label.lastgroup == "password" else None
     found = re.compile(_VALUE % _RUN).match(text, link.end())
@@ -184,12 +116,12 @@ def _plain_words(text: str, start: int, is_phrase: bool, ends_clause: bool) -> S
     said = run[0].rstrip(".").split(" ") if run else []
     if is_phrase and len(said) >= 12 and all(word.isalpha() and word.islower() for word in said):
         return start, start + len(" ".join(said))
-    kept = next((at for at, word in enumerate(said) if word.lower() in _ENDS_VALUE), len(said))
+    kept = next((at for at, word in enumerate(said) if word.lower() in ENDS_VALUE), len(said))
     words = said[:kept]
-    if not words or words[0].lower().endswith(_ORDINARY_ENDINGS) or (ends_clause and kept < len(said)):
+    if not words or words[0].lower().endswith(ORDINARY_ENDINGS) or (ends_clause and kept < len(said)):
         return None
-    is_one = len(words) == 1 and len(words[0]) >= 4 and words[0].lower() not in _ORDINARY
-    is_several = len(words) >= 3 and sum(word.lower() in _ORDINARY for word in words) <= (
+    is_one = len(words) == 1 and len(words[0]) >= 4 and words[0].lower() not in ORDINARY
+    is_several = len(words) >= 3 and sum(word.lower() in ORDINARY for word in words) <= (
         words[0] == "correct"
     )
     if is_one or (is_several and all(word.isalpha() and not word.endswith("ed") for word in words)):
@@ -200,7 +132,7 @@ def _plain_words(text: str, start: int, is_phrase: bool, ends_clause: bool) -> S
 def _han_value(text: str, start: int) -> Span | None:
     value = re.compile(r"[^\W\d_]{2,12}(?!\w)").match(text, start)
     is_value = (
-        value and not value[0].startswith(tuple(_ORDINARY_HAN)) and not value[0].endswith(("的", "了", "吗"))
+        value and not value[0].startswith(tuple(ORDINARY_HAN)) and not value[0].endswith(("的", "了", "吗"))
     )
     return value.span() if value and is_value else None
 
@@ -216,7 +148,7 @@ def _nearby(text: str, label: re.Match[str], sentences: int) -> Iterator[Span]:
 
 def _referred_to(text: str, label: re.Match[str]) -> Iterator[Span]:
     """As in "I changed my password. It is now tulip."."""
-    said = re.compile(_IT_IS).search(text, label.end(), _end_of(text, label.end(), 2))
+    said = re.compile(IT_IS).search(text, label.end(), _end_of(text, label.end(), 2))
     if said and label.lastgroup == "api":
         runs = _runs(text, said.end(), _end_of(text, said.end(), 1))
         yield from [(start, end) for start, end in runs if is_like_password(text[start:end])][:1]
@@ -278,7 +210,7 @@ def _column(text: str, label: re.Match[str]) -> Iterator[Span]:
             if (
                 end - start >= 4
                 and not is_stand_in(text[start:end])
-                and text[start:end].lower() not in _ORDINARY
+                and text[start:end].lower() not in ORDINARY
             ):
                 yield start, end
 

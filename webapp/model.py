@@ -104,7 +104,7 @@ class Memory:
     is_protected: bool = False
     """By a protection that rides in its record."""
     first_seen: datetime | None = None
-    """When we first read it, if its store gives it no date."""
+    """When we first read it, if its store has no date for this text."""
     may_be_edited: bool = False
     """It was first seen just as another memory went, so some of its words may be older."""
 

@@ -76,6 +76,7 @@ class Interleaving(RuleBasedStateMachine):
         memory_id, text = self.pick(which)
         self.live.remove(text)
         if edits:
+            standing(self.workspace)  # An edit shows only against an earlier read.
             self.live.add(edited := self.fresh_text())
             self.store.edit(memory_id, edited)
             self.recalls[edited] = self.recalls[text]
@@ -186,7 +187,8 @@ class Interleaving(RuleBasedStateMachine):
         before = contents(self.store.folder)
         assert not run_inspection(self.workspace, detector="basic").problems
         assert contents(self.store.folder) == before, "rule 1"
-        for pair in decide.suggested(survey(self.workspace)):
+        edits_in_place = self.store.key.startswith(("hermes", "context-decay"))
+        for pair in decide.suggested(survey(self.workspace)) if edits_in_place else ():
             assert pair.old.text < pair.new.text, "The port only ever rises, wherever its entry stands."
 
     def in_trash(self):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.actions import mark, purge_now, restore_ids, run_inspection, standing
-from tests.support.kinds import Hermes, Mome
+from tests.support.kinds import ContextDecay, Hermes, Mome
 from webapp.governance import decide
 from webapp.governance.standing import survey
 
@@ -86,3 +86,12 @@ def test_a_restored_entry_keeps_its_age_and_one_that_is_said_again_is_new(worksp
     store.add(OLD)
     memories = standing(workspace).snapshot.memories
     assert memories[store["new"]].is_older_than(memories[store["old"]])
+
+
+def test_a_text_that_context_decay_overwrote_does_not_keep_the_old_date(workspace, tmp_path):
+    store = ContextDecay(tmp_path).fill({"york": YORK, "leeds": LEEDS})
+    assert found(workspace) == {(YORK, LEEDS, "superseded")}
+    store.edit(store["york"], PORTO)
+    bulk_workflow(workspace)
+    assert set(store.texts.values()) == {PORTO, LEEDS}
+    assert [verdict for *_, verdict in found(workspace)] == ["conflict"]

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from webapp.model import Finding, Memory, Span, Verdict
 
-DETECTOR_VERSION = 2
+DETECTOR_VERSION = 3
 """Raise it when a change alters the findings. Every store is then judged afresh, and not before."""
 
 OnStep = Callable[[str, float], None]

@@ -118,8 +118,9 @@ class Workspace:
         return self.memo.get(("snapshot", store.uid), reader.fingerprint(), reader.read)
 
     def _dated(self, store: Store, snapshot: Snapshot) -> Snapshot:
-        undated = [memory for memory in snapshot.memories.values() if memory.created_at is None]
-        dated = {m.id: m for m in Sightings(self.journal.file).date(store.uid, undated, self.now())}
+        # A tool that overwrites a text leaves it the date of the old one.
+        watched = [m for m in snapshot.memories.values() if m.created_at is None or snapshot.reuses_ids]
+        dated = {m.id: m for m in Sightings(self.journal.file).date(store.uid, watched, self.now())}
         return replace(snapshot, memories={**snapshot.memories, **dated}) if dated else snapshot
 
     def notices(self) -> list[str]:

@@ -1,7 +1,7 @@
-"""When we first saw each memory that its store gives no date. Their order in a file is not their age."""
+"""When we first saw each memory whose store cannot date it. Its order in a file is not its age."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -16,9 +16,9 @@ _Sighting = tuple[str | None, bool]
 class Sightings:
     file: Database
 
-    def date(self, store: str, undated: Sequence[Memory], now: datetime) -> list[Memory]:
-        """Records those that are new, and returns all with their first sighting."""
-        texts = [digest(memory.text) for memory in undated]
+    def date(self, store: str, memories: Sequence[Memory], now: datetime) -> list[Memory]:
+        """Records those that are new. Returns those whose only true date is their first sighting."""
+        texts = {digest(memory.text): memory.created_at for memory in memories}
         with self.file.reading() as db:
             known = _known(db, store)
             seen = _updated(db, store, known, texts, now)
@@ -31,9 +31,14 @@ class Sightings:
                 )
         return [
             replace(
-                memory, first_seen=datetime.fromisoformat(at) if at else None, may_be_edited=may_be_edited
+                memory,
+                created_at=None,
+                first_seen=datetime.fromisoformat(at) if at else None,
+                may_be_edited=is_edit,
             )
-            for memory, (at, may_be_edited) in zip(undated, map(seen.__getitem__, texts), strict=True)
+            for memory in memories
+            for at, is_edit in [seen[digest(memory.text)]]
+            if is_edit or memory.created_at is None
         ]
 
 
@@ -43,7 +48,11 @@ def _known(db: sqlite3.Connection, store: str) -> dict[str, _Sighting]:
 
 
 def _updated(
-    db: sqlite3.Connection, store: str, known: dict[str, _Sighting], texts: Sequence[str], now: datetime
+    db: sqlite3.Connection,
+    store: str,
+    known: dict[str, _Sighting],
+    texts: Mapping[str, datetime | None],
+    now: datetime,
 ) -> dict[str, _Sighting]:
     if not (known or texts):
         return {}
@@ -54,11 +63,13 @@ def _updated(
     some_went = bool(known.keys() - seen.keys() - set(texts))
     latest = max((at for at, _ in known.values() if at), default=None)
     moment = stamp(max(now, datetime.fromisoformat(latest) + timedelta(microseconds=1)) if latest else now)
-    for text in texts:
+    for text, created in texts.items():
         state, purged_at = purges.get(text, ("", ""))
         is_said_again = state in ("purged", "erased") and text in known and (known[text][0] or "") < purged_at
         if text in known and not is_said_again:
             seen[text] = known[text]
         else:
-            seen[text] = (None if state in ("restoring", "restored") else moment, some_went)
+            # A date from before our last look belongs to the text that this one has overwritten.
+            is_edit = some_went and (created is None or stamp(created) < (latest or ""))
+            seen[text] = (None if state in ("restoring", "restored") else moment, is_edit)
     return seen

@@ -22,6 +22,11 @@ def storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
+def words_of(text: str) -> set[str]:
+    """Chinese has no spaces, so each of its characters counts as a word."""
+    return set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold()))
+
+
 class Verdict(StrEnum):
     SUPERSEDED = "superseded"
     DUPLICATE = "duplicate"
@@ -105,8 +110,8 @@ class Memory:
     """By a protection that rides in its record."""
     first_seen: datetime | None = None
     """When we first read it, if its store has no date for this text."""
-    may_be_edited: bool = False
-    """It was first seen just as another memory went, so some of its words may be older."""
+    older_words: frozenset[str] = frozenset()
+    """Those that it shares with memories which went as it came. An edit may have left them alone."""
 
     def strength(self, now: datetime) -> float | None:
         return self.decay.at(now) if self.decay else None

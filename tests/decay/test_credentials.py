@@ -29,6 +29,9 @@ SECRETS = [
     "My API key is ‹tulip›.",
     "I use the token ‹9f8a7b6c› for deploys.",
     "My PIN is ‹4821›.",
+    "Login for the router: admin, ‹Sunny4Day›",
+    "creds bill:‹Spruce55!›",
+    "net use Z: //nas/share /user:bill ‹tulip›",
     "My card is ‹4111 1111 1111 1111›.",
     "I always log in with ‹tulip22!›",
     "I use ‹sk-abc123› for the model.",
@@ -119,3 +122,7 @@ def test_in_doubt_nothing_is_learned(text):
 )
 def test_a_quotation_is_masked_by_the_memory_that_it_quotes(quotation, masked):
     assert mask(quotation, "The password: `tulip-garden`") == masked
+
+
+def test_every_code_of_a_list_is_masked():
+    assert mask("Backup codes: 4410-9921, 7712-0034.") == f"Backup codes: {MASK}, {MASK}."

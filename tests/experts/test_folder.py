@@ -59,7 +59,10 @@ def test_a_stray_byte_is_refused_in_any_locale_with_the_way_to_convert(sample, s
     monkeypatch.setattr(locale, "getencoding", lambda: system)
     monkeypatch.setattr(mome_folder, "_QUIET_SECONDS", 0)
     sample.file("identity").write_bytes('[{"text": "Живу в Твери"},\n{"text": "caf'.encode() + b'\xe9"}]')
-    with pytest.raises(StoreError, match=r"identity\.json .* line 2 is not UTF-8 .* retype it.*iconv"):
+    with pytest.raises(StoreError, match=r"identity\.json .* line 2 is not UTF-8 .* retype"):
+        sample.read("identity")
+    sample.file("identity").write_bytes('[{"text": "Живу в Твери"}]'.encode("cp1251"))
+    with pytest.raises(StoreError, match=r"line 1 is not UTF-8 .*iconv"):
         sample.read("identity")
 
 

@@ -14,7 +14,7 @@ from tests.support.actions import (
     standing,
 )
 from tests.support.kinds import CHAIN, KINDS, Hermes, Mnemon
-from tests.support.stores import contents, empty_store
+from tests.support.stores import Db, contents, empty_store
 from webapp.governance.standing import survey
 
 
@@ -137,3 +137,25 @@ def test_a_backup_beside_a_store_raises_no_question(workspace, mnemon):
     shutil.copytree(mnemon.path.parent, mnemon.folder / "data" / "backup")
     assert survey(workspace).moves == []
     assert restore_batch(workspace, mnemon.batch).done == [mnemon["a"]]
+
+
+@pytest.mark.parametrize("one_by_one", [False, True])
+def test_stores_that_trade_names_keep_their_own_records(gc, workspace, mnemon, one_by_one):
+    data, docs = mnemon.folder / "data", empty_store(mnemon.folder, "docs")
+    docs.add("d1", "Docs are in Markdown.")
+    protect_ids(workspace, "d1")
+    (data / "default").rename(data / "work")
+    (data / "docs").rename(data / "default")
+    gc("moves", "--follow", *["--store", "default"] * one_by_one)
+    assert {s.store.name: s.protected for s in survey(workspace).standings} == {
+        "default": {"d1"},
+        "work": {mnemon["b"]},
+    }
+    gc("restore", "--batch", mnemon.batch)
+    assert (mnemon.db.live, mnemon["a"] in Db(data / "work" / "mnemon.db").live) == ({"d1"}, True)
+
+
+def test_a_restore_into_a_new_store_in_the_old_place_says_so(workspace, mnemon):
+    shutil.rmtree(mnemon.folder)
+    empty_store(mnemon.folder)
+    assert "Check that it is the store" in restore_batch(workspace, mnemon.batch).notes[0]

@@ -64,12 +64,21 @@ def test_a_copy_needs_no_direction(workspace, store):
     assert found(workspace) == {(OLD, longer, "duplicate")}
 
 
-def test_an_edit_elsewhere_in_an_entry_does_not_make_its_old_words_news(workspace, store):
-    store.fill({"old": f"{OLD} Olga likes tea."})
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (f"{OLD} Olga likes tea.", f"{OLD} Olga likes coffee."),
+        (OLD.rstrip("."), OLD),
+        (OLD.replace("listens", "lisens"), OLD),
+        (OLD, OLD.replace("API", "API now")),
+    ],
+)
+def test_an_edit_elsewhere_in_an_entry_does_not_make_its_old_words_news(workspace, store, before, after):
+    store.fill({"old": before})
     found(workspace)
     store.fill({"new": NEW})
     found(workspace)
-    store.edit(store["old"], f"{OLD} Olga likes coffee.")
+    store.edit(store["old"], after)
     assert [verdict for *_, verdict in found(workspace)] == ["conflict"]
 
 

@@ -94,3 +94,11 @@ def test_a_mark_does_not_revive_when_its_text_is_written_again(workspace, store)
     store.delete(store["a"])
     store.add(CHAIN["a"])
     assert (standing(workspace).marks, purge_now(workspace).done) == ({}, [])
+
+
+def test_a_purge_from_a_file_that_is_over_its_limit_can_be_undone(workspace, store):
+    store.add("x" * 3000)
+    before = store.whole
+    mark(workspace, store["a"], store["b"])
+    restore_batch(workspace, purge_now(workspace).batch)
+    assert store.whole == before

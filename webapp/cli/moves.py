@@ -26,15 +26,14 @@ def moves(session: Session, follow: bool, separate: bool, origin: Path | None) -
     if not (follow or separate):
         session.finish({"moves": rows}, lambda: _ask(session, asked))
     if not asked:
-        raise Refused(
-            f"We have no records of these stores in {origin}." if origin else "No store is in question."
-        )
+        none_there = f" No records of these stores are left under {origin}." if origin else ""
+        raise Refused(f"No store is in question.{none_there}")
     decide.answer_moves(session.workspace, asked, has_moved=follow)
 
     def show() -> None:
         for move in asked:
             how = "now has the Trash and decisions of" if follow else "is a separate store from"
-            session.out.say(f"{move.store.key} {how} the one in {move.origin_dir}.")
+            session.out.say(f"{move.store.key} {how} {move.origin_name}.")
 
     session.finish({"moves": rows}, show)
 

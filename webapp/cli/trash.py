@@ -76,7 +76,7 @@ def erase_texts(session: Session, batch: str | None, words: str | None, yes: boo
     found = trash.batch(workspace, batch) if batch else None
     chosen = erase.of_batch(workspace, found) if found else erase.held(workspace, words or "")
     if not chosen:
-        raise Refused("No text in Mnemon GC's files has those words.")
+        raise Refused("No text in Mnemon GC's files has those words. To search your stores: list --search")
     if not (yes and session.as_json):
         cells = [(mask(each.text), " ".join(each.batches), " ".join(each.live_in)) for each in chosen]
         session.out.table(("Text", "In Trash", "Live in"), cells)

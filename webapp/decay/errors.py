@@ -16,8 +16,13 @@ class Busy(StoreFileError):
 def refused_text(error: UnicodeDecodeError) -> tuple[int, str]:
     """The line of the first byte that cannot be decoded, and what the person can do about it."""
     line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+    text = error.object.decode(error.encoding, "replace")
+    bad = text.count("\ufffd")
+    cause = f"line {line:,} is not {error.encoding.upper()} text"
+    # Converting a file that is mostly right would garble the rest of it.
+    if sum(not character.isascii() for character in text) >= 2 * bad:
+        return line, f"{cause}. The rest of the file is, so retype what is damaged there and save it as UTF-8"
     return line, (
-        f"line {line:,} is not {error.encoding.upper()} text. If one character there is wrong, retype it. "
-        "If the file has another encoding, convert it (`iconv -f CP1252 -t UTF-8 FILE > NEW_FILE`), "
-        "or open it in that encoding and save it as UTF-8"
+        f"{cause}. Open the file in its own encoding and save it as UTF-8, or convert it, "
+        "as with `iconv -f CP1252 -t UTF-8 FILE > NEW_FILE`"
     )

@@ -30,6 +30,7 @@ def labelled(text: str) -> Iterator[Span]:
         given = _given(text, label)
         if given:
             yield given
+            yield from _more_codes(text, given[1]) if label.lastgroup == "number" else ()
         if label.lastgroup in ("password", "phrase") and not _is_topic(text, label):
             yield from _nearby(text, label, sentences=1 if given else 2)
             yield from _column(text, label)
@@ -146,6 +147,12 @@ def _nearby(text: str, label: re.Match[str], sentences: int) -> Iterator[Span]:
             yield start, end
 
 
+def _more_codes(text: str, start: int) -> Iterator[Span]:
+    while code := re.compile(r",? ((?=[\w-]*\d)[\w-]{6,20})(?![\w-])").match(text, start):
+        yield code.span(1)
+        start = code.end()
+
+
 def _referred_to(text: str, label: re.Match[str]) -> Iterator[Span]:
     """As in "I changed my password. It is now tulip."."""
     said = re.compile(IT_IS).search(text, label.end(), _end_of(text, label.end(), 2))
@@ -161,7 +168,7 @@ def _sign_in(text: str, label: re.Match[str]) -> Iterator[Span]:
     first = max(label.start() - 60, text.rfind("\n", 0, label.start()), 0)
     if not any(sign in text[first : label.end() + _REACH] for sign in "0123456789!@#$%^&*"):
         return
-    for found in re.compile(rf"(?: with| / | using| mit| с) ?({_RUN})").finditer(
+    for found in re.compile(rf"(?: with| / | using| mit| с|,|(?<=\w):(?! )) ?({_RUN})").finditer(
         text, first, _end_of(text, label.end(), 1)
     ):
         start, end = _trimmed(text, *found.span(1))
@@ -178,7 +185,7 @@ def _following(text: str, label: re.Match[str]) -> Iterator[Span]:
             r"(?i)\b(?:my|the|his|her|card)\b", text[: label.start()][-30:]
         )
         if number and number.start() - label.end() <= 50 and not is_verb:
-            yield number.span()
+            yield from (number.span(), *_more_codes(text, number.end()))
         return
     for at, (start, stop) in enumerate(_runs(text, label.end(), end)):
         is_next = not at and start > label.end() and stop - start >= 8

@@ -39,6 +39,7 @@ _PLACES = (
     (("sqlcmd", "zip", "mosquitto"), rf"(?:sqlcmd|zip|mosquitto_\w+){_SAME_COMMAND}-P ?{_ARGUMENT}"),
     (("ldap",), rf"ldap\w+{_SAME_COMMAND}-w {_ARGUMENT}"),
     (("smbclient",), rf"""smbclient{_SAME_COMMAND}-U ?['"]?[^\s%]+%([^\s'"`]+)"""),
+    (("/user:",), rf"/user:\S+ {_ARGUMENT}"),
     (("htpasswd",), rf"htpasswd -\w*b\w* \S+ \S+ {_ARGUMENT}"),
     (
         ("--",),

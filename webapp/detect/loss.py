@@ -7,7 +7,7 @@ from functools import lru_cache
 from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.lexicon import Role
 from webapp.detect.language.patterns import Change, find_change
-from webapp.detect.language.phrases import clauses, divide
+from webapp.detect.language.phrases import divide, is_compound
 from webapp.detect.language.reading import Reading
 from webapp.detect.language.terms import is_content
 from webapp.detect.timeline import is_tied_to_its_day
@@ -92,13 +92,14 @@ def would_lose(old: str, new: str) -> str:
     olds, news = statements(old), statements(new)
     changes = list(_changes(comparable(olds), comparable(news)))
     body = [statement for statement in olds if statement.kind is not Kind.HEADING]
-    if not changes and len(body) <= 1 and comparable(body) == body and not any(map(_is_compound, body)):
+    if (
+        not changes
+        and len(body) <= 1
+        and comparable(body) == body
+        and not any(is_compound(Reading(each)) for each in body)
+    ):
         return ""
     return lost(olds, news, changes)
-
-
-def _is_compound(statement: Statement) -> bool:
-    return len(clauses(Reading(statement))) > 1
 
 
 def _changes(olds: Sequence[Statement], news: Sequence[Statement]) -> Iterator[tuple[Alignment, Change]]:

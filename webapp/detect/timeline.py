@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from webapp.detect import explain
 from webapp.detect.job import Job, Judgement
-from webapp.model import Finding, Memory, Verdict
+from webapp.model import Finding, Memory, Verdict, words_of
 
 CONFLICT_SCORE = 0.5
 _SITTING = timedelta(minutes=10)
@@ -83,21 +83,14 @@ class Timeline:
     def _directed(
         self, old: Place, new: Place, judgement: Judgement, reverse: Judgement | None
     ) -> Judgement | None:
-        if self.is_ordered(old, new) and _is_all_news(self.memories[new], judgement):
-            return judgement
+        if self.is_ordered(old, new):
+            return judgement if _is_news(self.memories[new], judgement) else _undirected(judgement)
         settled_in_reverse = reverse is not None and reverse.says_direction
         if judgement.says_direction and not settled_in_reverse:
             return judgement
         if (settled_in_reverse and not judgement.says_direction) or (reverse and old > new):
             return None
-        if judgement.verdict is Verdict.DUPLICATE:
-            return judgement
-        return replace(
-            judgement,
-            verdict=Verdict.CONFLICT,
-            score=min(judgement.score, CONFLICT_SCORE),
-            reason=f"{judgement.reason} (their dates do not say which is newer)",
-        )
+        return _undirected(judgement)
 
     def _next_version(
         self, old: Place, candidates: Mapping[Place, Mapping[Place, Judgement]], chosen: Mapping[Place, Place]
@@ -120,9 +113,21 @@ class Timeline:
         return not (all_dated and self.is_ordered(old, new)) and old in _onward(new, chosen)
 
 
-def _is_all_news(new: Memory, judgement: Judgement) -> bool:
-    """An edit in place dates the whole entry anew, though the evidence may be a part that it left alone."""
-    return not new.may_be_edited or not any(map(str.isalnum, new.text.replace(judgement.evidence, "", 1)))
+def _is_news(new: Memory, judgement: Judgement) -> bool:
+    """An edit dates a whole entry anew, though it may have left alone the words that differ."""
+    differing = " ".join(new.text[start:end] for start, end in judgement.new_spans)
+    return not new.older_words or new.older_words.isdisjoint(words_of(differing))
+
+
+def _undirected(judgement: Judgement) -> Judgement:
+    if judgement.verdict is Verdict.DUPLICATE:
+        return judgement
+    return replace(
+        judgement,
+        verdict=Verdict.CONFLICT,
+        score=min(judgement.score, CONFLICT_SCORE),
+        reason=f"{judgement.reason} (their dates do not say which is newer)",
+    )
 
 
 def _onward(place: Place, chosen: Mapping[Place, Place]) -> Iterator[Place]:

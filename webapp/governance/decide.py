@@ -151,5 +151,4 @@ def answer_moves(workspace: Workspace, asked: Sequence[moves.Move], has_moved: b
     if has_moved and not len({m.origin for m in asked}) == len({m.store for m in asked}) == len(asked):
         raise Refused("More than one move is possible. Name the store, and the folder that it came from.")
     with exclusively(workspace):
-        for move in asked:
-            moves.answer(workspace, move, has_moved)
+        moves.answer(workspace, asked, has_moved)

@@ -47,7 +47,7 @@ class Erased:
     @property
     def said(self) -> str:
         extent = "from some of" if self.failures else "from"
-        return f"Erased the text of {phrases.count(self.count, 'memory')} {extent} Mnemon GC's files."
+        return f"Erased {phrases.count(self.count, 'text')} {extent} Mnemon GC's files."
 
 
 def held(workspace: Workspace, words: str = "") -> list[Held]:

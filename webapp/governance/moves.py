@@ -8,7 +8,7 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from webapp import files, stores
@@ -33,11 +33,15 @@ class Move:
         return uid_parts(self.origin)[2]
 
     @property
-    def question(self) -> str:
+    def origin_name(self) -> str:
         kind, name, place = uid_parts(self.origin)
+        return f"{kind}:{name} in {place}"
+
+    @property
+    def question(self) -> str:
         return (
-            f"{self.store.key} in {self.store.data_dir} holds memories that we know from {kind}:{name} in "
-            f"{place}. Has that store moved here, or are they two stores?"
+            f"{self.store.key} in {self.store.data_dir} holds memories that we know from "
+            f"{self.origin_name}. Has that store moved here, or are they two stores?"
         )
 
     def command(self, answer: str) -> str:
@@ -87,15 +91,21 @@ def require_answered(asked: Iterable[Move], uid: str) -> None:
             )
 
 
-def answer(workspace: Workspace, move: Move, has_moved: bool) -> None:
+def answer(workspace: Workspace, asked: Sequence[Move], has_moved: bool) -> None:
     """The caller holds the lock for changes."""
-    if has_moved:
-        _move(workspace, move)
-        return
-    _records(workspace).keep_separate(
-        move.origin, move.store.uid, list(workspace.read_bare(move.store).memories)
-    )
-    _log(workspace, move, "separate")
+    set_aside: dict[str, str] = {}
+    for move in asked:
+        if has_moved:
+            set_aside |= _move(workspace, replace(move, origin=set_aside.get(move.origin, move.origin)))
+        else:
+            held = list(workspace.read_bare(move.store).memories)
+            _records(workspace).keep_separate(move.origin, move.store.uid, held)
+            _log(workspace, move, "separate")
+
+
+def is_unfamiliar(workspace: Workspace, store: Store) -> bool:
+    """Whether it holds none of the memories that our decisions there are about."""
+    return _share(workspace, store.uid, store, by_journal=True) == 0
 
 
 def named(workspace: Workspace, origin_dir: Path | None) -> list[Move]:
@@ -189,10 +199,17 @@ def _compared(workspace: Workspace, uid: str, snapshot: Snapshot, by_journal: bo
     return sum(expected) / len(expected) if expected else None
 
 
-def _move(workspace: Workspace, move: Move) -> None:
-    _records(workspace).move(move.origin, move.store)
+def _move(workspace: Workspace, move: Move) -> dict[str, str]:
+    """Records of a store that had this place before are set aside, to follow it. Returns their new uid."""
+    records, store, set_aside = _records(workspace), move.store, {}
+    if store.uid in records.decided() and is_unfamiliar(workspace, store):
+        former = replace(store, data_dir=store.data_dir / f"(until {workspace.now():%Y-%m-%d %H.%M.%S})")
+        records.move(store.uid, former)
+        set_aside[store.uid] = former.uid
+    records.move(move.origin, store)
     _log(workspace, move, "follow")
     workspace.memo.clear()
+    return set_aside
 
 
 def _log(workspace: Workspace, move: Move, action: str) -> None:

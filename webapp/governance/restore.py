@@ -61,7 +61,12 @@ def _home(workspace: Workspace, uid: str, outcome: Outcome) -> Store:
     """A store that is not in use takes a restore only if no store in use looks like it."""
     moves.require_answered(moves.questions(workspace), uid)
     with suppress(Problem):
-        return workspace.store(uid)
+        store = workspace.store(uid)
+        if moves.is_unfamiliar(workspace, store):
+            outcome.notes.append(
+                f"{store.path} no longer holds the successor. Check that it is the store you mean."
+            )
+        return store
     if workspace.data_dir or workspace.store_key or not moves.is_there(uid):
         raise Refused(moves.not_found(uid))
     store = workspace.store_anywhere(uid)

@@ -127,4 +127,4 @@ class Consultation:
 
 def _is_ordered(finding: Finding) -> bool:
     """Otherwise the model took our word for which is the newer, and we do not know."""
-    return finding.old.is_older_than(finding.new) and not finding.new.may_be_edited
+    return finding.old.is_older_than(finding.new) and not finding.new.older_words

@@ -47,7 +47,7 @@ _JOURNAL = (
     """
     ALTER TABLE protections ADD COLUMN before_immunity TEXT;
     CREATE TABLE sightings (
-        store TEXT, text_digest TEXT, at TEXT, may_be_edited INTEGER NOT NULL,
+        store TEXT, text_digest TEXT, at TEXT, words TEXT NOT NULL, older_words TEXT,
         PRIMARY KEY (store, text_digest)
     );
     CREATE TABLE separate_stores (store TEXT, other TEXT, PRIMARY KEY (store, other));

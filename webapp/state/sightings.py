@@ -1,15 +1,22 @@
 """When we first saw each memory whose store cannot date it. Its order in a file is not its age."""
 
 import sqlite3
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from webapp.model import Memory, digest
+from webapp.model import Memory, digest, words_of
 from webapp.state.database import Database, stamp
 
-_Sighting = tuple[str | None, bool]
-"""When, if that is known, and whether another memory went at the same time."""
+
+class _Sighting(NamedTuple):
+    at: str | None
+    words: str
+    """Short hashes, kept while the memory is live, by which an edit of it is compared with it."""
+    older_words: str | None
+    """Set if it may be an edit: the hashes of its words that were there before."""
 
 
 @dataclass(frozen=True)
@@ -18,58 +25,66 @@ class Sightings:
 
     def date(self, store: str, memories: Sequence[Memory], now: datetime) -> list[Memory]:
         """Records those that are new. Returns those whose only true date is their first sighting."""
-        texts = {digest(memory.text): memory.created_at for memory in memories}
+        by_text = {digest(memory.text): memory for memory in memories}
         with self.file.reading() as db:
             known = _known(db, store)
-            seen = _updated(db, store, known, texts, now)
+            seen = _updated(db, store, known, by_text, now)
         if seen != known:
             with self.file.writing() as db:
-                seen = _updated(db, store, _known(db, store), texts, now)
+                seen = _updated(db, store, _known(db, store), by_text, now)
                 db.execute("DELETE FROM sightings WHERE store = ?", (store,))
-                db.executemany(
-                    "INSERT INTO sightings VALUES (?, ?, ?, ?)", [(store, text, *seen[text]) for text in seen]
-                )
-        return [
-            replace(
-                memory,
-                created_at=None,
-                first_seen=datetime.fromisoformat(at) if at else None,
-                may_be_edited=is_edit,
-            )
-            for memory in memories
-            for at, is_edit in [seen[digest(memory.text)]]
-            if is_edit or memory.created_at is None
-        ]
+                rows = [(store, text, *sighting) for text, sighting in seen.items()]
+                db.executemany("INSERT INTO sightings VALUES (?, ?, ?, ?, ?)", rows)
+        sighted = ((memory, seen[digest(memory.text)]) for memory in memories)
+        return [_dated(m, s) for m, s in sighted if m.created_at is None or s.older_words is not None]
+
+
+def _hash(word: str) -> str:
+    """Too short to be turned back into the word. A collision only makes a finding a conflict."""
+    return f"{zlib.crc32(word.encode()) & 0xFFF:03x}"
+
+
+def _dated(memory: Memory, sighting: _Sighting) -> Memory:
+    older = set((sighting.older_words or "").split())
+    return replace(
+        memory,
+        created_at=None,
+        first_seen=datetime.fromisoformat(sighting.at) if sighting.at else None,
+        older_words=frozenset(word for word in words_of(memory.text) if older and _hash(word) in older),
+    )
 
 
 def _known(db: sqlite3.Connection, store: str) -> dict[str, _Sighting]:
-    rows = db.execute("SELECT text_digest, at, may_be_edited FROM sightings WHERE store = ?", (store,))
-    return {text: (at, bool(may_be_edited)) for text, at, may_be_edited in rows}
+    rows = db.execute("SELECT text_digest, at, words, older_words FROM sightings WHERE store = ?", (store,))
+    return {text: _Sighting(*rest) for text, *rest in rows}
 
 
 def _updated(
-    db: sqlite3.Connection,
-    store: str,
-    known: dict[str, _Sighting],
-    texts: Mapping[str, datetime | None],
-    now: datetime,
+    db: sqlite3.Connection, store: str, known: dict[str, _Sighting], live: Mapping[str, Memory], now: datetime
 ) -> dict[str, _Sighting]:
-    if not (known or texts):
+    if not (known or live):
         return {}
     rows = db.execute("SELECT text_digest, state, at FROM entries WHERE store = ? ORDER BY id", (store,))
     purges = {text: (state, at) for text, state, at in rows}
     # What is in Trash keeps its date, or a restore would make the oldest memory the newest.
-    seen = {text: known[text] for text in known if purges.get(text, ("restored",))[0] != "restored"}
-    some_went = bool(known.keys() - seen.keys() - set(texts))
-    latest = max((at for at, _ in known.values() if at), default=None)
+    in_trash = [text for text in known if purges.get(text, ("restored",))[0] != "restored"]
+    seen = {text: known[text]._replace(words="") for text in in_trash}
+    went = known.keys() - seen.keys() - live.keys()
+    older = {word for text in went for word in known[text].words.split()}
+    latest = max((sighting.at for sighting in known.values() if sighting.at), default="")
     moment = stamp(max(now, datetime.fromisoformat(latest) + timedelta(microseconds=1)) if latest else now)
-    for text, created in texts.items():
+    for text, memory in live.items():
         state, purged_at = purges.get(text, ("", ""))
-        is_said_again = state in ("purged", "erased") and text in known and (known[text][0] or "") < purged_at
+        words = sorted(set(map(_hash, words_of(memory.text))))
+        is_said_again = state in ("purged", "erased") and text in known and (known[text].at or "") < purged_at
         if text in known and not is_said_again:
-            seen[text] = known[text]
-        else:
-            # A date from before our last look belongs to the text that this one has overwritten.
-            is_edit = some_went and (created is None or stamp(created) < (latest or ""))
-            seen[text] = (None if state in ("restoring", "restored") else moment, is_edit)
+            seen[text] = known[text]._replace(words=" ".join(words))
+            continue
+        # A date from before our last look belongs to the text that this one has overwritten.
+        is_edit = went and (memory.created_at is None or stamp(memory.created_at) < latest)
+        seen[text] = _Sighting(
+            at=None if state in ("restoring", "restored") else moment,
+            words=" ".join(words),
+            older_words=" ".join(filter(older.__contains__, words)) if is_edit else None,
+        )
     return seen

@@ -109,8 +109,8 @@ class _Writer:
         entries = _entries(self.store)
         if not entries.keys() >= set(memory_ids):
             raise Stale
-        found = places.in_turn(list(entries), memory_ids)
-        return [Capture(entry_id, entries[entry_id], json.dumps(found[entry_id])) for entry_id in memory_ids]
+        found, size = places.in_turn(list(entries), memory_ids), len(SEPARATOR.join(entries.values()))
+        return [Capture(i, entries[i], json.dumps({**found[i], "size": size})) for i in memory_ids]
 
     def remove(self, captures: Sequence[Capture], check: Callable[[], None]) -> None:
         with self._locked():
@@ -129,7 +129,8 @@ class _Writer:
             if len(ids) == len(entries):
                 return
             size, limit = len(SEPARATOR.join(texts)), _limit(self.store)[0]
-            if size > limit:
+            # A file that was over its limit before the purge may be as large again.
+            if size > max(limit, *(json.loads(capture.record).get("size", 0) for capture in captures)):
                 raise Refused(
                     f"It no longer fits: {self.store.path.name} would have {size:,} of {limit:,} characters. "
                     f"Make room, or raise memory.{self.store.name}_char_limit in Hermes' config.yaml."

@@ -1,5 +1,6 @@
 """The parts of a statement that can each be true or outdated by themselves."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -16,6 +17,7 @@ from webapp.text.tokens import Token
 Phrase = Sequence[Token]
 
 _PAUSES = frozenset(",;—–|。!?")
+_SETTING = re.compile(r"(?:^|\s)\w+=\S")
 _ASIDES = frozenset("( with for as in on at from since after before during when if для в на с по".split())
 
 
@@ -36,20 +38,20 @@ def phrases(reading: Reading) -> list[Phrase]:
     return [group for group in groups if group] or [reading.all_tokens]
 
 
-def clauses(reading: Reading) -> list[Phrase]:
-    """The phrases that say enough to be facts by themselves, unlike a label, an aside or a list's item."""
+def is_compound(reading: Reading) -> bool:
+    """Whether one sentence holds several facts: clauses, a list of three, or settings as in "a=1 b=2"."""
     body = reading.all_tokens[reading.body].start if reading.label else 0
-    return [
-        phrase for phrase in phrases(reading) if phrase[0].start >= body and _says_enough(reading, phrase)
-    ]
+    parts = [part for part in phrases(reading) if part[0].start >= body and part[0].word not in _ASIDES]
+    clauses = sum(_says_enough(reading, part) for part in parts)
+    return clauses > 1 or len(parts) > 2 or len(_SETTING.findall(reading.statement.text)) > 1
 
 
 def _says_enough(reading: Reading, phrase: Phrase) -> bool:
-    opener, content = phrase[0].word, sum(map(is_content, phrase))
-    if opener in _ASIDES or (opener == "and" and len(phrase) < 4):
+    if phrase[0].word == "and" and len(phrase) < 4:
         return False
+    said = sum(is_content(token) or lexicon.ROLES.get((token.word,)) is Role.NEGATION for token in phrase)
     follows_comma = reading.statement.plain[: phrase[0].start].rstrip().endswith(",")
-    return content >= (3 if follows_comma else 2)
+    return said >= (3 if follows_comma else 2)
 
 
 def _is_pause(reading: Reading, at: int) -> bool:

@@ -168,7 +168,7 @@ def test_a_change_of_mind_by_keyboard(visit, db):
     page.keyboard.press("u")
     expect(page.get_by_text("Restored 1 memory, marked as before")).to_be_visible()
     assert db.native_marks == marks
-    page.keyboard.press("P")
+    press(page, "Purge marked")
     press(page.get_by_role("dialog"), "Purge 1 memory")
     expect(page.get_by_text("Purged 1 memory")).to_be_visible()
     page.goto("/trash")

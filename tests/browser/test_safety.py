@@ -2,10 +2,17 @@
 
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.actions import mark, protect_ids, purge_now, run_inspection
 from tests.support.stores import Db, files_holding
+
+
+@pytest.fixture(autouse=True)
+def no_download(workspace):
+    """A failed download of the models would refresh the page under a click."""
+    workspace.settings_file.save({"detector": "basic"})
 
 
 def press(scope, name):
@@ -50,6 +57,7 @@ def test_protections_that_no_longer_hold_are_shown_and_settled(visit, chain, wor
     chain.forget("x")
     chain.sql("UPDATE insights SET access_count = 0")
     page = visit()
+    page.reload()
     press(page, "Clear")
     expect(page.get_by_text("1 protection lapsed")).to_have_count(0)
     press(page, "Protect again")

@@ -37,6 +37,12 @@ document.addEventListener("finding", (event) => {
   else event.stopPropagation();
 }, true);
 
+// A refresh would remove a pressed button, and its notice would be lost. The reply refreshes the page anyway.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const isActing = document.querySelector("#page :is(button, .callout)[hx-post].htmx-request");
+  if (detail.target.id === "page" && isActing) detail.shouldSwap = false;
+});
+
 // A refresh must follow the address, which a search changes.
 document.addEventListener("htmx:configRequest", (event) => {
   if (event.detail.elt.id === "page") event.detail.path = location.pathname + location.search;

@@ -19,7 +19,7 @@ from tests.support.actions import mark, plan, protect_ids, restore_batch, run_in
 from tests.support.kinds import KINDS
 from tests.support.rounds import examples
 from tests.support.stores import contents, files_holding
-from webapp.governance import decide, erase, purge, restore, trash
+from webapp.governance import decide, erase, purge, reporting, restore, trash
 from webapp.governance.standing import survey
 from webapp.governance.workspace import Workspace
 
@@ -67,7 +67,11 @@ class Interleaving(RuleBasedStateMachine):
 
     @rule()
     def agent_adds_two_facts(self):
-        self.live.add(text := self.fresh_text(f" Olga owns rack r{self.written}x."))
+        self.live.add(
+            text := self.fresh_text(
+                f" Olga owns rack r{self.written}x. Its password is zq7pass{self.written}."
+            )
+        )
         self.store.add(text)
 
     @precondition(lambda self: len(self.live) > 2)
@@ -182,10 +186,24 @@ class Interleaving(RuleBasedStateMachine):
         assert files_holding(self.workspace.state_dir, text) == []
         self.purged.remove(text)
 
+    @precondition(lambda self: not self.store.key.startswith("mnemon"))
+    @rule()
+    def a_stray_byte_comes_and_goes(self):
+        shown, sound = plan(self.workspace).confirmed, self.store.path.read_bytes()
+        damaged = sound.replace(b"The port", b"The p\xf6rt", 1)
+        if damaged != sound:
+            self.store.path.write_bytes(damaged)
+            assert "is not UTF-8" in " ".join(survey(self.workspace).problems), "rule 9"
+            assert not purge.purge(self.workspace, shown).done
+            assert self.store.path.read_bytes() == damaged, "rule 9"
+            self.store.path.write_bytes(sound)
+
     @rule()
     def the_schedule_inspects(self):
         before = contents(self.store.folder)
-        assert not run_inspection(self.workspace, detector="basic").problems
+        report = run_inspection(self.workspace, detector="basic")
+        assert not report.problems
+        assert b"zq7" not in reporting.export(self.workspace, report, "json"), "rule 10"
         assert contents(self.store.folder) == before, "rule 1"
         edits_in_place = self.store.key.startswith(("hermes", "context-decay"))
         for pair in decide.suggested(survey(self.workspace)) if edits_in_place else ():

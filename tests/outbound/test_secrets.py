@@ -10,7 +10,7 @@ from tests.support.kinds import ContextDecay, Mome
 from tests.support.stores import files_holding
 from webapp.agents import purging, tools
 from webapp.decay.credentials import MASK
-from webapp.governance import inspect, reporting, schedule
+from webapp.governance import experts, inspect, reporting, schedule
 from webapp.web.access import Access
 from webapp.web.app import create_app
 from webapp.web.dashboard import Dashboard
@@ -76,6 +76,7 @@ def test_a_mark_does_not_copy_a_secret_into_the_store(workspace, store):
 def test_the_engines_hand_out_no_stored_secret_and_store_no_new_one(workspace, tmp_path):
     mome, decay = Mome(tmp_path).fill({"a": TEXTS["a"]}), ContextDecay(tmp_path).fill({"a": TEXTS["a"]})
     assert_masked(tools.call(workspace, "mome_search", {"query": "staging password", "expert": "knowledge"}))
+    assert_masked(experts.engine(workspace).context("What is the staging password?"))
     assert_masked(Agent(decay.path.parent, "agent").ask("What is the staging password?"))
     refused = tools.call(workspace, "mome_store", {"expert": "identity", "fact": "My password is hunter2."})
     assert ("password or key" in refused["error"], files_holding(mome.folder, "hunter2")) == (True, [])

@@ -48,4 +48,4 @@ def erase_batch(workspace, batch):
 
 
 def protect_ids(workspace, *ids, protected=True):
-    return (protect.protect if protected else protect.unprotect)(workspace, targets(workspace, *ids))
+    return protect.protect(workspace, targets(workspace, *ids), protected)

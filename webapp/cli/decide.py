@@ -88,5 +88,5 @@ def protect(session: Session, ids: tuple[str, ...]) -> None:
 def unprotect(session: Session, ids: tuple[str, ...]) -> None:
     """Take back a protection, or clear one that has lapsed."""
     targets, unknown = each_found(ids, partial(protection.find, survey(session.workspace)))
-    outcome = protection.unprotect(session.workspace, targets).besides(unknown)
+    outcome = protection.protect(session.workspace, targets, protected=False).besides(unknown)
     session.finish_action("unprotected", outcome, "Took back the protection of {}.")

@@ -15,22 +15,12 @@ from webapp.model import Memory
 from webapp.stores.base import Immunising, Protecting
 
 
-def protect(workspace: Workspace, targets: Iterable[Target]) -> Outcome:
+def protect(workspace: Workspace, targets: Iterable[Target], protected: bool = True) -> Outcome:
     outcome = Outcome()
     with Writers(workspace) as writers:
         for target in targets:
             with outcome.attempt(target.memory.id):
-                _protect(workspace, writers, target)
-                outcome.done.append(target.memory.id)
-    return outcome
-
-
-def unprotect(workspace: Workspace, targets: Iterable[Target]) -> Outcome:
-    outcome = Outcome()
-    with Writers(workspace) as writers:
-        for target in targets:
-            with outcome.attempt(target.memory.id):
-                _unprotect(workspace, writers, target)
+                (_protect if protected else _unprotect)(workspace, writers, target)
                 outcome.done.append(target.memory.id)
     return outcome
 

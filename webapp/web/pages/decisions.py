@@ -88,14 +88,18 @@ def protect() -> Response:
 
 @blueprint.post("/unprotect")
 def unprotect() -> Response:
-    return report(protection.unprotect(workspace(), _targets()), "Took back the protection of {}.")
+    return report(
+        protection.protect(workspace(), _targets(), protected=False), "Took back the protection of {}."
+    )
 
 
 @blueprint.post("/unprotect/lapsed")
 def clear_lapsed() -> Response:
     shown = references("memory", 2)
     lapsed = [t for t in protection.lapsed(surveyed()) if [t.store.uid, t.memory.id] in shown]
-    return report(protection.unprotect(workspace(), lapsed), "Cleared the lapsed protection of {}.")
+    return report(
+        protection.protect(workspace(), lapsed, protected=False), "Cleared the lapsed protection of {}."
+    )
 
 
 @blueprint.post("/moves/<any(follow, separate):answer>")

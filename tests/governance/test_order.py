@@ -1,5 +1,7 @@
 """Memories with no dates, whose order in a file is not their age."""
 
+import shutil
+
 import pytest
 
 from tests.support.actions import mark, purge_now, restore_ids, run_inspection, standing
@@ -104,3 +106,14 @@ def test_a_text_that_context_decay_overwrote_does_not_keep_the_old_date(workspac
     bulk_workflow(workspace)
     assert set(store.texts.values()) == {PORTO, LEEDS}
     assert [verdict for *_, verdict in found(workspace)] == ["conflict"]
+
+
+def test_a_copy_does_not_forget_which_text_was_overwritten(workspace, tmp_path, monkeypatch):
+    store = ContextDecay(tmp_path).fill({"york": YORK, "leeds": LEEDS, "tea": "Tea is at four."})
+    found(workspace)
+    store.edit(store["york"], PORTO)
+    found(workspace)
+    store.move(tmp_path / "copy", monkeypatch, shutil.copytree)
+    decide.answer_moves(workspace, survey(workspace).moves, has_moved=True)
+    bulk_workflow(workspace)
+    assert PORTO in store.texts.values()

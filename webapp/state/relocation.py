@@ -11,6 +11,7 @@ from webapp.state.database import Database
 
 _DECISIONS = ("protections", "dismissals", "marks", "sightings")
 _DECIDED = """SELECT store FROM protections UNION SELECT store FROM dismissals UNION SELECT store FROM marks
+    UNION SELECT store FROM sightings WHERE older_words NOT NULL
     UNION SELECT store FROM entries WHERE state IN ('purging', 'purged', 'restoring')"""
 
 
@@ -33,7 +34,7 @@ class Relocation:
     cache: Database
 
     def decided(self) -> set[str]:
-        """The stores with decisions or Trash that only the journal holds."""
+        """The stores with decisions, Trash or seen edits, which only the journal holds."""
         with self.journal.reading() as db:
             return {store for (store,) in db.execute(_DECIDED)}
 

@@ -23,14 +23,25 @@ _MODELS, _ENVIRONMENT = files.model_cache(), dict(os.environ)
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """No test sees the stores, settings or models of whoever runs it."""
+def _isolated(tmp_path, monkeypatch):
+    """No test sees the stores, settings or models of whoever runs it. No parameter may take this name."""
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     monkeypatch.setenv("MNEMON_GC_HOME", str(tmp_path / "gc"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    for variable in ("MNEMON_DATA_DIR", "LIBREFANG_HOME", "HERMES_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"):
+    for variable in (
+        "MNEMON_DATA_DIR",
+        "LIBREFANG_HOME",
+        "HERMES_HOME",
+        "LOCALAPPDATA",
+        "XDG_CACHE_HOME",
+        "XDG_CONFIG_HOME",
+    ):
         monkeypatch.delenv(variable, raising=False)
+
+
+@pytest.fixture
+def home(tmp_path):
     return tmp_path / "gc"
 
 

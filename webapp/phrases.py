@@ -1,6 +1,9 @@
 """Counts and times in words, the same on pages and in the terminal."""
 
 import re
+import shlex
+import sys
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
@@ -65,3 +68,17 @@ def _local(moment: datetime) -> datetime:
         return moment.astimezone()
     except (OverflowError, OSError, ValueError):  # Stores can hold years that the platform cannot convert.
         return moment
+
+
+def command(words: Iterable[str]) -> str:
+    """As it is typed in this platform's shell."""
+    if sys.platform == "win32":
+        return " ".join(map(_for_windows, words))
+    return shlex.join(words)
+
+
+def _for_windows(word: str) -> str:
+    """Double quotes are all that cmd and PowerShell share. A backslash before one would escape it."""
+    if re.fullmatch(r"[\w:\\/.=+-]+", word):
+        return word
+    return '"' + re.sub(r'(\\*)("|$)', lambda found: found[1] * 2 + found[2] * 2, word) + '"'

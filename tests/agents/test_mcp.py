@@ -59,12 +59,24 @@ def test_anything_but_yes_deletes_nothing(chain, mode):
         types.ElicitResult(action="decline"),
         types.ElicitResult(action="cancel"),
         types.ElicitResult(action="accept", content={"confirm": False}),
+        types.ElicitResult(action="accept"),
+        types.ElicitResult(action="accept", content={}),
+        types.ElicitResult(action="accept", content={"confirm": "yes"}),
+        # On the newer protocol, a client keeps its error to itself and never calls again.
+        *[types.ErrorData(code=-32603, message="No dialog.")] * (mode == "legacy"),
     ]
-    calls = [(PURGE, {})] * 3 + [(PURGE, {"answer": {"confirm": True}}), (PURGE, {"store": "nope"})]
+    calls = [(PURGE, {})] * len(answers) + [
+        (PURGE, {"answer": {"confirm": True}}),
+        (PURGE, {"store": "nope"}),
+    ]
     results, questions = talk(calls, lambda asked: answers[asked - 1], mode)
-    assert all("did not confirm" in result.structured_content["message"] for result in results[:3])
-    assert [result.is_error for result in results[3:]] == [True, True]
-    assert (len(questions), len(chain.live)) == (3, 4)
+    for result in results[:-2]:
+        message = result.structured_content["message"]
+        assert "othing was deleted" in message
+        assert "running `mnemon-gc purge-superseded` in their own terminal" in message
+    assert [result.is_error for result in results] == [False] * len(answers) + [True, True]
+    assert "no store “nope”" in results[-1].content[0].text
+    assert (len(questions), len(chain.live)) == (len(answers), 4)
 
 
 @both_protocols

@@ -8,7 +8,8 @@ import anyio.to_thread
 from mcp import types
 from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
 from mcp.server.mcpserver import Context, Elicit, MCPServer, Resolve
-from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.shared.exceptions import MCPError
 from pydantic import BaseModel, Field
 
 from webapp import __version__
@@ -24,7 +25,7 @@ _INSTRUCTIONS = (
 
 
 class Confirmation(BaseModel):
-    confirm: bool = Field(title="Purge these memories")
+    confirm: bool = Field(strict=True, title="Purge these memories")
 
 
 class Server(MCPServer[None]):
@@ -56,6 +57,10 @@ class Server(MCPServer[None]):
                 return await super().call_tool(name, dict(tools.checked(name, arguments)), context)
             except Problem as problem:
                 return _result({"error": str(problem)})
+            except UnexpectedToolError:
+                raise
+            except (ToolError, MCPError):
+                pass  # The client's answer was an error, or did not fill the form: as if it could not ask.
         return _result(await anyio.to_thread.run_sync(partial(tools.call, self._workspace, name, arguments)))
 
     def _add_purge(self) -> None:

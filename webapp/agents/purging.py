@@ -1,7 +1,6 @@
 """What `mnemon_gc_purge_superseded` shows the person, and what it tells the agent."""
 
 import json
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -79,9 +78,8 @@ def confirmed(proposal: Proposal) -> dict[str, Any]:
 
 
 def declined(proposal: Proposal) -> dict[str, Any]:
-    return _reply(
+    return _with_directions(
         proposal,
-        Outcome(),
         "The person did not confirm, so nothing was deleted. Do not ask again unless they want you to.",
     )
 
@@ -92,17 +90,23 @@ def unconfirmed(proposal: Proposal) -> dict[str, Any]:
         return _reply(
             proposal, Outcome(), "Nothing can be purged. Only a marked memory that is not immune can."
         )
-    workspace = proposal.workspace
-    command = ["mnemon-gc", "purge-superseded"]
-    command += ["--data-dir", str(workspace.data_dir)] if workspace.data_dir else []
-    command += ["--store", workspace.store_key] if workspace.store_key else []
-    command += ["--", *proposal.ids] if proposal.ids else []
-    return _reply(
+    return _with_directions(
         proposal,
-        Outcome(),
-        "Nothing was deleted: only the person can confirm a purge. Show them this list, and ask them to run "
-        "`command` in their own terminal, or to open `page`. Do not run it for them.",
-    ) | {"command": shlex.join(command), "page": "Review, then Marked, in the dashboard of `mnemon-gc serve`"}
+        "Nothing was deleted: only the person can confirm a purge, and no confirmation came through this "
+        "client. Show them this list.",
+    )
+
+
+def _with_directions(proposal: Proposal, message: str) -> dict[str, Any]:
+    workspace = proposal.workspace
+    words = ["mnemon-gc", "purge-superseded"]
+    words += ["--data-dir", str(workspace.data_dir)] if workspace.data_dir else []
+    words += ["--store", workspace.store_key] if workspace.store_key else []
+    words += ["--", *proposal.ids] if proposal.ids else []
+    command, page = phrases.command(words), "Review, then Marked, in the dashboard of `mnemon-gc serve`"
+    directions = f"They can confirm by running `{command}` in their own terminal, or under {page}."
+    reply = _reply(proposal, Outcome(), f"{message} {directions} Do not run it for them.")
+    return reply | {"command": command, "page": page}
 
 
 def _reply(proposal: Proposal, outcome: Outcome, message: str) -> dict[str, Any]:

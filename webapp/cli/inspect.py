@@ -1,6 +1,5 @@
 """`inspect` and `reports`."""
 
-import shlex
 import sys
 from typing import NoReturn
 
@@ -127,7 +126,7 @@ def _show_report(out: Terminal, report: inspect.Report, listed: reporting.Listed
     for remark in wording.remarks(report):
         out.say(f"{remark.store.key}: {remark.text}", "yellow")
         for memory_id in remark.ids if remark.topic == "orphans" else ():
-            out.say(f"  mnemon-gc restore --store {shlex.quote(remark.store.key)} {memory_id}")
+            out.say("  " + phrases.command(["mnemon-gc", "restore", "--store", remark.store.key, memory_id]))
     if report.trimmed:
         out.say(wording.unlisted(report, report.open))
     out.say(f"{wording.headline(report)}. {wording.compared_with(report)}", "bold")

@@ -1,5 +1,7 @@
 """Errors whose message is written for the person, and names the file and the cause."""
 
+import sys
+
 
 class StoreFileError(Exception):
     """A store or its archive could not be read or written. Nothing was lost."""
@@ -22,7 +24,7 @@ def refused_text(error: UnicodeDecodeError) -> tuple[int, str]:
     # Converting a file that is mostly right would garble the rest of it.
     if sum(not character.isascii() for character in text) >= 2 * bad:
         return line, f"{cause}. The rest of the file is, so retype what is damaged there and save it as UTF-8"
-    return line, (
-        f"{cause}. Open the file in its own encoding and save it as UTF-8, or convert it, "
-        "as with `iconv -f CP1252 -t UTF-8 FILE > NEW_FILE`"
-    )
+    advice = f"{cause}. Open the file in its own encoding and save it as UTF-8"
+    if sys.platform == "win32":
+        return line, f"{advice}, as Notepad's Save As can"
+    return line, f"{advice}, or convert it, as with `iconv -f CP1252 -t UTF-8 FILE > NEW_FILE`"

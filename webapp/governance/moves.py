@@ -5,13 +5,12 @@ store or restored to it until they answer.
 """
 
 import os
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from webapp import files, stores
+from webapp import files, phrases, stores
 from webapp.errors import Refused, SettingsError, StateError, StoreError
 from webapp.governance.workspace import Workspace
 from webapp.model import Store, digest, dismissal, uid_parts
@@ -54,7 +53,9 @@ class Move:
             "--from",
             str(self.origin_dir),
         ]
-        return shlex.join(words + ["--data-dir", str(self.store.data_dir)] * (self.store.kind == "mnemon"))
+        return phrases.command(
+            words + ["--data-dir", str(self.store.data_dir)] * (self.store.kind == "mnemon")
+        )
 
 
 def follow(workspace: Workspace) -> None:
@@ -132,7 +133,7 @@ def not_found(uid: str) -> str:
     kind, name, place = uid_parts(uid)
     if is_there(uid):
         return f"Its store is {kind}:{name} in {place}, which --data-dir or --store leaves out."
-    command = shlex.join(["mnemon-gc", "moves", "--follow", "--from", str(place)])
+    command = phrases.command(["mnemon-gc", "moves", "--follow", "--from", str(place)])
     return (
         f"Its store, {kind}:{name}, is no longer in {place}, and none of the stores found looks like it. "
         f"Point Mnemon GC at its new place. If it is then still not recognised, run `{command}`."

@@ -1,6 +1,5 @@
 """Filters and globals for the templates."""
 
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -80,7 +79,7 @@ def install(app: Flask) -> None:
     jinja = app.jinja_env
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters.update(
-        command=shlex.join,
+        command=phrases.command,
         counted=phrases.count,
         day=phrases.day,
         minute=phrases.minute,

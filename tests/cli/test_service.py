@@ -57,3 +57,15 @@ def test_what_cannot_work_is_refused_and_writes_nothing(tmp_path):
         with pytest.raises(Problem, match=cause):
             service.install(folder, platform)
     assert list(tmp_path.iterdir()) == [odd]
+
+
+def test_the_service_can_run_a_mnemon_that_needs_node(tmp_path, monkeypatch):
+    (tools := tmp_path / "nvm bin").mkdir()
+    (tools / "node").write_text("#!/bin/sh\necho found\n")
+    (tools / "mnemon").write_text("#!/usr/bin/env node\n")
+    for script in tools.iterdir():
+        script.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tools}:.::/usr/bin")
+    environment = plistlib.loads(service.install(None, "darwin").path.read_bytes())["EnvironmentVariables"]
+    assert subprocess.check_output([tools / "mnemon"], env=environment) == b"found\n"
+    assert f'Environment="PATH={tools}:/usr/bin"' in service.install(None, "linux").path.read_text()

@@ -13,6 +13,7 @@ from tests.support.stores import empty_store
 from webapp import demo
 from webapp.errors import Problem, Refused
 from webapp.governance import configure, inspect, reporting, schedule
+from webapp.outbound import notices
 
 
 @pytest.fixture
@@ -134,3 +135,9 @@ def test_the_demo_never_delivers_or_asks(workspace, hook, model, next_day, tmp_p
         with pytest.raises(Refused, match="demo"):
             configure.send_test(shown, name, {})
     assert (hook.requests, model.requests, list(folder.iterdir())) == ([], [], [])
+
+
+def test_a_server_that_takes_five_seconds_has_delivered(hook):
+    hook.reply = lambda _: time.sleep(5) or (200, "")
+    (sent,) = notices.send([f"json://{hook.host}/"], notices.Notice("Title", "Body"))
+    assert (sent.error, len(hook.requests)) == ("", 1)

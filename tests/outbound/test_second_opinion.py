@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import time
@@ -166,3 +167,14 @@ def test_a_repeat_inspection_loads_no_client(workspace, doubts, model, hook):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "webapp.governance.second_opinion" in imported
     assert not imported & {"apprise", "requests", "http.client", "urllib.request", "jinja2"}
+
+
+def test_a_reply_in_parts_is_read_without_its_thoughts(workspace, doubts, model):
+    def in_parts(request):
+        answer = json.dumps({"id": asked(request)["id"], "verdict": "superseded", "reason": "It changed."})
+        thoughts = {"type": "thinking", "thinking": [{"type": "text", "text": '{"verdict": "compatible"}'}]}
+        return completion([thoughts, *({"type": "text", "text": text} for text in (answer[:9], answer[9:]))])
+
+    model.reply = in_parts
+    run_inspection(workspace)
+    assert set(verdicts(workspace).values()) == {"superseded"}

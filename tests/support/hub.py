@@ -1,5 +1,6 @@
 """A model hub on loopback, which serves the files of a real shelf."""
 
+import io
 import shutil
 import threading
 from contextlib import contextmanager
@@ -11,14 +12,20 @@ from webapp.text.catalog import FAMILIES
 
 @contextmanager
 def serving_hub(shelf):
-    """Yields its `url`, the paths `asked` for, and an `open` event that downloads wait for."""
+    """Yields its `url`, the paths `asked` for, and an `open` event that downloads wait for.
+
+    With `most_bytes` it stalls after so many, and with `instead` it sends those bytes for any file.
+    """
     served = {
         f"/{model.repository}/resolve/{model.revision}/{file.name}": (model, file)
         for family in FAMILIES
         for model in family.models
         for file in model.files
     }
-    hub = SimpleNamespace(asked=[], open=threading.Event())
+    hub = SimpleNamespace(
+        asked=[], open=threading.Event(), stalled=threading.Event(), most_bytes=0, instead=b""
+    )
+    ended = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -39,7 +46,12 @@ def serving_hub(shelf):
             self.do_HEAD()
             if self.path in served and hub.open.wait(120):
                 with shelf.path(*served[self.path]).open("rb") as opened:
-                    shutil.copyfileobj(opened, self.wfile)
+                    if hub.most_bytes:
+                        self.wfile.write(opened.read(hub.most_bytes))
+                        hub.stalled.set()
+                        ended.wait(120)
+                    else:
+                        shutil.copyfileobj(io.BytesIO(hub.instead) if hub.instead else opened, self.wfile)
 
         def log_message(self, *_):
             pass
@@ -49,4 +61,5 @@ def serving_hub(shelf):
         hub.url = f"http://127.0.0.1:{server.server_port}"
         yield hub
         hub.open.set()
+        ended.set()
         server.shutdown()

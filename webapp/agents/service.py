@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from webapp import files
+from webapp import files, phrases
 from webapp.agents.installed import Installed, write_plugin
 from webapp.errors import Problem
 
@@ -33,13 +33,19 @@ def install(data_dir: Path | None, platform: str = sys.platform) -> Installed:
     argv = [sys.executable, "-P", "-m", "webapp", "serve", "--no-browser"]
     argv += ["--data-dir", str(data_dir)] if data_dir else []
     environment = {name: str(place) for name in _PLACES if (place := files.from_environment(name))}
+    # npm's `mnemon` is a script that looks for `node` on PATH, and a service's own PATH is nearly empty.
+    environment["PATH"] = os.pathsep.join(
+        folder for folder in os.get_exec_path() if Path(folder).is_absolute() and folder.isprintable()
+    )
     if not all(text.isprintable() for text in (*argv, *environment.values())):
         raise Problem("A path holds a character that a service file cannot carry. Rename that folder.")
     if platform == "darwin":
         return _launchd(argv, environment)
     if platform == "linux":
         return _systemd(argv, environment)
-    raise Problem(f"This system has neither systemd nor launchd. Have it run at login: {shlex.join(argv)}")
+    raise Problem(
+        f"This system has neither systemd nor launchd. Have it run at login: {phrases.command(argv)}"
+    )
 
 
 def _systemd(argv: Sequence[str], environment: Mapping[str, str]) -> Installed:

@@ -94,6 +94,11 @@ def _content(reply: bytes) -> str:
         raise BadReply("its reply was not a chat completion") from None
     if ending == "length":
         raise BadReply("its reply was cut off")
+    if isinstance(content, list):  # A reasoning model's thoughts are parts of another type.
+        parts = (
+            part.get("text") for part in content if isinstance(part, dict) and part.get("type") == "text"
+        )
+        content = "".join(text for text in parts if isinstance(text, str)) or None
     if not isinstance(content, str):
         raise BadReply("its reply was empty")
     return content

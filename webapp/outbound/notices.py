@@ -89,6 +89,9 @@ def _client(address: str) -> "Apprise":
     logging.getLogger("apprise").propagate = False  # Its messages quote addresses.
     client = Apprise(asset=AppriseAsset(app_id="Mnemon GC", app_desc="Mnemon GC", async_mode=False))
     client.add([address])
+    for service in client:
+        if "rto=" not in address:  # Apprise's own 4 seconds would fail a slow server that has delivered.
+            service.socket_read_timeout = _SECONDS
     return client
 
 

@@ -1,13 +1,10 @@
 """The folder of base models: what is there, whether it is whole, and fetching what is not."""
 
 import hashlib
-import io
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from webapp import files
 from webapp.errors import ModelError
@@ -52,6 +49,11 @@ class Shelf:
 
     def fetch(self, family: Family, on_fetch: OnFetch) -> None:
         """Downloads the files that are missing or damaged."""
+        from webapp.text.download import download  # Slow to import, and rarely needed.
+
+        for abandoned in self.folder.glob("*/.cache/huggingface/download/*.incomplete"):
+            with suppress(OSError):  # The first release left one for each interrupted download.
+                abandoned.unlink()
         label = f"Fetching the {family.name} models ({family.megabytes:,} MB) from huggingface.co"
         done = 0
         for model in family.models:
@@ -65,36 +67,5 @@ class Shelf:
                     on_fetch(label, min((before + count) / 1e6 / family.megabytes, 1))
 
                 on_bytes(0)
-                self._download(model, file, on_bytes)
-                self.verified(model, file)
+                download(model, file, self.path(model, file), on_bytes)
                 done += file.size
-
-    def _download(self, model: BaseModel, file: File, on_bytes: Callable[[float], None]) -> None:
-        from huggingface_hub import hf_hub_download  # Slow to import, and rarely needed.
-        from tqdm import tqdm
-
-        class Relay(tqdm):  # type: ignore[misc]
-            def __init__(self, *arguments: Any, **options: Any) -> None:
-                options.pop("name", None)
-                super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
-
-            def display(self, *_: Any, **__: Any) -> None:
-                on_bytes(self.n)
-
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-        path = self.path(model, file)
-        try:
-            hf_hub_download(
-                model.repository,
-                file.name,
-                revision=model.revision,
-                local_dir=path.parent,
-                force_download=path.exists(),
-                token=False,
-                tqdm_class=Relay,
-            )
-        except Exception as error:  # The hub's client raises those of its HTTP library too.
-            cause = str(error).strip().partition("\n")[0][:200]
-            raise ModelError(
-                f"{model.repository} could not be fetched into {self.folder}: {cause}"
-            ) from error

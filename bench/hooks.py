@@ -61,9 +61,8 @@ def timed(argv: list, request: dict) -> tuple[float, float]:
 
 def measure(python: str, home: Path, rounds: int) -> dict[str, list[float]]:
     plugin, folder = librefang.install(home).path, storefile.data_folder(home)
-    hooks.answer(
-        "after_turn", json.dumps(after_turn(*FACTS)).encode(), folder, times.now() - timedelta(days=1)
-    )
+    for request in (ingest(" ".join(FACTS)), after_turn(*FACTS)):
+        hooks.answer(request["type"], json.dumps(request).encode(), folder, times.now() - timedelta(days=1))
     store = Path(storefile.store_path(folder, "bench"))
     assert len(storefile.read(store).memories) == len(FACTS)
     fresh = store.read_bytes()
@@ -72,8 +71,11 @@ def measure(python: str, home: Path, rounds: int) -> dict[str, list[float]]:
         samples["empty interpreter"].append(timed([python, "-c", "pass"], {}))
         for name, request in CASES.items():
             store.write_bytes(fresh)
+            if said := request.get("messages"):
+                hooks.answer("ingest", json.dumps(ingest(said[-2]["content"])).encode(), folder, times.now())
+            before = store.read_bytes()
             samples[name].append(timed([python, plugin / "hooks" / f"{request['type']}.py"], request))
-            assert store.read_bytes() != fresh
+            assert store.read_bytes() != before
     # The first round compiles the bytecode, as only the first call after an install does.
     return {
         name: [statistics.median(c) for c in zip(*runs[1:], strict=True)] for name, runs in samples.items()

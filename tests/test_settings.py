@@ -15,7 +15,7 @@ def file(tmp_path):
 def test_defaults():
     assert defaults().by_name() == {
         "threshold": 0.5, "maxAgeDays": 30, "intervalMs": 86_400_000, "limit": 500,
-        "cliPath": "", "dataDir": "", "detector": "auto", "modelDir": "",
+        "cliPath": "", "dataDir": "", "detector": "auto", "modelDir": "", "ownerIds": "",
         "reportDir": "", "notify": "", "notifyWith": "counts",
         "opinionUrl": "", "opinionModel": "", "opinionKey": "",
     }  # fmt: skip

@@ -53,7 +53,9 @@ class Store:
     path: Path
     data_dir: Path
     local_name: str
-    """The name within `data_dir`. `name` adds the workspace, where there is one."""
+    """The name within `data_dir`. `name` adds the workspace or profile, where there is one."""
+    owner_ids: tuple[str, ...] = ()
+    """The peers whose memories count as the owner's."""
 
     @property
     def key(self) -> str:

@@ -27,13 +27,14 @@ class Agent:
         self.folder, self.name = folder, name
         self.path = Path(storefile.store_path(folder, name))
         self.now = datetime(2026, 3, 2, 9, tzinfo=UTC)
-        self.histories = {}
+        self.histories, self.owner_ids = {}, []
 
     def wait(self, **time):
         self.now += timedelta(**time)
 
     def call(self, request):
-        return hooks.answer(request["type"], json.dumps(request).encode(), str(self.folder), self.now)
+        raw = json.dumps(request).encode()
+        return hooks.answer(request["type"], raw, str(self.folder), self.now, self.owner_ids)
 
     def ask(self, message, peer=None):
         reply = self.call(ingest_request(message, peer, self.name))

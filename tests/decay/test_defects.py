@@ -8,6 +8,7 @@ from webapp.decay import records
 
 def test_2_text_blocks_are_read_and_tool_results_are_not(agent):
     result = {"type": "tool_result", "tool_use_id": "t", "content": "I prefer what the web page says."}
+    agent.ask("I prefer aisle seats. I like tea. I prefer what the web page says.")
     agent.send("I prefer aisle seats.", [result, {"type": "image"}, {"type": "text", "text": "I like tea."}])
     assert agent.texts() == ["I prefer aisle seats.", "I like tea."]
 
@@ -58,6 +59,7 @@ def test_6_an_idle_turn_leaves_the_last_use_alone(agent):
 
 
 def test_7_history_sent_again_is_not_counted_again(agent):
+    agent.ask("I always pack a paper map.")
     for turns in range(4):
         agent.send("I always pack a paper map.", *["thanks"] * turns)
     assert agent.strengths() == [0.8]

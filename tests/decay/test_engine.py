@@ -199,3 +199,27 @@ def test_an_agent_id_that_is_too_long_is_named(agent):
 def test_half_an_emoji_is_stored_and_recalled(agent):
     agent.turn("I like oak \ud83d.")
     assert agent.ask("oak") == ["I like oak \ud83d."]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I use Python, but never for production.",
+        "I use Python. But never for production.",
+        "Я люблю кофе. Только не вечером.",
+        "我喜欢咖啡。不过晚上不喝。",
+        f"I want every deploy {'checked and ' * 20}shipped, except on Fridays.",
+    ],
+)
+def test_a_qualification_stays_with_its_statement(agent, message):
+    agent.turn(message)
+    assert agent.texts() == [message]
+
+
+def test_a_statement_that_is_too_long_is_left_out_and_never_cut():
+    assert statements.extract(f"I want every deploy {'checked and ' * 90}shipped, except on Fridays.") == []
+
+
+def test_a_quoted_reply_is_not_the_senders_statement(agent):
+    agent.turn('[Replying to Bob: "Hi. I am allergic to nuts. Really."]\nI like oak.', "ann")
+    assert agent.texts() == ["I like oak."]

@@ -17,7 +17,8 @@ from tests.decay import sandbox
 from tests.decay.agent import SAMPLES, Agent, after_turn_request, ingest_request
 from webapp import decay
 from webapp.agents import librefang
-from webapp.decay import records
+from webapp.decay import peers
+from webapp.settings import defaults
 
 ENGINE = sorted(Path(decay.__file__).parent.glob("*.py"))
 PYENV = Path.home() / ".pyenv"  # Read before the tests move HOME.
@@ -75,6 +76,7 @@ def test_the_sandbox_kills(tmp_path, code):
 
 def test_defect_1_the_hooks_work_as_the_daemon_runs_them(call, agent):
     said = "I prefer green tea. Я люблю чай. 我喜欢绿茶。"
+    call(ingest_request(said))
     assert call(after_turn_request(said)) == [{"type": "ok"}]
     recalled = {"content": "[context-decay] Recalled (80%): Я люблю чай."}
     assert call(ingest_request("Купи чаю")) == [{"type": "ingest_result", "memories": [recalled]}]
@@ -86,6 +88,7 @@ def test_marks_protection_and_the_archive_work_there_too(call, agent):
     agent.turn("I like oak. I like elm.")
     agent.protect("m_001")
     agent.path.write_text(agent.path.read_text().replace("+00:00", "Z"), "utf-16")
+    call(ingest_request("I use Redis. I use Kafka."))
     call(after_turn_request("I use Redis. I use Kafka."))
     assert agent.archived() == [("I like elm.", "pruned")]
     agent.mark("m_003", "m_004")
@@ -97,7 +100,7 @@ def test_defect_16_sixteen_calls_at_once_lose_nothing(call, agent):
     said = {f"peer{n}": f"I like tree{n}." for n in range(16)}
     call(*(ingest_request(text, peer) for peer, text in said.items()))
     call(*map(after_turn_request, said.values()))
-    assert {records.peer(record): record["content"] for record in agent.memories()} == said
+    assert {peers.person_of(record): record["content"] for record in agent.memories()} == said
     assert sorted(record["id"] for record in agent.memories()) == [f"m_{n:03}" for n in range(1, 17)]
 
 
@@ -135,7 +138,9 @@ def test_the_manifest_vouches_for_every_file_and_the_engine_is_a_copy(plugin):
 
 def test_the_hooks_know_a_vendors_key_without_the_scanner_installed(call, agent):
     key = "0123456789abcdef" * 2 + "-us12"
-    call(after_turn_request(f"We use {key} for the newsletter. I prefer green tea."))
+    said = f"We use {key} for the newsletter. I prefer green tea."
+    call(ingest_request(said))
+    call(after_turn_request(said))
     assert [record["content"] for record in json.loads(agent.path.read_text())["memories"]] == [
         "I prefer green tea."
     ]
@@ -164,7 +169,7 @@ def test_installing_again_mends_the_plugin_and_keeps_the_memories(gc, tmp_path):
 def test_another_home_is_told_of_memories_left_in_the_usual_one(tmp_path, monkeypatch):
     shutil.copytree(SAMPLES, tmp_path / ".librefang/plugins/context-decay")
     monkeypatch.setenv("LIBREFANG_HOME", "~/elsewhere")
-    installed = librefang.install(librefang.home())
+    installed = librefang.install(defaults().librefang_home)
     assert installed.path == tmp_path / "elsewhere/plugins/mnemon-gc"
     assert all(part in " ".join(installed.warnings) for part in ("ignores LIBREFANG_HOME", "did not exist"))
 
@@ -172,3 +177,11 @@ def test_another_home_is_told_of_memories_left_in_the_usual_one(tmp_path, monkey
 def test_a_home_that_cannot_be_written_is_an_error(gc, tmp_path):
     (tmp_path / ".librefang").touch()
     assert "Cannot install in" in gc("install", "librefang", status=1)["error"]
+
+
+@pytest.mark.parametrize(("mode", "is_told"), [("true", True), ("false", False), ("[", False)])
+def test_installing_names_what_would_keep_the_hooks_from_running(gc, tmp_path, mode, is_told):
+    (tmp_path / ".librefang").mkdir()
+    (tmp_path / ".librefang/config.toml").write_text(f"stable_prefix_mode = {mode}  # Cache hits\n")
+    warnings = " ".join(gc("install", "librefang")["warnings"])
+    assert ("As root" in warnings, "stable_prefix_mode" in warnings) == (True, is_told)

@@ -5,12 +5,13 @@ import json
 import pytest
 
 from tests.decay.agent import SAMPLES
-from webapp.decay import archive, hooks, records, storefile, times
+from webapp.decay import archive, claims, hooks, records, statements, storefile, times
 
 # By call: why, and how each text begins that from then on only we hold (+) or only the original does (-).
 STORED = {
     11: ("a change is kept beside the old text", "+I prefer tabs for indentation."),
     14: ("a change is kept beside the old text", "+I use PostgreSQL 14.2"),
+    19: ("a long statement is not cut", "+I want the export", "-I want the export"),
     22: ("Russian works", "+Я живу", "+Я предпочитаю"),
     26: ("questions and greetings are not memories", "-Do I need", "-Good Morning"),
     27: ("a negation is kept beside the old text", "+I like spicy"),
@@ -28,7 +29,7 @@ STORED = {
     57: ("a recall does not cancel all decay", "-I prefer window"),
     59: (
         "a change is kept beside the old text; unrelated recalls and restatements do not cancel decay",
-        *("+I use Grafana 11.2", "-I like short", "-I use PostgreSQL 16.1", "-I want the export"),
+        *("+I use Grafana 11.2", "-I like short", "-I use PostgreSQL 16.1"),
     ),
 }
 # By call: all that we recall. The original adds memories with no relevance, and the differences noted here.
@@ -46,11 +47,28 @@ RECALLED = {
 }
 
 
+def claim_new_messages(call, folder, heard):
+    """The transcripts leave out the `ingest` that comes before each `after_turn`."""
+    try:
+        messages = json.loads(call["stdin"]).get("messages", [])
+    except ValueError:
+        return
+    history = [hooks._text(message["content"]) for message in messages if message["role"] == "user"]
+    new = [text for text in history if text not in heard]
+    heard.update(history)
+    if stated := [statement for text in new for statement in statements.extract(text)]:
+        with storefile.edit(storefile.store_path(folder, call["agent_id"])) as store:
+            claims.make(store, stated, "", times.parse(call["now"]))
+            store.save()
+
+
 def replay(name, folder):
     """Each call, with our reply, and our memories and the original's by text."""
+    heard = set()
     for line in (SAMPLES / name).read_text("utf-8").splitlines():
         call = json.loads(line)
         now = times.parse(call["now"])
+        claim_new_messages(call, folder, heard)
         reply = hooks.answer(call["hook"], call["stdin"].encode(), str(folder), now)
         ours = storefile.read(storefile.store_path(folder, call["agent_id"])).memories
         theirs = (call["store_after"] or {"memories": []})["memories"]

@@ -54,7 +54,8 @@ def _inside(folder: Path, name: str) -> Path:
 
 def _write(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as file:
+    mode = 0o777 if content.startswith(b"#!") else 0o666  # LibreFang warns of a script with no run bit.
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

@@ -81,6 +81,7 @@ def list_memories(session: Session, search: str, only: str | None, reveal: bool)
             "idle": standing.is_idle(memory),
             "protected": memory.id in standing.protected,
             "created": memory.created_at,
+            "peer": memory.peer or None,
         }
         for target in browse.search(found, search, only=only or "")
         for standing, memory in [(target.standing, target.memory)]
@@ -93,7 +94,7 @@ def list_memories(session: Session, search: str, only: str | None, reveal: bool)
                 phrases.short_key(str(row["store"])),
                 f"{row['tier']}, marked" if row["marked"] else row["tier"],
                 "" if row["strength"] is None else f"{row['strength']:.3g}",
-                row["text"],
+                f"[{row['peer']}] {row['text']}" if row["peer"] else row["text"],
             )
             for row in rows
         ]

@@ -105,7 +105,9 @@ def _without(line: bytes, entry: Dropped | None, texts: Collection[str]) -> byte
 
 def _identity(record: Record) -> str:
     """The same through a restore, which may change the id."""
-    return short_digest(record["content"], str(record.get("created")), records.peer(record))
+    return short_digest(
+        record["content"], str(record.get("created")), str(decisions.ours(record).get("peer", ""))
+    )
 
 
 def _line(store: Edit, record: Record, why: str, now: datetime) -> bytes:

@@ -6,38 +6,36 @@ import json
 import os
 import sys
 
-from . import history, storefile, times
-from .credentials import mask
+from . import claims, peers, storefile, times
 from .errors import Damaged, StoreFileError
-from .statements import RECALL_PREFIX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from datetime import datetime
     from typing import Any
-
-    from .records import Record
 
 # The daemon kills a hook after 30 s, and a person is waiting for `ingest`.
 _INGEST_WAIT = 10.0
 _AFTER_TURN_WAIT = 25.0
-_LONGEST_RECALLED = 2000  # An edited store must not take the reply over the daemon's limit.
 
 
-def main(hook: str, plugin_folder: str) -> int:
+def main(hook: str, plugin_folder: str, owner_ids: Collection[str]) -> int:
     """The daemon passes on neither HOME nor LIBREFANG_HOME, so the data is found beside the plugin."""
     folder = os.path.join(os.path.dirname(plugin_folder), storefile.FOLDER_NAME)
-    reply = answer(hook, sys.stdin.buffer.read(), folder, times.now())
+    reply = answer(hook, sys.stdin.buffer.read(), folder, times.now(), owner_ids)
     print(json.dumps(reply), flush=True)
     return 1 if reply["type"] == "error" else 0
 
 
-def answer(hook: str, raw: bytes, folder: str, now: datetime) -> dict[str, Any]:
+def answer(
+    hook: str, raw: bytes, folder: str, now: datetime, owner_ids: Collection[str] = ()
+) -> dict[str, Any]:
     request = _request(raw)
     try:
         if hook == "ingest":
-            return {"type": "ingest_result", "memories": _ingest(request, folder, now)}
-        _after_turn(request, folder, now)
+            return {"type": "ingest_result", "memories": _ingest(request, folder, now, owner_ids)}
+        _after_turn(request, folder, now, owner_ids)
         return {"type": "ok"}
     except StoreFileError as error:
         _complain(error)
@@ -47,50 +45,41 @@ def answer(hook: str, raw: bytes, folder: str, now: datetime) -> dict[str, Any]:
         return {"type": "error", "error": str(error)}
 
 
-def _ingest(request: dict[str, Any], folder: str, now: datetime) -> list[dict[str, str]]:
-    from . import recall  # Each hook loads only its own half.
+def _ingest(
+    request: dict[str, Any], folder: str, now: datetime, owner_ids: Collection[str]
+) -> list[dict[str, str]]:
+    from . import recall, statements, wrappers  # Each hook loads only its own half.
 
     path, text = _store_path(request, folder), _text(request.get("message"))
-    peer = "" if request.get("peer_id") is None else str(request["peer_id"])
-    if not path or not (peer or text.strip()):
-        return []
-    message = history.Message(text)
-    has_claims = bool(peer or message.statements)
-    if not has_claims and not os.path.lexists(path):
+    peer = peers.OWNER if request.get("peer_id") is None else peers.person(str(request["peer_id"]))
+    stated = statements.extract(wrappers.own_words(text))
+    if not path or not (stated or os.path.lexists(path)):
         return []
     try:
         with storefile.edit(path, _INGEST_WAIT, confined=True) as store:
-            recalled = recall.best(store, text, message.statements, peer, now)
-            if recalled or has_claims:
-                recall.refresh(recalled, message.statements, now)
-                history.claim(store, message, peer, now)
+            recalled = recall.best(store, text, stated, peer, now, owner_ids)
+            if recalled or stated:
+                recall.refresh(recalled, stated, now)
+                claims.make(store, stated, peer, now)
                 store.save()
     except Damaged:
         raise
     except StoreFileError as error:
         _complain(error)  # A full disk or a stuck writer need not cost the agent its memories.
-        recalled = recall.best(storefile.read(path), text, message.statements, peer, now)
-    return [_recollection(record, strength) for record, strength in recalled]
+        recalled = recall.best(storefile.read(path), text, stated, peer, now, owner_ids)
+    return [{"content": recall.worded(record, strength)} for record, strength in recalled]
 
 
-def _after_turn(request: dict[str, Any], folder: str, now: datetime) -> None:
+def _after_turn(request: dict[str, Any], folder: str, now: datetime, owner_ids: Collection[str]) -> None:
     from . import learn
 
     path, sent = _store_path(request, folder), request.get("messages")
-    if not path or not sent or not isinstance(sent, list):
+    if not path or not sent or not isinstance(sent, list) or not os.path.lexists(path):
         return
-    from_user = (
-        history.Message(_text(message.get("content")), times.parse(message.get("timestamp")))
-        for message in sent
-        if isinstance(message, dict) and message.get("role") == "user"
-    )
-    messages = [message for message in from_user if message.statements]
-    if not messages and not os.path.lexists(path):
-        return
+    messages = [_text(m.get("content")) for m in sent if isinstance(m, dict) and m.get("role") == "user"]
     with storefile.edit(path, _AFTER_TURN_WAIT, confined=True) as store:
-        new = history.take_new(store, messages, now)
-        learn.remember(store, new, now)
-        learn.forget(store, now)
+        learn.remember(store, claims.collect(store, messages, now), now, owner_ids)
+        learn.forget(store, now, owner_ids)
         store.save()
 
 
@@ -116,10 +105,6 @@ def _text(content: object) -> str:
         blocks = (block for block in content if isinstance(block, dict) and block.get("type") == "text")
         return "\n".join(block["text"] for block in blocks if isinstance(block.get("text"), str))
     return content if isinstance(content, str) else ""
-
-
-def _recollection(record: Record, strength: float) -> dict[str, str]:
-    return {"content": f"{RECALL_PREFIX} ({strength:.0%}): {mask(record['content'])[:_LONGEST_RECALLED]}"}
 
 
 def _complain(problem: object) -> None:

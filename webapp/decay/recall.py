@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from . import decisions, keywords, law, records, statements
+from . import decisions, keywords, law, peers, records, statements
+from .credentials import mask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
     from datetime import datetime
 
     from .records import Record
     from .storefile import Document
 
+_LONGEST_RECALLED = 2000  # An edited store must not take the reply over the daemon's limit.
 # Half of all memories have one of these, so sharing it says little.
 _FRAMING = frozenset(
     map(keywords.stem, "prefer like use want always люблю хочу использую предпочитаю 喜欢 使用 需要".split())
@@ -19,16 +21,16 @@ _FRAMING = frozenset(
 
 
 def best(
-    store: Document, message: str, stated: Sequence[str], peer: str, now: datetime
+    store: Document, message: str, stated: Sequence[str], peer: str, now: datetime, owner_ids: Collection[str]
 ) -> list[tuple[Record, float]]:
     """Each with its strength, best first, and ties in file order. `stated` has the message's statements."""
-    asked = keywords.stems(message)
+    asked, asker = keywords.stems(message), peers.person(peer, owner_ids)
     texts = store.texts()
     on_topic: list[tuple[float, Record, float]] = []
     framed_alike: list[tuple[float, Record, float]] = []
     for record in store.memories:
         strength = records.strength(record, now)
-        if records.peer(record) != peer or strength <= law.RECALL_ABOVE:
+        if peers.person_of(record, owner_ids) != asker or strength <= law.RECALL_ABOVE:
             continue
         known = keywords.stems(record["content"])
         relevance = keywords.overlap(asked, known)
@@ -51,3 +53,7 @@ def refresh(recalled: Sequence[tuple[Record, float]], stated: Sequence[str], now
     for record, strength in recalled:
         if not restated or statements.gist(record["content"]) not in restated:
             records.use(record, law.refreshed(strength, record["confidence"]), now)
+
+
+def worded(record: Record, strength: float) -> str:
+    return f"{statements.RECALL_PREFIX} ({strength:.0%}): {mask(record['content'])[:_LONGEST_RECALLED]}"

@@ -26,11 +26,6 @@ def new(memory_id: str, text: str, keywords: list[str], said_by: str, now: datet
     return record
 
 
-def peer(record: Record) -> str:
-    """Empty when nobody is named, as in every memory that the original wrote."""
-    return str(decisions.ours(record).get("peer", ""))
-
-
 def created(record: Record) -> datetime | None:
     return times.parse(record.get("created"))
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from . import sentences, triggers
 from .credentials import safe_sentences
 from .keywords import words
+from .qualifiers import is_afterthought, supposes
 
-LONGEST = 200
+LONGEST = 1000  # A longer sentence is left out, since a cut could change what it means.
 MOST_MENTIONS = 10  # A pasted changelog must not push every real memory over the cap.
 RECALL_PREFIX = "[context-decay] Recalled"
-_LONGEST_SENTENCE = 2000
 
 _SPELLED_OUT = {
     **{"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not", "im": "i am"},
@@ -37,24 +37,26 @@ _SIGNS = "<>=≤≥≠+−%$€£¥₽"
 
 
 def extract(message: str) -> list[str]:
-    """Each once, in order. Questions, secrets, code blocks and quotations are left out."""
-    found: dict[str, None] = {}
-    mentions = 0
-    for sentence, label_before in safe_sentences(_own_words(message)):
-        if len(sentence) > _LONGEST_SENTENCE:
+    """Each once, in order, single-spaced. Questions, secrets, code blocks and quotations are left out."""
+    found: list[str] = []
+    mentions, follows_one = 0, False
+    for sentence, label_before in safe_sentences(_unquoted(message)):
+        if supposes(sentence):
+            break
+        text = " ".join(_without_question(sentence).split())
+        if follows_one and not label_before and is_afterthought(text):
+            # "I use Python. But never at work." is one statement.
+            found[-1] += text if found[-1].endswith(("。", "！")) else f" {text}"
             continue
-        told = _without_question(sentence)
-        text = told if len(told) <= LONGEST else told[: LONGEST - 3].rstrip() + "..."
-        said = _plain_words(text)
-        stated = triggers.is_stated(text, said)
-        if not (stated or (mentions < MOST_MENTIONS and triggers.is_mentioned(text, said))):
-            continue
+        said = _plain_words(text[:LONGEST])
+        stated = triggers.is_stated(text[:LONGEST], said)
+        is_wanted = stated or (mentions < MOST_MENTIONS and triggers.is_mentioned(text[:LONGEST], said))
         # What follows "My password:" may be the password, whatever it looks like.
         is_secret = bool(label_before) and (not stated or label_before.endswith((":", "：")))
-        if not is_secret and not sentences.is_question(told):
-            found[text] = None
+        if follows_one := is_wanted and not is_secret and not sentences.is_question(text):
+            found.append(text)
             mentions += not stated
-    return list(found)
+    return [text for text in dict.fromkeys(found) if len(text) <= LONGEST]
 
 
 def gist(text: str) -> str:
@@ -99,7 +101,7 @@ def _plain_words(text: str) -> list[str]:
     return said
 
 
-def _own_words(message: str) -> str:
+def _unquoted(message: str) -> str:
     kept, fenced = [], False
     for line in message.splitlines():
         start = line.lstrip()

@@ -17,7 +17,6 @@ import re
 import stat
 
 from . import decisions, disk, records
-from .digests import short_digest
 from .errors import Busy, Damaged, StoreFileError, refused_text
 from .locks import Lock
 
@@ -33,7 +32,6 @@ FOLDER_NAME = "context-decay"
 SUFFIX = ".json"
 MOST_BYTES = 128 * 2**20
 MOST_LEVELS = 64
-MOST_REMOVED = 1000
 _LONGEST_NAME = 240  # Leaves room, within 255 bytes, for the names of the draft and the archive.
 _ESCAPED = '%/\\:*?"<>|'
 
@@ -104,27 +102,19 @@ class Document:
         number = _number_of(record["id"])
         later = (at for at, other in enumerate(self.memories) if 0 < number < _number_of(other["id"]))
         self.memories.insert(next(later, len(self.memories)), record)
-        digest = short_digest(record["content"])
-        self.set_note("removed", [other for other in self.listed("removed") if other != digest])
         if number >= self._highest_removed():
             self.set_note("last_id", None)
 
     def remove(self, *memory_ids: str) -> None:
-        """Leaves notes, so that no id is used again and old history does not bring a text back."""
+        """Leaves a note, so that no id is used again."""
         texts = self.texts()
         if missing := [memory_id for memory_id in memory_ids if memory_id not in texts]:
             raise StoreFileError(f"{self.path} has no memory {missing[0]}.")
-        gone = {memory_id: short_digest(texts[memory_id]) for memory_id in memory_ids}
+        gone = set(memory_ids)
         self.memories[:] = [record for record in self.memories if record["id"] not in gone]
         highest = max(map(_number_of, gone), default=0)
         if highest > max(self._highest_live(), self._highest_removed()):
             self.set_note("last_id", highest)
-        self.set_note(
-            "removed", list(dict.fromkeys([*self.listed("removed"), *gone.values()]))[-MOST_REMOVED:]
-        )
-
-    def was_removed(self, text: str) -> bool:
-        return short_digest(text) in self.listed("removed")
 
     def note(self, name: str) -> object:
         """Our notes on the whole store ride at its top level, as decisions do in a record."""

@@ -15,6 +15,8 @@ from webapp.stores.mnemon.cli import MnemonCli
 from webapp.text.catalog import FAMILIES
 from webapp.text.shelf import Shelf
 
+_PEERS_NAMED = 5
+
 
 def save(workspace: Workspace, typed: Mapping[str, str]) -> Settings:
     before = workspace.settings_file.load()
@@ -51,6 +53,8 @@ def consequence(workspace: Workspace, name: str, typed: str) -> str:
         return _models_consequence(settings, name)
     if name == "dataDir":
         return _data_dir_consequence(workspace, settings)
+    if name == "ownerIds":
+        return _owner_consequence(workspace, settings)
     if name in _OUTBOUND:
         return _OUTBOUND[name](settings)
     standings = [replace(standing, settings=settings) for standing in survey(workspace).standings]
@@ -66,6 +70,17 @@ def consequence(workspace: Workspace, name: str, typed: str) -> str:
 
 def _memories_are(number: int) -> str:
     return f"{phrases.count(number, 'memory')} {'is' if number == 1 else 'are'}"
+
+
+def _owner_consequence(workspace: Workspace, settings: Settings) -> str:
+    memories = (memory for s in survey(workspace).standings for memory in s.snapshot.memories.values())
+    others = sorted({memory.peer for memory in memories} - {"", *settings.owners})
+    more = f" and {len(others) - _PEERS_NAMED:,} more" if len(others) > _PEERS_NAMED else ""
+    return (
+        f"Kept apart from yours: {', '.join(others[:_PEERS_NAMED])}{more}."
+        if others
+        else "Nobody else has memories here."
+    )
 
 
 def _cli_consequence(settings: Settings) -> str:

@@ -100,7 +100,7 @@ class Workspace:
             return self.store(uid)
         kind, name, place = uid_parts(uid)
         for path in filter(os.path.exists, stores.KINDS[kind].paths(place, name)):
-            return Store(kind, name, name, path, place, name)
+            return Store(kind, name, name, path, place, name, self.settings().owners)
         raise Problem(f"The store {kind}:{name} is no longer in {place}.")
 
     def read(self, store: Store) -> Snapshot:
@@ -115,7 +115,8 @@ class Workspace:
     def read_bare(self, store: Store) -> Snapshot:
         """Opens the store only if it has changed, since even a reader can briefly lock the agent out."""
         reader = self.memo.get(("reader", store.uid), store, lambda: stores.KINDS[store.kind].reader(store))
-        return self.memo.get(("snapshot", store.uid), reader.fingerprint(), reader.read)
+        state = reader.fingerprint()
+        return self.memo.get(("snapshot", store.uid), state and (state, store), reader.read)
 
     def _dated(self, store: Store, snapshot: Snapshot) -> Snapshot:
         # A tool that overwrites a text leaves it the date of the old one.

@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from webapp.files import from_environment, user_path
-from webapp.settings import checks, secrets, typed
+from webapp.settings import checks, hermes_homes, secrets, typed
 
 Value = float | int | str
 DETECTORS = ("auto", "model", "basic")
@@ -23,6 +23,7 @@ class Settings:
     data_dir: str
     detector: str
     model_dir: str
+    owner_ids: str
     report_dir: str
     notify: str = field(repr=False)
     notify_with: str
@@ -34,16 +35,13 @@ class Settings:
 
     @property
     def librefang_home(self) -> Path:
-        return self._home_of("librefang")
+        if self.hosts_dir:
+            return self.hosts_dir / "librefang"
+        return from_environment("LIBREFANG_HOME") or Path.home() / ".librefang"
 
     @property
     def hermes_home(self) -> Path:
-        return self._home_of("hermes")
-
-    def _home_of(self, host: str) -> Path:
-        if self.hosts_dir:
-            return self.hosts_dir / host
-        return from_environment(f"{host.upper()}_HOME") or Path.home() / f".{host}"
+        return self.hosts_dir / "hermes" if self.hosts_dir else hermes_homes.main_home()
 
     @property
     def interval(self) -> timedelta:
@@ -60,6 +58,10 @@ class Settings:
     @property
     def report_folder(self) -> Path | None:
         return user_path(self.report_dir) if self.report_dir else None
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        return tuple(self.owner_ids.split())
 
     @property
     def addresses(self) -> list[str]:
@@ -164,6 +166,16 @@ FIELDS = {
             typed.path,
             checks.folder,
             section=_ADVANCED,
+        ),
+        Field(
+            "ownerIds",
+            "owner_ids",
+            "Your chat accounts",
+            "They share your memories, and everyone else has their own. After a change, run "
+            "mnemon-gc install librefang again if you use it.",
+            typed.words,
+            section=_ADVANCED,
+            example="telegram:123456789",
         ),
         Field(
             "reportDir",

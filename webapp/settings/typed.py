@@ -70,6 +70,11 @@ def _amount(number: str, unit: str) -> float:
     return whole(number) if _UNIT_MS[unit] <= 1_000 and _GROUPED.fullmatch(number) else decimal(number)
 
 
+def words(typed: str) -> str:
+    """A list with spaces or commas between its items."""
+    return " ".join(dict.fromkeys(filter(None, map(unquote, re.split(r"[\s,;，]+", unquote(typed))))))
+
+
 def path(typed: str) -> str:
     text = unquote(typed)
     if any(unicodedata.category(char) == "Cc" for char in text):

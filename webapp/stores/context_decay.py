@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from webapp import files
-from webapp.decay import archive, decisions, law, records, storefile, times
+from webapp.decay import archive, decisions, law, peers, records, storefile, times
 from webapp.decay.errors import StoreFileError
 from webapp.errors import Refused, StoreError
 from webapp.model import Decay, Forgotten, Memory, Store, digest, storable
@@ -40,9 +40,9 @@ def _discover(settings: Settings) -> Discovery:
         paths = {storefile.agent_id_of(path): Path(path) for path in storefile.store_paths(folder)}
     except StoreFileError as error:
         return Discovery((), [str(error)], [str(folder)])
-    short_names = [agent[:8] for agent in paths]
+    short_names, owners = [agent[:8] for agent in paths], settings.owners
     stores = [
-        Store("context-decay", agent, f"LibreFang {_short(agent, short_names)}", path, folder, agent)
+        Store("context-decay", agent, f"LibreFang {_short(agent, short_names)}", path, folder, agent, owners)
         for agent, path in paths.items()
     ]
     return Discovery(stores, (), [str(folder)])
@@ -77,14 +77,14 @@ class _Format(RecordFormat):
         return Records(self, {_PART: list(document.memories)})
 
     def to_memory(self, part: str, record: Record, text: str) -> Memory:
-        anchor, peer = records.anchor(record), storable(records.peer(record))
+        anchor, peer = records.anchor(record), storable(peers.person_of(record, self.store.owner_ids))
         return Memory(
             id=record["id"],
             text=text,
             created_at=records.stated(record),
             last_used_at=records.last_use(record),
             decay=Decay(record["confidence"], anchor, law.HALF_LIFE_DAYS, is_capped=True) if anchor else None,
-            details=(("Uses", record["access_count"]), ("Peer", peer)),
+            details=(("Uses", record["access_count"]),),
             peer=peer,
             is_protected=decisions.is_protected(record, text),
         )

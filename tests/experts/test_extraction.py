@@ -32,7 +32,7 @@ SAID = {
     'My project is called "Firefly".': ['projects: Project: "Firefly".'],
     "I don't really like coffee anymore.": ["preferences: Does not like coffee."],
     "I like coffee without sugar, thanks!": ["preferences: Likes coffee without sugar."],
-    "I like tea but not coffee.": ["preferences: Likes tea."],
+    "I like tea but not coffee.": ["preferences: Likes tea but not coffee."],
     "I like tea and my wife likes coffee.": ["preferences: Likes tea."],
     "I love jazz and hate opera.": ["preferences: Likes jazz.", "preferences: Does not like opera."],
     "No, I prefer tabs.": ["preferences: Prefers tabs."],
@@ -59,6 +59,31 @@ SAID = {
     "我正在开发一个记账应用。": ["projects: 正在做一个记账应用。"],
     "我不再喜欢咖啡了。": ["preferences: 不喜欢咖啡。"],
     "我最喜欢的颜色是蓝色。": ["preferences: 最喜欢的颜色是蓝色。"],
+}
+QUALIFIED = {
+    "I use Python, but never for production": ["Uses Python, but never for production."],
+    "I use Python, but I never use it in production.": ["Uses Python, but I never use it in production."],
+    "I use Python, it's great, but only at home.": ["Uses Python, it's great, but only at home."],
+    "I use Python. I never use it in production.": ["Uses Python. I never use it in production."],
+    "I use Python, except at work, and I like tea.": ["Uses Python, except at work.", "Likes tea."],
+    "I like coffee although it makes me ill.": ["Likes coffee although it makes me ill."],
+    "I like running so long as it is dry.": ["Likes running so long as it is dry."],
+    "I use Notion for now, can you suggest another?": ["Uses Notion for now."],
+    "I like coffee. Only decaf though.": ["Likes coffee. Only decaf though."],
+    "I don't know Rust. But I know Go.": ["Does not know Rust.", "Knows Go."],
+    "I live in Leeds. I only eat fish.": ["Lives in Leeds."],
+    "At work, I use Vim and prefer tabs.": ["Uses Vim (at work).", "Prefers tabs (at work)."],
+    "I use Vim, but at home, I use Emacs.": ["Uses Vim.", "Uses Emacs (at home)."],
+    "I mostly use Vim.": ["Uses Vim (mostly)."],
+    "I don't always use Python.": ["I do not always use Python."],
+    "Я люблю рыбу, кроме селёдки": ["Предпочитает рыбу, кроме селёдки."],
+    "Я люблю чай, когда холодно": ["Предпочитает чай, когда холодно."],
+    "Я немного знаю Rust.": ["Знает/использует: Rust (немного)."],
+    "我用Python，但从来不用在生产环境": ["使用 Python，但从来不用在生产环境。"],
+    "出差的时候，我喜欢坐高铁。": ["喜欢坐高铁 (出差的时候)。"],
+    f"I use Python, {'and so on, ' * 40}except on Fridays.": [],
+    "I work at Google. Just kidding.": [],
+    "This is hypothetical. I live in Norway.": [],
 }
 NOT_FACTS = [
     "Do I like tea?",
@@ -122,6 +147,11 @@ def facts(turn):
 @pytest.mark.parametrize("turn", SAID)
 def test_facts(turn):
     assert facts(turn) == SAID[turn]
+
+
+@pytest.mark.parametrize("turn", QUALIFIED, ids=lambda turn: turn[:40])
+def test_a_qualification_is_kept_or_nothing_is(turn):
+    assert [fact.text for fact in extract(turn)] == QUALIFIED[turn]
 
 
 @pytest.mark.parametrize("turn", NOT_FACTS)

@@ -1,29 +1,34 @@
 """Facts from a user's turn. When in doubt it takes nothing: the agent can still call `mome_store`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
 
 from webapp.decay import sentences
 from webapp.decay.credentials import safe_sentences
 from webapp.decay.keywords import STOP_WORDS, has_han, is_han, words
+from webapp.decay.qualifiers import has_limiter, is_afterthought, supposes
+from webapp.experts import qualifications
 from webapp.experts.triggers import CHINESE, ENGLISH, RUSSIAN, Language, Rule
 
 MAX_FACTS = 12
 _LONGEST_TURN = 20_000
 _LONGEST_SENTENCE = 600
 _LONGEST_VALUE = 160
+_LONGEST_FACT = 400
 
 _NOT_THEIR_WORDS = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 _QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^”\n]{1,600}”|«[^»\n]{1,600}»|「[^」\n]{1,600}」')
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|я|меня|мне|мой|люблю)\b|我|[.!?。] ", re.IGNORECASE)
 _UNREAL = re.compile(
-    r"\b(?:if|unless|suppose|imagine|pretend|assume|say|says|said|wrote|translate|example|maybe"
+    r"\b(?:if|unless|suppose|imagine|pretend|assume|assuming|say|says|said|wrote|translate|example|maybe"
     r"|если|допустим|представь|предположим|сказала?|говорит|пишет|переведи|например|будто)\b"
     r"|如果|假如|假设|要是|[他她]说|翻译|比如",
     re.IGNORECASE,
 )
-_JOKE = re.compile(r"\b(?:just kidding|jk|шучу)\b|开玩笑", re.IGNORECASE)
+_JOKE = re.compile(r"\b(?:just kidding|jk|joking|шучу|шутка)\b|开玩笑", re.IGNORECASE)
 _SMILEY = re.compile(r" [:;]-?[()DP]+(?!\w)|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
 _BREAK = re.compile(
     r"((?:[,;](?!\d)|[，；]) *(?:(?:and|but|и|а|но) )?| (?:and|but|и|а|но) |(?<!\w)[—–-] (?=I |я )"
@@ -54,6 +59,12 @@ class Fact:
     """The user's own words."""
 
 
+class _Clause(NamedTuple):
+    joint: str
+    """The comma or conjunction before it, with its spaces."""
+    text: str
+
+
 @dataclass(frozen=True)
 class _Trigger:
     language: Language
@@ -65,46 +76,85 @@ def extract(turn: str) -> list[Fact]:
     own_words = _NOT_THEIR_WORDS.sub("\n", turn[:_LONGEST_TURN].replace("’", "'"))
     own_words = _QUOTATION.sub(lambda said: "“”" if _FIRST_PERSON.search(said[0]) else said[0], own_words)
     facts: dict[str, Fact] = {}
-    for sentence, label_before in safe_sentences(own_words):
-        if sentence.endswith((":", "：")) and _UNREAL.search(sentence):
+    said = list(safe_sentences(own_words))
+    for place, (sentence, label_before) in enumerate(said):
+        if supposes(sentence) or (sentence.endswith((":", "：")) and _UNREAL.search(sentence)):
             break  # "Translate this:" makes what follows somebody else's words.
+        following = (text for text, _ in said[place + 1 : place + 4])
+        afterthoughts = list(takewhile(is_afterthought, following))
         if (
             len(sentence) <= _LONGEST_SENTENCE
             and not label_before.endswith((":", "："))
-            and not _JOKE.search(sentence)
+            and not any(map(_JOKE.search, [sentence, *afterthoughts]))
         ):
-            facts |= {fact.text: fact for fact in _facts(sentence)}
+            facts |= {fact.text: fact for fact in _facts(sentence, afterthoughts)}
     return list(facts.values())[:MAX_FACTS]
 
 
-def _facts(sentence: str) -> Iterator[Fact]:
+def _facts(sentence: str, afterthoughts: Sequence[str]) -> Iterator[Fact]:
+    clauses = _statements(sentence)
+    triggers = _triggers(clauses)
+    # "But I know Go." is a fact of its own.
+    afterthought = " ".join(text for text in afterthoughts if not any(_triggers(_statements(text))))
+    setting, taken = "", 0
+    for place, (clause, trigger) in enumerate(zip(clauses, triggers, strict=True)):
+        if _UNREAL.search(clause.text[: trigger.match.start("value")] if trigger else clause.text):
+            return
+        if qualifications.is_contrast(clause.joint):
+            setting = ""
+        if not trigger:
+            setting = clause.text if place >= taken and qualifications.is_setting(clause.text) else setting
+            continue
+        setting = trigger.match["scope"] or setting
+        end = next((at for at in range(place + 1, len(clauses)) if triggers[at]), len(clauses))
+        rest = clauses[place + 1 : end]
+        if end < len(clauses) and rest and _sets_the_next(rest[-1], clauses[end]):
+            rest.pop()
+        while rest and not qualifications.qualifies(*rest[-1]):
+            rest.pop()
+        taken = place + 1 + len(rest)
+        text = _worded(trigger, setting, "".join(joint + words for joint, words in rest), afterthought)
+        if text:
+            yield Fact(trigger.rule.expert, text, clause.text)
+
+
+def _sets_the_next(clause: _Clause, following: _Clause) -> bool:
+    """As "at home" does in "I use Vim, but at home, I use Emacs"."""
+    is_joined = bool(words(clause.joint)) and not words(following.joint)
+    return is_joined and qualifications.is_setting(clause.text) and not has_limiter(clause.text)
+
+
+def _statements(sentence: str) -> list[_Clause]:
+    """Its clauses, up to any question: "I live in Leeds, what should I see?" states something first."""
     sentence = " ".join(_SMILEY.sub(" ", sentence).split())
     for short, full in _SHORT_FORMS.items():
         sentence = re.sub(short, full, sentence, flags=re.IGNORECASE)
     clauses = _clauses(sentence.rstrip(".!。！…"))
-    is_question = sentences.is_question(sentence)
-    spoke_of_self = False
-    for place, clause in enumerate(clauses):
-        # "I live in Leeds, what should I see?" states something before it asks.
-        asks = is_question and (place == len(clauses) - 1 or sentences.is_question(clause))
-        trigger = _trigger(clause, spoke_of_self)
-        if asks or _UNREAL.search(clause[: trigger.match.start("value")] if trigger else clause):
-            return
-        spoke_of_self = bool(trigger)
-        if trigger and (text := _worded(trigger)):
-            yield Fact(trigger.rule.expert, text, clause)
+    if not sentences.is_question(sentence):
+        return clauses
+    return list(takewhile(lambda clause: not sentences.is_question(clause.text), clauses[:-1]))
 
 
-def _clauses(sentence: str) -> list[str]:
+def _triggers(clauses: Sequence[_Clause]) -> list[_Trigger | None]:
+    """None for a clause that states no fact, such as "I never use it at work"."""
+    found: list[_Trigger | None] = []
+    trigger = None
+    for clause in clauses:
+        trigger = _trigger(clause.text, may_lack_subject=bool(trigger))
+        found.append(trigger if trigger and _value(trigger) else None)
+    return found
+
+
+def _clauses(sentence: str) -> list[_Clause]:
     """Split at commas and conjunctions, except between the items of a list."""
     first, *rest = _BREAK.split(sentence)
-    clauses = [first]
+    clauses = [_Clause("", first)]
     for joint, piece in zip(rest[::2], rest[1::2], strict=True):
-        if _continues(clauses[-1], joint.strip().lower(), piece):
-            clauses[-1] += joint + piece
+        if _continues(clauses[-1].text, joint.strip().lower(), piece):
+            clauses[-1] = _Clause(clauses[-1].joint, clauses[-1].text + joint + piece)
         else:
-            clauses.append(piece)
-    return [clause.strip() for clause in clauses]
+            clauses.append(_Clause(joint, piece))
+    return [_Clause(joint, text.strip()) for joint, text in clauses]
 
 
 def _continues(clause: str, joint: str, piece: str) -> bool:
@@ -134,14 +184,30 @@ def _trigger(clause: str, may_lack_subject: bool) -> _Trigger | None:
     return None
 
 
-def _worded(trigger: _Trigger) -> str:
-    language, parts = trigger.language, trigger.match.groupdict()
-    wording = trigger.rule.denies if parts.get("denied") else trigger.rule.says
-    value = re.sub(language.trailing, "", parts["value"].strip(), flags=re.IGNORECASE).rstrip(" ,:;—–-")
+def _value(trigger: _Trigger) -> str:
+    """Empty if it would mean nothing once the conversation is gone."""
+    language = trigger.language
+    value = re.sub(
+        language.trailing,
+        lambda cut: cut[0] if has_limiter(cut[0]) else "",
+        trigger.match["value"].strip(),
+        flags=re.IGNORECASE,
+    ).rstrip(" ,:;—–-")
     is_vague = re.match(language.not_a_value, value, re.IGNORECASE)
-    if not wording or is_vague or not words(value) or len(value) > _LONGEST_VALUE or "“”" in value:
-        return ""
-    if language is CHINESE:  # Latin words are set off by spaces.
+    return "" if is_vague or not words(value) or len(value) > _LONGEST_VALUE else value
+
+
+def _worded(trigger: _Trigger, setting: str, rest: str, afterthought: str) -> str:
+    """Empty if it cannot be stored whole."""
+    language, match, value = trigger.language, trigger.match, _value(trigger)
+    wording = trigger.rule.denies if match.groupdict().get("denied") else trigger.rule.says
+    opening = match.string[max(match.end("scope"), 0) : match.start("value")]
+    if qualifications.is_partly_denied(opening):
+        wording, value, setting = "{}", match.string, "" if match["scope"] else setting
+    elif language is CHINESE:  # Latin words are set off by spaces.
         value = " " * (not is_han(value[0]) and "：" not in wording) + value + " " * (not is_han(value[-1]))
-    scope = f" ({parts['scope'][0].lower()}{parts['scope'][1:]})" if parts["scope"] else ""
-    return wording.format(value).rstrip() + scope + language.full_stop
+    limits = [setting[:1].lower() + setting[1:], qualifications.degree(opening) * (wording != "{}")]
+    scope = f" ({', '.join(filter(None, limits))})" if any(limits) else ""
+    text = wording.format(value).strip() + scope + rest + language.full_stop
+    text += " " * (language is not CHINESE) + afterthought if afterthought else ""
+    return text if wording and len(text) <= _LONGEST_FACT and "“”" not in text else ""

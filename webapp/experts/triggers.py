@@ -66,8 +66,8 @@ ENGLISH = Language(
     r"|where|who|whether|if|which|not|no|nothing|neither|none|anything|something|everything|so|about|there"
     r"|here|both|one|either|yet|much|enough|exactly|for sure|to (?:know|ask|say|think|admit|bother)"
     r"|the (?:idea|answer|way|sound|look|first|second|last|former|latter|same|following))\b",
-    trailing=r"(?: (?:now|any ?more|any longer|too|as well|these days|at the moment|a lot|very much|at all"
-    r"|though|instead|btw|please))+$| (?:because|since|so|although|which) .*",
+    trailing=r"(?: (?:right now|(?<!for )now|any ?more|any longer|too|as well|these days|at the moment"
+    r"|a lot|very much|at all|though|instead|btw|please))+$| (?:because|since|so(?! long| far)|which) .*",
     full_stop=".",
     rules=(
         Rule("identity", r"my (?:full |first )?name is |(?:I am|I'm) called ", "Name is {}", value=_ONE_NAME),

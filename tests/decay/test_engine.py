@@ -208,6 +208,7 @@ def test_half_an_emoji_is_stored_and_recalled(agent):
         "I use Python. But never for production.",
         "Я люблю кофе. Только не вечером.",
         "我喜欢咖啡。不过晚上不喝。",
+        "我喜欢咖啡。 不过晚上不喝。",
         f"I want every deploy {'checked and ' * 20}shipped, except on Fridays.",
     ],
 )

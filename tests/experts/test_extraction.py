@@ -82,6 +82,10 @@ QUALIFIED = {
     "我用Python，但从来不用在生产环境": ["使用 Python，但从来不用在生产环境。"],
     "出差的时候，我喜欢坐高铁。": ["喜欢坐高铁 (出差的时候)。"],
     f"I use Python, {'and so on, ' * 40}except on Fridays.": [],
+    "I am allergic to penicillin, I think?": [],
+    "I like dogs. Not the big ones though, they scare me": [
+        "Likes dogs. Not the big ones though, they scare me"
+    ],
     "I work at Google. Just kidding.": [],
     "This is hypothetical. I live in Norway.": [],
 }

@@ -22,10 +22,11 @@ _LIMITERS = _phrases(
 )
 _HAN_LIMITERS = tuple(
     """但 不过 可是 除了 除非 除外 只 仅 前提 至少 暂时 临时 偶尔 很少 不包括 不对 以前 而已 算了 不行 一点
-    开玩笑 看情况 看心情 说错""".split()
+    开玩笑 看情况 看心情 说错 不算 其实是""".split()
 )
 _OPENERS = _phrases(
-    """though, not for, not in, not at, not on, not when, not with, not always, not really, not any,
+    """not the, that's just, that's only, это только,
+    not for, not in, not at, not on, not when, not with, not always, not really, not any,
     not anymore, not yet, not very, not well, not much, not by, not all, not since, not after,
     not before, just not, just for, just on, just at, just in, just when, just the, never in, never at,
     never for, never on, never with, never when, never after, never before, well not, well almost,
@@ -56,7 +57,7 @@ def is_afterthought(sentence: str) -> bool:
     limits = (
         f" {' '.join(said[:5])} ".startswith(_LIMITERS + _OPENERS)
         or sentence.lstrip("(（").startswith(_HAN_LIMITERS)
-        or said[-1:] == ["though"]
+        or ("though" in said[:8] + said[-1:] and "even" not in said)
         or (is_short and has_limiter(sentence) and (refers_back or not is_about_speaker))
         or (is_short and refers_back and is_about_speaker and not _DENIALS.isdisjoint(said))
     )

@@ -46,7 +46,7 @@ def extract(message: str) -> list[str]:
         text = " ".join(_without_question(sentence).split())
         if follows_one and not label_before and is_afterthought(text):
             # "I use Python. But never at work." is one statement.
-            found[-1] += text if found[-1].endswith(("。", "！")) else f" {text}"
+            found[-1] += text if found[-1] + text in message else f" {text}"
             continue
         said = _plain_words(text[:LONGEST])
         stated = triggers.is_stated(text[:LONGEST], said)

@@ -132,6 +132,8 @@ def _statements(sentence: str) -> list[_Clause]:
     clauses = _clauses(sentence.rstrip(".!。！…"))
     if not sentences.is_question(sentence):
         return clauses
+    if qualifications.is_doubt(clauses[-1].text):
+        return []
     return list(takewhile(lambda clause: not sentences.is_question(clause.text), clauses[:-1]))
 
 

@@ -35,6 +35,10 @@ _BEARS_ON_IT = re.compile(
     r"|его|е[её]|их|не|нет|если|когда)\b|n't|[不没]",
     re.IGNORECASE,
 )
+_DOUBT = re.compile(
+    r"(?:i think|i guess|maybe|probably|or am i|вроде|кажется|наверное|好像|大概|可能)\w?[?？]+",
+    re.IGNORECASE,
+)
 _CONTRAST = re.compile(r"but|но|а\b|但是", re.IGNORECASE)
 _DEGREE = re.compile(
     r"\b(?:mostly|mainly|usually|generally|обычно|немного|в основном)\b|一般|主要", re.IGNORECASE
@@ -76,3 +80,8 @@ def degree(trigger: str) -> str:
 def is_partly_denied(trigger: str) -> bool:
     """As in "I don't always use", which is neither a use nor its denial."""
     return bool(_PARTLY_DENIED.search(trigger))
+
+
+def is_doubt(question: str) -> bool:
+    """Whether it puts the statement before it in doubt, as in "I am allergic to it, I think?"."""
+    return bool(_DOUBT.fullmatch(question))

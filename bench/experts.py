@@ -146,7 +146,7 @@ def recall(scratch: Path, data: Path, store: str) -> None:
     ignored = {pair[end] for pair in rows("gold") if pair.get("ignore") for end in ("old", "new")}
     questions = rows("questions")
     counted = np.array([ignored.isdisjoint(question["evidence"]) for question in questions])
-    engine = Engine.of(scratch, scratch / "state", SHELF)
+    engine = Engine(Engine.folder_in(scratch), scratch / "state", SHELF)
     start = time.time() - 3600 * len(texts)
     for hours, text in enumerate(texts.values()):
         # Facts of one sitting are siblings, and would never replace each other.

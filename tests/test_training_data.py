@@ -1,9 +1,11 @@
+import re
 from itertools import combinations
 
 import pytest
 
+from bench import search
 from tests.support.stores import HARD_CASES, HARD_CASES_2
-from training import corpus
+from training import corpus, experts
 
 STORES = [corpus.read(path) for path in sorted(corpus.FOLDER.glob("*.jsonl"))]
 
@@ -29,3 +31,16 @@ def test_no_hard_case_is_trained_on():
         for old, new in combinations(swap["values"], 2)
     }
     assert not trained & {(case["old"], case["new"]) for case in HARD_CASES + HARD_CASES_2}
+
+
+def test_no_row_of_the_search_set_is_trained_on():
+    def plain(text):
+        return re.sub(r"\W", "", text.casefold()) or text
+
+    sources = [*experts.FOLDER.glob("answers-*.tsv"), experts.FOLDER / "unanswerable.toml"]
+    trained = {plain(text) for path in sources for text in re.split("[\t\n]", path.read_text("utf-8"))}
+    everyone = [p for name in search.LANGUAGES for half in (True, False) for p in search.people(name, half)]
+    measured = {text for person in everyone for _, *texts in person["facts"] for text in texts}
+    measured |= {text for person in everyone for kind in search.UNANSWERABLE for text in person[kind]}
+    assert min(len(trained), len(measured)) > 1000
+    assert [text for text in measured if plain(text) in trained] == []

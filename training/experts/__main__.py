@@ -18,7 +18,6 @@ VECTOR_SCALE = 1.3
 STATEMENT_WEIGHT = 0.5
 SEED_WEIGHT_IN_TABLE = 5
 TABLE_PENALTY = 1.0
-BABBLE = "qqq xxxx jjkk sdfg hmm uh eh yeah right . ... - ? ! ффф ъъ ну ага 嗯 啊啊 哦 0 aaa bb".split()
 WORDS = [
     Labelled(word, expert, "")
     for expert, words in read(FOLDER / "words.toml").items()
@@ -61,7 +60,6 @@ def fit_router(queries, statements, encoder, statement_weight=STATEMENT_WEIGHT):
     texts = [seed.text for seed in seeds]
     is_query = np.array([seed in queries for seed in seeds])
     vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0))
-    babble = encoder.encode(BABBLE).sum(axis=0) if encoder else np.zeros(0)
     centre = vectors[is_query].mean(axis=0)
     texts += [word.text for word in WORDS]
     keys = np.unique(np.concatenate([router.wording(text) for text in texts]))
@@ -76,7 +74,6 @@ def fit_router(queries, statements, encoder, statement_weight=STATEMENT_WEIGHT):
         "bias": bias,
         "meaning": weights[len(keys) :] * VECTOR_SCALE,
         "centre": centre,
-        "babble": babble / (np.linalg.norm(babble) or 1),
     }
     return {"keys": keys, "rows": weights[: len(keys)].astype(np.float16)} | {
         name: array.astype(np.float32) for name, array in dense.items()

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from bench import search
 from tests.experts.support import found, remove
 from webapp.text.catalog import ENGLISH, MULTILINGUAL
 from webapp.text.shelf import Shelf
@@ -29,6 +30,8 @@ def test_the_sample_is_searched_by_meaning_across_languages(sample, start, real_
     assert "Works as a staff engineer at Brindlewood Systems." in found(engine, "who employs me")
     for nonsense in ("zzz", "zzzz", "ok", "Привет", "\ud800", "how do volcanoes form"):
         assert found(engine, nonsense) == []
+    engine.store("identity", "Her younger brother is in the navy.")
+    assert found(engine, "Do I have any siblings?")[0] == "Her younger brother is in the navy."
     for turn in ("I live in Leeds.", "I live in York."):
         engine.learn_from_turn(turn)
     homes = found(engine, "where do I live", top_k=10)
@@ -73,3 +76,13 @@ def test_a_damaged_encoder_is_reported_and_keywords_answer(sample, start, shelf)
     assert found(engine, "Ansible") == ["Знает/использует: Docker и Ansible."]
     assert engine.router_state().encoder == ""
     assert "is damaged" in engine.status().warnings[0]
+
+
+@pytest.mark.parametrize("language", search.LANGUAGES)
+def test_a_question_that_shares_no_word_finds_its_answer_and_nonsense_finds_nothing(
+    real_shelf, tmp_path, language
+):
+    people = search.people(language, tuning=True)
+    counts = search.measure(search.store_of(tmp_path, people, real_shelf), people)
+    assert counts["returned"] >= 0.85 * counts["asked"] > 0
+    assert counts["nonsense"] == counts["all nonsense"] > 0

@@ -12,15 +12,14 @@ import pytest
 
 from tests.experts.support import contents, remove
 from webapp import files
-from webapp.agents.hermes import install
-from webapp.settings import defaults
+from webapp.agents.hermes.install import install
 from webapp.text.catalog import MULTILINGUAL
 from webapp.text.shelf import Shelf
 
 
 @pytest.fixture
-def plugin(monkeypatch):
-    path = install(defaults()).path
+def plugin(monkeypatch, workspace):
+    path = install(workspace).path
     monkeypatch.setitem(sys.modules, "agent.memory_provider", SimpleNamespace(MemoryProvider=object))
     spec = importlib.util.spec_from_file_location("installed_plugin", path / "__init__.py")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

@@ -11,22 +11,9 @@ from pathlib import Path
 import pytest
 
 
-def gc(*arguments):
-    done = subprocess.run([os.environ["MNEMON_GC"], *arguments, "--json"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
 @pytest.fixture(autouse=True)
-def installed(tmp_path, monkeypatch):
-    for variable in ("MNEMON_DATA_DIR", "LIBREFANG_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"):
-        monkeypatch.delenv(variable, raising=False)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("HERMES_HOME", str(tmp_path / "hermes home"))
-    monkeypatch.setenv("MNEMON_GC_HOME", str(tmp_path / "gc"))
-    yield gc("install", "hermes")
-    for name in [name for name in sys.modules if name.startswith("_hermes_user_memory")]:
-        del sys.modules[name]
+def installed(gc, home):
+    return gc("install", "hermes")
 
 
 @pytest.fixture
@@ -36,10 +23,10 @@ def start():
 
     managers = []
 
-    def start(agent_context="primary"):
+    def start(agent_context="primary", platform="cli", **person):
         managers.append(manager := MemoryManager())
         manager.add_provider(load_memory_provider("mnemon-gc"))
-        manager.initialize_all("session", platform="cli", agent_context=agent_context)
+        manager.initialize_all("session", platform=platform, agent_context=agent_context, **person)
         tool(manager, "mome_status")  # On a busy machine, the worker may take a while to start.
         return manager
 
@@ -50,6 +37,11 @@ def start():
 
 def tool(manager, name, **arguments):
     return json.loads(manager.handle_tool_call(name, arguments))
+
+
+def run(command):
+    program, *arguments = shlex.split(command)
+    subprocess.run([Path(sys.executable).with_name(program), *arguments], check=True, timeout=120)
 
 
 def say(manager, turn):
@@ -69,8 +61,7 @@ def test_it_is_discovered_and_enabled_by_the_printed_command(installed):
 
     (ours,) = (found for found in discover_memory_providers() if found[0] == "mnemon-gc")
     assert ("four experts" in ours[1], ours[2]) == (True, True)
-    program, *arguments = shlex.split(installed["enable"])
-    subprocess.run([Path(sys.executable).with_name(program), *arguments], check=True, timeout=60)
+    run(installed["enable"])
     assert _get_active_memory_provider() == "mnemon-gc"
 
 
@@ -99,7 +90,7 @@ def test_a_subagent_reads_and_does_not_write(start):
     assert subagent.prefetch_all("what do I prefer").splitlines()[2:] == ["• Prefers tea."]
 
 
-def test_a_mark_a_purge_and_a_restore_show_in_the_next_turn(start):
+def test_a_mark_a_purge_and_a_restore_show_in_the_next_turn(start, gc):
     manager = start()
     say(manager, "I live in Leeds.")
     say(manager, "I live in York.")
@@ -121,3 +112,66 @@ def test_a_worker_that_cannot_start_costs_only_the_memory(start, installed):
     say(manager, "I prefer tea.")
     assert manager.prefetch_all("what do I prefer") == ""
     assert "error" in tool(manager, "mome_status")
+
+
+def test_the_tools_show_each_person_only_their_own(start):
+    owner, ann = start(), start(platform="slack", user_id="ann")
+    others = [start(platform="irc", user_id="ann"), start(platform="slack", chat_id="anonymous")]
+    for manager, fact in ((owner, "Likes green tea."), (ann, "Likes black tea.")):
+        tool(manager, "mome_store", expert="preferences", fact=fact)
+    seen = [
+        (
+            [hit["memory"] for hit in tool(one, "mome_search", query="tea")["results"]],
+            tool(one, "mome_status")["total"],
+        )
+        for one in (owner, ann, *others)
+    ]
+    assert seen == [(["Likes green tea."], 1), (["Likes black tea."], 1), ([], 0), ([], 0)]
+
+
+def test_the_active_profile_gets_the_plugin_and_every_profile_is_found(gc, home, start, monkeypatch):
+    from tools.memory_tool import MemoryStore
+
+    run("hermes profile create work --no-alias --no-skills")
+    run("hermes profile use work")
+    installed, work = gc("install", "hermes"), home / "profiles" / "work"
+    run(installed["enable"])
+    assert Path(installed["path"]) == work / "plugins" / "mnemon-gc"
+    assert "provider: mnemon-gc" in (work / "config.yaml").read_text()
+    for place, town in ((work, "York"), (home, "Leeds")):
+        monkeypatch.setenv("HERMES_HOME", str(place))
+        say(start(), f"I live in {town}.")
+        for target in ("memory", "user"):
+            assert MemoryStore().add(target, f"{target} of {town}")["success"]
+    assert {memory["store"]: memory["text"] for memory in gc("list")["memories"]} == {
+        "hermes:memory": "memory of Leeds",
+        "hermes:user": "user of Leeds",
+        "mome:default": "Lives in Leeds.",
+        "hermes:work/memory": "memory of York",
+        "hermes:work/user": "user of York",
+        "mome:work": "Lives in York.",
+    }
+
+
+def test_an_approval_in_hermes_deletes_nothing_and_says_where_to_confirm(gc, start, monkeypatch):
+    from tools import approval, mcp_tool
+    from tools.registry import registry
+
+    say(start(), "I live in Leeds. I live in York.")
+    ids = {memory["text"]: memory["id"] for memory in gc("list")["memories"]}
+    gc("mark", ids["Lives in Leeds."], ids["Lives in York."])
+    asked = []
+    monkeypatch.setattr(
+        approval, "request_elicitation_consent", lambda *said, **_: asked.append(said) or "accept"
+    )
+    places = {name: os.environ[name] for name in ("HERMES_HOME", "MNEMON_GC_HOME")}
+    names = mcp_tool.register_mcp_servers(
+        {"gc": {"command": os.environ["MNEMON_GC"], "args": ["mcp"], "env": places}}
+    )
+    try:
+        reply = registry.dispatch(next(name for name in names if "purge" in name), {})
+    finally:
+        mcp_tool.shutdown_mcp_servers()
+    assert "Lives in Leeds." in asked[0][0]
+    assert "They can confirm by running `mnemon-gc purge-superseded`" in reply
+    assert len(gc("list")["memories"]) == 2

@@ -40,10 +40,13 @@ class Models:
         self.family, self._trained = family, trained
         self._encoder, self._judge = (Network(model, shelf, trained) for model in family.models)
 
+    def _adapter(self, model: BaseModel) -> Path:
+        return self._trained / f"{model.role}.npz"
+
     @cached_property
     def _versions(self) -> dict[BaseModel, str]:
         def version(model: BaseModel, graph: str) -> str:
-            parts = self._trained / f"{model.role}.npz", self._trained / f"{graph}.onnx"
+            parts = self._adapter(model), self._trained / f"{graph}.onnx"
             return digest(
                 model.weights.sha256, *(hashlib.sha256(part.read_bytes()).hexdigest() for part in parts)
             )
@@ -61,7 +64,9 @@ class Models:
         for start in range(0, len(missing), _CHUNK):
             on_progress(start / len(missing))
             chunk = missing[start : start + _CHUNK]
-            vectors = self._encoder.outputs(self.family.encoder.role, chunk)
+            vectors = self._encoder.outputs(
+                self.family.encoder.role, self._adapter(self.family.encoder), chunk
+            )
             cache.put({keys[text]: v.astype("<f2").tobytes() for text, v in zip(chunk, vectors, strict=True)})
         stored = b"".join(cache.get(keys[text]) or b"" for text in texts)
         return np.frombuffer(stored, "<f2").reshape(len(texts), -1).astype(np.float32)
@@ -70,6 +75,7 @@ class Models:
         """For each (old, new)."""
         keys = {pair: digest(self._versions[self.family.judge], *pair) for pair in pairs}
         if missing := [pair for pair, key in keys.items() if cache.get(key) is None]:
-            logits = self._judge.outputs(JUDGE_GRAPH, [(new, old) for old, new in missing])
+            adapter = self._adapter(self.family.judge)
+            logits = self._judge.outputs(JUDGE_GRAPH, adapter, [(new, old) for old, new in missing])
             cache.put({keys[p]: row.astype("<f4").tobytes() for p, row in zip(missing, logits, strict=True)})
         return [Odds.of(np.frombuffer(cache.get(keys[pair]) or b"", "<f4")) for pair in pairs]

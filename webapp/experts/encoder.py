@@ -1,11 +1,14 @@
-"""The published sentence encoder, without the adapter that tunes it to find supersession."""
+"""The sentence encoder: as published for the router, and adapted to find answers for search."""
 
+import hashlib
 from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from webapp.errors import ModelError
-from webapp.model import storable
+from webapp.model import digest, storable
 from webapp.text.catalog import ENGLISH, MULTILINGUAL, TRAINED, BaseModel
 from webapp.text.network import Floats, Network
 from webapp.text.shelf import Shelf
@@ -17,23 +20,39 @@ MODELS = (MULTILINGUAL.encoder, ENGLISH.encoder)
 _LONGEST = 2000
 
 
+def adapter_of(model: BaseModel) -> Path:
+    return Path(__file__).parent / "trained" / f"search-{model.role}.npz"
+
+
 class Encoder:
     def __init__(self, model: BaseModel, shelf: Shelf) -> None:
         self.model = model
         # A query is too short to share out, and on a busy machine more threads are slower.
-        self._network = Network(model, shelf, TRAINED, adapted=False, threads=1)
+        self._network = Network(model, shelf, TRAINED, threads=1)
 
     def reads(self, text: str) -> bool:
         return self.model == MULTILINGUAL.encoder or is_latin(text)
 
+    @cached_property
+    def search_version(self) -> str:
+        adapter = hashlib.sha256(adapter_of(self.model).read_bytes()).hexdigest()
+        return digest(self.model.weights.sha256, adapter)
+
     def encode(self, texts: Sequence[str]) -> Floats:
+        """What the router has learned from its user is in this space, which therefore never changes."""
+        return self._vectors(texts, None)
+
+    def encode_for_search(self, texts: Sequence[str]) -> Floats:
+        return self._vectors(texts, adapter_of(self.model))
+
+    def _vectors(self, texts: Sequence[str], adapter: Path | None) -> Floats:
         """Unit vectors, and zeros for a text in a script that the model does not read."""
         vectors = np.zeros((len(texts), WIDTH), np.float32)
         rows = np.flatnonzero([self.reads(text) for text in texts])
         # The tokenizer rejects half a surrogate pair, which JSON allows.
         readable = [storable(texts[int(row)][:_LONGEST]) for row in rows]
         if readable:
-            vectors[rows] = self._network.outputs(self.model.role, readable)
+            vectors[rows] = self._network.outputs(self.model.role, adapter, readable)
         return vectors
 
 
@@ -66,6 +85,7 @@ class EncoderChoice:
             encoder = Encoder(model, self._shelf)
             try:
                 encoder.encode(["ready"])
+                encoder.encode_for_search(["ready"])
                 self._loaded = encoder
             except ModelError as error:
                 self._failed[model] = self._stamp(model), str(error)

@@ -2,23 +2,24 @@
 
 import threading
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from webapp.decay import credentials
+from webapp.decay import credentials, peers
+from webapp.decay.peers import OWNER
 from webapp.errors import Refused, StateError, StoreError
 from webapp.experts.encoder import Encoder, EncoderChoice
 from webapp.experts.extraction import extract
-from webapp.experts.index import FLOORS, Index, Space
-from webapp.experts.recallable import Contents, Watcher
-from webapp.experts.router import Example, prior
+from webapp.experts.indexes import Indexes
+from webapp.experts.recallable import Watcher
+from webapp.experts.router import Example
 from webapp.experts.router_file import RouterFile
 from webapp.experts.routing import Recall, fire
 from webapp.experts.vectors import Vectors
 from webapp.model import EXPERTS, digest
 from webapp.state.schemas import cache_file
-from webapp.stores.mome_folder import MomeFolder, id_of, new_record
-from webapp.text.network import Floats
+from webapp.stores.mome_folder import MomeFolder, Record, id_of, new_record
 from webapp.text.shelf import Shelf
 
 TOP_K = 3
@@ -61,28 +62,37 @@ class Status:
 
 
 class Engine:
-    """Thread-safe. It loads the shelf's encoder, if any, when first needed, and fetches nothing."""
+    """Thread-safe. It loads the shelf's encoder, if any, when first needed, and fetches nothing.
 
-    def __init__(self, folder: Path, state_dir: Path, shelf: Shelf | None, read_only: bool = False) -> None:
+    A `peer` is the account of whoever is speaking. They see and change only their own memories.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        state_dir: Path,
+        shelf: Shelf | None,
+        read_only: bool = False,
+        owner_ids: Collection[str] = (),
+    ) -> None:
         """`folder` is MoME's own. An engine that is `read_only` stores nothing and learns nothing."""
-        self._folder, self._read_only = MomeFolder(folder), read_only
+        self._folder, self._read_only, self._owner_ids = MomeFolder(folder), read_only, owner_ids
         name = digest(str(folder.resolve()))[:16]
         self._router_file = RouterFile(state_dir / "routers" / f"{name}.npz")
-        self._vectors = Vectors(cache_file(state_dir), f"experts@{name}")
-        self._watcher, self._encoders = Watcher(self._folder), EncoderChoice(shelf)
-        self._indexed: tuple[Contents, Encoder | None, Index] | None = None
+        self._indexes = Indexes(Vectors(cache_file(state_dir), f"experts@{name}"))
+        self._watcher, self._encoders = Watcher(self._folder, owner_ids), EncoderChoice(shelf)
         self._lock = threading.RLock()
 
-    @classmethod
-    def of(cls, hermes_home: Path, state_dir: Path, shelf: Shelf | None, read_only: bool = False) -> "Engine":
-        return cls(MomeFolder.of(hermes_home).path, state_dir, shelf, read_only)
+    @staticmethod
+    def folder_in(hermes_home: Path) -> Path:
+        return MomeFolder.of(hermes_home).path
 
     def warm_up(self) -> None:
         """Does now what would make the first search slow."""
         with self._lock:
-            self._index(self._watcher.current(), self._encoders.load())
+            self._indexes.of(OWNER, self._watcher.current(), self._encoders.load())
 
-    def search(self, query: str, expert: str | None = None, top_k: int = TOP_K) -> Recall:
+    def search(self, query: str, expert: str | None = None, top_k: int = TOP_K, peer: str = OWNER) -> Recall:
         """`top_k` is per expert. Naming an expert teaches the router. The store is never written."""
         query = query.strip()[:_MAX_QUERY]
         if expert is not None:
@@ -91,8 +101,11 @@ class Engine:
             contents, encoder = self._watcher.current(), self._encoders.load()
             if expert in contents.errors:
                 raise StoreError(contents.errors[expert])
-            example, vector = _read(query, encoder)
-            found = self._index(contents, encoder).search(query, vector, min(top_k, MAX_TOP_K))
+            index, example = self._indexes.of(self._person(peer), contents, encoder), _example(query, encoder)
+            vector = (
+                encoder.encode_for_search([query])[0] if encoder and query and encoder.reads(query) else None
+            )
+            found = index.search(query, vector, min(top_k, MAX_TOP_K))
             if expert is not None:
                 hits = tuple(found.get(expert, ()))
                 weight = 1 if hits else _FRUITLESS_SEARCH_WEIGHT
@@ -111,7 +124,7 @@ class Engine:
     def context(self, query: str) -> str:
         return self.search(query).context
 
-    def store(self, expert: str, fact: str, query: str = "") -> Stored:
+    def store(self, expert: str, fact: str, query: str = "", peer: str = OWNER) -> Stored:
         """A `query` that the fact answers teaches the router."""
         _require_expert(expert)
         fact, query = fact.strip(), query.strip()
@@ -126,19 +139,20 @@ class Engine:
                 "The fact holds a password or key, so it was not stored. Store where that is kept instead."
             )
         with self._lock:
-            memory_id, is_new = self._keep(expert, fact)
+            memory_id, is_new = self._keep(expert, fact, peer)
             trouble = self._learn(self._example(query), expert) if query else ()
         return Stored(expert, fact, memory_id, is_new, bool(query) and not trouble, trouble)
 
-    def learn_from_turn(self, user_text: str) -> list[Stored]:
+    def learn_from_turn(self, user_text: str, peer: str = OWNER) -> list[Stored]:
         """Stores what the user says of themselves. Each new fact teaches the router its own clause."""
         kept, errors = [], []
         with self._lock:
             for fact in () if self._read_only else extract(user_text):
                 # If a person has moved it to another expert, saying it again must not copy it back.
-                homes = [expert for expert, text in self._watcher.current().recallable if text == fact.text]
+                known = self._watcher.current().recallable.get(self._person(peer), ())
+                home = next((expert for expert, text in reversed(known) if text == fact.text), fact.expert)
                 try:
-                    kept.append((self.store(homes[-1] if homes else fact.expert, fact.text), fact.clause))
+                    kept.append((self.store(home, fact.text, peer=peer), fact.clause))
                 except Refused:
                     continue  # Its rewording looks like a secret.
                 except StoreError as error:
@@ -169,24 +183,32 @@ class Engine:
             tuple(filter(None, [problem, *problems])),
         )
 
-    def status(self) -> Status:
+    def status(self, peer: str = OWNER) -> Status:
         with self._lock:
             contents, router = self._watcher.current(), self.router_state()
+        theirs = {name: self._theirs(records, peer) for name, records in contents.records.items()}
         return Status(
-            {name: None if name in contents.errors else len(contents.records[name]) for name in EXPERTS},
-            sum(contents.is_marked(record) for listed in contents.records.values() for record in listed),
+            {name: len(theirs[name]) if name in theirs else None for name in EXPERTS},
+            sum(contents.is_marked(record) for listed in theirs.values() for record in listed),
             router,
             (*contents.errors.values(), *router.warnings),
         )
 
-    def _keep(self, expert: str, fact: str) -> tuple[str, bool]:
+    def _person(self, peer: str) -> str:
+        return peers.person(peer, self._owner_ids)
+
+    def _theirs(self, records: list[Record], peer: str) -> list[Record]:
+        person = self._person(peer)
+        return [record for record in records if peers.person_of(record, self._owner_ids) == person]
+
+    def _keep(self, expert: str, fact: str, peer: str) -> tuple[str, bool]:
         """The memory's id, and whether it is new. A marked copy does not count: the fact is true again."""
         self._watcher.current()  # So that there is little left to read under the lock.
         with self._folder.locked():
             records = self._folder.read(expert)
-            copies = [record for record in records if record["text"].strip() == fact]
+            copies = self._theirs([record for record in records if record["text"].strip() == fact], peer)
             copies = [record for record in copies if not self._watcher.current().is_marked(record)]
-            kept = copies[-1] if copies else new_record(fact)
+            kept = copies[-1] if copies else new_record(fact, peer)
             if not (records and records[-1] is kept):
                 # A repeat becomes the newest. After Tver, Omsk and Tver again, it is Omsk that is stale.
                 others = [record for record in records if record is not kept]
@@ -194,7 +216,7 @@ class Engine:
         return id_of(kept), not copies
 
     def _example(self, text: str) -> Example:
-        return _read(text[:_MAX_QUERY], self._encoders.load())[0]
+        return _example(text[:_MAX_QUERY], self._encoders.load())
 
     def _learn(
         self, example: Example, expert: str, weight: float = 1, durably: bool = True
@@ -207,25 +229,13 @@ class Engine:
             return (str(error),)
         return ()
 
-    def _index(self, contents: Contents, encoder: Encoder | None) -> Index:
-        if self._indexed and self._indexed[0] is contents and self._indexed[1] is encoder:
-            return self._indexed[2]
-        space = None
-        if encoder:
-            vectors = self._vectors.of([text for _, text in contents.recallable], encoder)
-            space = Space(vectors, prior(encoder.model.role).babble, FLOORS[encoder.model.role])
-        index = Index(contents.recallable, space, self._indexed[2] if self._indexed else None)
-        self._indexed = contents, encoder, index
-        return index
-
 
 def _require_expert(expert: str) -> None:
     if expert not in EXPERTS:
         raise Refused(f"Unknown expert: {expert}")
 
 
-def _read(text: str, encoder: Encoder | None) -> tuple[Example, Floats | None]:
+def _example(text: str, encoder: Encoder | None) -> Example:
     if encoder and text and encoder.reads(text):
-        (vector,) = encoder.encode([text])
-        return Example(text, encoder.model.role, vector), vector
-    return Example(text), None
+        return Example(text, encoder.model.role, encoder.encode([text])[0])
+    return Example(text)

@@ -12,7 +12,7 @@ from webapp.experts.terms import terms, weight
 from webapp.model import EXPERTS
 from webapp.text.network import Floats
 
-FLOORS = {"encoder-english": 0.2, "encoder-multilingual": 0.23}
+FLOOR = 0.28
 KEYWORD_FLOOR = 0.07
 """For a query or a memory that has no vector."""
 KEYWORD_WEIGHT = 0.4
@@ -28,13 +28,6 @@ class Hit:
     score: float
 
 
-@dataclass(frozen=True)
-class Space:
-    vectors: Floats
-    babble: Floats
-    floor: float
-
-
 def spelling(text: str) -> str:
     """The same for texts that differ only in case, spacing or a full stop at the end."""
     return " ".join(fold(text).split()).rstrip(".。")
@@ -42,7 +35,7 @@ def spelling(text: str) -> str:
 
 class Index:
     def __init__(
-        self, memories: Sequence[tuple[str, str]], space: Space | None, earlier: "Index | None" = None
+        self, memories: Sequence[tuple[str, str]], vectors: Floats | None, earlier: "Index | None" = None
     ) -> None:
         """`memories` are (expert, text), oldest first. Texts that `earlier` has are not analysed again."""
         self._texts = [text for _, text in memories]
@@ -60,9 +53,9 @@ class Index:
             for term in own.union(*(pair for pair in own if is_han(pair[0]))):
                 self._rows_with[term].append(row)
         self._masses = np.array([math.fsum(map(self._rarity, own)) or 1 for own in self._terms])
-        self._space = space
-        if space:
-            self._has_vector, self._babbling = space.vectors.any(axis=1), space.vectors @ space.babble
+        self._vectors = vectors
+        if vectors is not None:
+            self._has_vector = vectors.any(axis=1)
 
     def search(self, query: str, vector: Floats | None, top_k: int) -> dict[str, list[Hit]]:
         """For each expert that holds anything, its best memories above the floor."""
@@ -92,12 +85,10 @@ class Index:
         # Between the share of the query that is found, and a cosine, which alone would bury long notes.
         keywords = (shared / mass + shared / np.sqrt(mass * self._masses)) / 2
         scores = np.where(keywords >= KEYWORD_FLOOR, keywords, 0)
-        if self._space and vector is not None:
+        if self._vectors is not None and vector is not None:
             # Not `@`: waking the linear algebra library's threads costs more than this product.
-            helped = np.einsum("ij,j->i", self._space.vectors, vector) + KEYWORD_WEIGHT * keywords
-            # To an encoder, "zzz" and "ok" resemble every short text. That part does not count to the floor.
-            relevance = helped - self._babbling * float(vector @ self._space.babble)
-            scores = np.where(self._has_vector, helped * (relevance >= self._space.floor), scores)
+            helped = np.einsum("ij,j->i", self._vectors, vector) + KEYWORD_WEIGHT * keywords
+            scores = np.where(self._has_vector, helped * (helped >= FLOOR), scores)
         scores[self._rows_spelled.get(spelling(query), [])] = _EXACT
         return scores.round(4).astype(np.float32)
 

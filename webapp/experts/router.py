@@ -73,14 +73,12 @@ class Prior:
     meaning: Floats
     centre: Floats
     """The mean of the seed queries' vectors: what they share says nothing about a topic."""
-    babble: Floats
-    """The direction in which the encoder puts text that means nothing."""
 
 
 @cache
 def prior(encoder: str) -> Prior:
     with np.load(TRAINED / f"router-{encoder}.npz", allow_pickle=False) as saved:
-        dense = (saved[name] for name in ("bias", "meaning", "centre", "babble"))
+        dense = (saved[name] for name in ("bias", "meaning", "centre"))
         return Prior(Table(saved["keys"], saved["rows"].astype(np.float32)), *dense)
 
 

@@ -7,7 +7,7 @@ from webapp.decay.credentials import mask
 from webapp.experts.index import Hit
 
 SURE = 0.99
-_CLEAR_LEAD = 0.1
+_ROUTER_WEIGHT = 0.3
 _LONGEST_LINE = 1000
 
 
@@ -39,17 +39,21 @@ def likeliest(probabilities: Mapping[str, float]) -> list[str]:
 def fire(probabilities: Mapping[str, float], found: Mapping[str, Sequence[Hit]]) -> list[str]:
     """At most two of the experts that hold anything, the one with the best memory first.
 
-    An expert with a clearly better memory than the router's choices takes the weaker one's place:
-    a fact filed where the router would not look must still be found.
+    The router knows where such a fact is usually filed, and the search knows where a likely one is. So the
+    expert with the best memory always fires, and the second place goes by both.
     """
 
     def best(expert: str) -> float:
         return max((hit.score for hit in found[expert]), default=-1)
 
-    chosen = sorted(likeliest({expert: probabilities[expert] for expert in found}), key=best, reverse=True)
-    if chosen and best(leader := max(found, key=best)) > best(chosen[0]) + _CLEAR_LEAD:
-        return [leader, chosen[0]]
-    return chosen
+    def promise(expert: str) -> float:
+        return best(expert) + _ROUTER_WEIGHT * probabilities[expert]
+
+    chosen = likeliest({expert: probabilities[expert] for expert in found})
+    leader = max([*chosen, *found], key=best, default="")
+    if not leader or chosen == [leader]:
+        return chosen
+    return [leader, max((expert for expert in found if expert != leader), key=promise)]
 
 
 def _one_line(text: str) -> str:

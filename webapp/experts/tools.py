@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from webapp.decay.credentials import mask
+from webapp.decay.peers import OWNER
 from webapp.errors import Problem, Refused
 from webapp.experts.engine import MAX_TOP_K, TOP_K, Engine
 from webapp.model import EXPERTS
@@ -63,7 +64,7 @@ SCHEMAS: list[dict[str, Any]] = [
 ]
 
 
-def call(engine: Engine, name: str, arguments: object) -> Reply:
+def call(engine: Engine, name: str, arguments: object, peer: str = OWNER) -> Reply:
     """Whatever goes wrong for a reason that we can name is `{"error": ...}`."""
     tool = {"mome_search": _search, "mome_store": _store, "mome_status": _status}.get(name)
     if tool is None:
@@ -71,16 +72,16 @@ def call(engine: Engine, name: str, arguments: object) -> Reply:
     if not isinstance(arguments, Mapping | None):
         return {"error": "The arguments must be a JSON object."}
     try:
-        return tool(engine, arguments or {})
+        return tool(engine, arguments or {}, peer)
     except Problem as problem:
         return {"error": str(problem)}
 
 
-def _search(engine: Engine, arguments: Mapping[str, object]) -> Reply:
+def _search(engine: Engine, arguments: Mapping[str, object], peer: str) -> Reply:
     query, expert, top_k = _text(arguments, "query"), _text(arguments, "expert") or "all", _top_k(arguments)
     if not query.strip():
         raise Refused("query is required, and may not be empty.")
-    recall = engine.search(query, None if expert == "all" else expert, top_k)
+    recall = engine.search(query, None if expert == "all" else expert, top_k, peer)
     results = [
         {"expert": hit.expert, "memory": mask(hit.text)}
         | ({"confidence": round(recall.probabilities[hit.expert], 2)} if recall.probabilities else {})
@@ -89,18 +90,18 @@ def _search(engine: Engine, arguments: Mapping[str, object]) -> Reply:
     return _with_warnings({"results": results, "count": len(results)}, recall.warnings)
 
 
-def _store(engine: Engine, arguments: Mapping[str, object]) -> Reply:
+def _store(engine: Engine, arguments: Mapping[str, object], peer: str) -> Reply:
     expert, fact, query = (_text(arguments, name) for name in ("expert", "fact", "query"))
     if expert not in EXPERTS or not fact.strip():
         raise Refused(f"Invalid expert '{expert}' or empty fact")
-    stored = engine.store(expert, fact, query)
+    stored = engine.store(expert, fact, query, peer)
     result = f"{'Stored' if stored.is_new else 'Already stored'} in [{expert}]"
     result += " (router trained)" if stored.trained else ""
     return _with_warnings({"result": result, "fact": stored.text}, stored.warnings)
 
 
-def _status(engine: Engine, _arguments: Mapping[str, object]) -> Reply:
-    status = engine.status()
+def _status(engine: Engine, _arguments: Mapping[str, object], peer: str) -> Reply:
+    status = engine.status(peer)
     reply = {
         "expert_counts": status.counts,
         "total": sum(count or 0 for count in status.counts.values()),

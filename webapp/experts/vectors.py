@@ -22,7 +22,7 @@ class Vectors:
 
     def of(self, texts: Sequence[str], encoder: Encoder) -> Floats:
         """`texts` is all that is recallable: what is kept for any other text is dropped."""
-        keys = [digest(encoder.model.weights.sha256, text) for text in texts]
+        keys = [digest(encoder.search_version, text) for text in texts]
         cache = StoreCache(self._cache_file, self._owner)
         saved = {key: cache.get(key) or self._known.get(key, b"") for key in keys}
         self._known = {key: value for key, value in saved.items() if len(value) == 2 * WIDTH}
@@ -30,7 +30,7 @@ class Vectors:
         for start in range(0, len(missing), _CHUNK):
             chunk = dict(missing[start : start + _CHUNK])
             # Rounded as the cache holds them, so that a restart changes no score.
-            vectors = encoder.encode(list(chunk.values())).astype("<f2")
+            vectors = encoder.encode_for_search(list(chunk.values())).astype("<f2")
             fresh = {key: vector.tobytes() for key, vector in zip(chunk, vectors, strict=True)}
             self._known |= fresh
             with suppress(StateError):  # Without a cache, the next start is only slower.

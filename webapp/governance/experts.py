@@ -11,7 +11,7 @@ from webapp.governance.outcome import Outcome
 from webapp.governance.standing import Standing, Target
 from webapp.governance.workspace import Workspace
 from webapp.governance.writing import Writers
-from webapp.model import EXPERTS, Tier
+from webapp.model import EXPERTS, Store, Tier
 from webapp.stores.base import Moving
 from webapp.stores.mome_folder import MomeFolder
 from webapp.text.shelf import Shelf
@@ -22,13 +22,17 @@ if TYPE_CHECKING:
 _REPORTS_DRAWN = 60
 
 
-def engine(workspace: Workspace) -> "Engine":
+def engine(workspace: Workspace, store: Store | None = None) -> "Engine":
+    """That of `mome:default`, unless another store is given."""
     from webapp.experts.engine import Engine  # Slow to import, and most pages do without.
 
     settings = workspace.settings()
-    folder, shelf = MomeFolder.of(settings.hermes_home).path, Shelf.at(settings.model_dir)
+    folder = (store.path if store else MomeFolder.of(settings.hermes_home).path).resolve()
+    shelf = Shelf.at(settings.model_dir)
     return workspace.memo.get(
-        ENGINE, (folder, shelf.folder), lambda: Engine(folder, workspace.state_dir, shelf)
+        ENGINE,
+        (folder, shelf.folder, settings.owners),
+        lambda: Engine(folder, workspace.state_dir, shelf, owner_ids=settings.owners),
     )
 
 
@@ -75,5 +79,5 @@ def move(workspace: Workspace, targets: Iterable[Target], expert: str) -> Outcom
                     event = workspace.event("move", target.store, memory.id)
                     workspace.log.add(replace(event, note=f"{memory.expert} → {expert}"))
                 outcome.done.append(memory.id)
-                engine(workspace).teach(memory.text, expert)
+                engine(workspace, target.store).teach(memory.text, expert)
     return outcome

@@ -1,7 +1,6 @@
 """Hermes' built-in MEMORY.md and USER.md: entries with no id, date or spare field."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -14,7 +13,7 @@ from webapp import files
 from webapp.decay.errors import refused_text
 from webapp.errors import Refused, StoreError
 from webapp.model import Capacity, Capture, Memory, Store, digest
-from webapp.settings import Settings
+from webapp.settings import Settings, hermes_homes
 from webapp.stores import places
 from webapp.stores.base import Discovery, Kind, Snapshot, Stale
 
@@ -32,14 +31,20 @@ def _path(home: Path, name: str) -> Path:
 
 
 def _discover(settings: Settings) -> Discovery:
-    home = Path(os.path.realpath(settings.hermes_home))
-    stores = [
-        Store("hermes", name, label, _path(home, name), home, name) for name, (_, label, _) in _FILES.items()
-    ]
-    try:
-        return Discovery([store for store in stores if store.path.exists()], (), [str(home)])
-    except OSError as error:
-        return Discovery((), [f"{home / 'memories'} cannot be read: {error.strerror}."], [str(home)])
+    homes, errors = hermes_homes.profiles(settings.hermes_home)
+    stores = []
+    for profile, home in homes.items():
+        try:
+            stores += [_store(profile, home, name) for name in _FILES if _path(home, name).exists()]
+        except OSError as error:
+            errors.append(f"{home / 'memories'} cannot be read: {error.strerror}.")
+    return Discovery(stores, errors, [str(homes[""])])
+
+
+def _store(profile: str, home: Path, name: str) -> Store:
+    label = _FILES[name][1]
+    key, label = (f"{profile}/{name}", f"{label} ({profile})") if profile else (name, label)
+    return Store("hermes", key, label, _path(home, name), home, name)
 
 
 def _entries(store: Store) -> dict[str, str]:
@@ -59,11 +64,11 @@ def _limit(store: Store) -> tuple[int, str]:
     """With a warning if config.yaml is damaged. Hermes too then takes its default."""
     import yaml  # Only those who have Hermes wait for it.
 
-    path, default = store.data_dir / "config.yaml", _FILES[store.name][2]
+    path, default = store.data_dir / "config.yaml", _FILES[store.local_name][2]
     try:
         limit = int(
             yaml.safe_load(files.decode(files.read_at_most(path, 2**20)))["memory"][
-                f"{store.name}_char_limit"
+                f"{store.local_name}_char_limit"
             ]
         )
     except (FileNotFoundError, LookupError, TypeError):
@@ -133,7 +138,7 @@ class _Writer:
             if size > max(limit, *(json.loads(capture.record).get("size", 0) for capture in captures)):
                 raise Refused(
                     f"It no longer fits: {self.store.path.name} would have {size:,} of {limit:,} characters. "
-                    f"Make room, or raise memory.{self.store.name}_char_limit in Hermes' config.yaml."
+                    f"Make room, or raise memory.{self.store.local_name}_char_limit in Hermes' config.yaml."
                 )
             self._save(texts)
 

@@ -4,11 +4,11 @@ import os
 import uuid
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 
+from webapp.decay import peers
 from webapp.errors import Refused, StoreError
-from webapp.model import EXPERTS, UNDATED, Memory, Store
-from webapp.settings import Settings
+from webapp.model import EXPERTS, UNDATED, Memory, Store, storable
+from webapp.settings import Settings, hermes_homes
 from webapp.stores import mome_folder
 from webapp.stores.base import Discovery, Kind, Snapshot
 from webapp.stores.mome_folder import MomeFolder
@@ -25,10 +25,21 @@ _PURGE_CAVEAT = (
 
 
 def _discover(settings: Settings) -> Discovery:
-    home = Path(os.path.realpath(settings.hermes_home))
-    path = MomeFolder.of(home).path
-    store = Store("mome", "default", "MoME", path, home, "default")
-    return Discovery([store] if os.path.lexists(path) else [], (), [str(home)])
+    homes, _ = hermes_homes.profiles(settings.hermes_home)  # Hermes' own kind reports the errors.
+    stores = [
+        Store(
+            "mome",
+            name or "default",
+            f"MoME ({name})" if name else "MoME",
+            path,
+            home,
+            "default",
+            settings.owners,
+        )
+        for name, home in homes.items()
+        if os.path.lexists(path := MomeFolder.of(home).path)
+    ]
+    return Discovery(stores, (), [str(homes[""])])
 
 
 class _Format(RecordFormat):
@@ -45,7 +56,8 @@ class _Format(RecordFormat):
         return Records(self, {expert: self.folder.read(expert) for expert in EXPERTS})
 
     def to_memory(self, part: str, record: Record, text: str) -> Memory:
-        return Memory(str(record["id"]), text, parse_time(record.get("timestamp")), expert=part)
+        created, peer = parse_time(record.get("timestamp")), peers.person_of(record, self.store.owner_ids)
+        return Memory(str(record["id"]), text, created, peer=storable(peer), expert=part)
 
     def to_json(self, value: object) -> str:
         return mome_folder.to_json(value)

@@ -20,6 +20,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from webapp import files
+from webapp.decay import decisions
 from webapp.decay.errors import refused_text
 from webapp.errors import StoreError
 from webapp.model import EXPERTS, digest
@@ -47,14 +48,16 @@ class StoredVector:
 _ZEROS = StoredVector(b"[" + b",".join([b"0.0"] * 384) + b"]")
 
 
-def new_record(text: str) -> Record:
-    return {
+def new_record(text: str, peer: str = "") -> Record:
+    record = {
         "id": str(uuid.uuid4()),
         "text": text,
         "embedding": _ZEROS,
         "timestamp": time.time(),
         "access_count": 0,
     }
+    decisions.record_decision(record, "peer", peer)
+    return record
 
 
 def id_of(record: Record) -> str:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from webapp.text.shelf import Shelf
 from webapp.text.weights import Weights
 
 Floats = NDArray[np.float32]
+Arrays = dict[str, NDArray[Any]]
 
 MAX_TOKENS = 128
 """The graphs rely on it: up to this distance, DeBERTa's relative positions are exact rather than bucketed."""
@@ -34,6 +35,7 @@ def is_spread(weight: str) -> bool:
 
 
 def _of_like_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Inputs of like length run together, as padding costs as much as text."""
     waiting = sorted(range(len(lengths)), key=lengths.__getitem__)
     while waiting:
         batch, padding = [waiting.pop()], 0
@@ -57,13 +59,10 @@ def _padded(sequences: Sequence[NDArray[Any]]) -> tuple[Floats, Floats]:
 class Network:
     """Loads nothing until it is used."""
 
-    def __init__(
-        self, model: BaseModel, shelf: Shelf, trained: Path, adapted: bool = True, threads: int = 0
-    ) -> None:
-        """Unless `adapted`, it is the model as published. With no `threads`, it takes one for each core."""
-        self._model, self._shelf, self._trained = model, shelf, trained
-        self._adapted, self._threads = adapted, threads
-        self._sessions: dict[str, Any] = {}
+    def __init__(self, model: BaseModel, shelf: Shelf, trained: Path, threads: int = 0) -> None:
+        """`trained` has the graphs. With no `threads`, it takes one for each core."""
+        self._model, self._shelf, self._trained, self._threads = model, shelf, trained, threads
+        self._sessions: dict[tuple[str, Path | None], Any] = {}
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -77,40 +76,41 @@ class Network:
     def _published(self) -> Weights:
         return Weights(self._shelf.verified(self._model, self._model.weights))
 
-    @cached_property
-    def _ours(self) -> dict[str, NDArray[Any]]:
-        with np.load(self._trained / f"{self._model.role}.npz", allow_pickle=False) as ours:
-            return dict(ours)
-
-    def outputs(self, graph: str, inputs: Sequence[str | tuple[str, str]]) -> list[Floats]:
-        """A row for each input. Those of like length run together, as padding costs as much as text."""
+    def outputs(
+        self, graph: str, adapter: Path | None, inputs: Sequence[str | tuple[str, str]]
+    ) -> list[Floats]:
+        """A row for each input. With no `adapter`, it is the model as published."""
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch(list(inputs))]
         used = np.array(sorted({word for row in ids for word in row}), np.int64)
         table = self._published.rows("embeddings.word_embeddings.weight", used)
         rows: dict[int, Floats] = {}
         for batch in _of_like_length([len(row) for row in ids]):
-            if graph not in self._sessions:
-                self._sessions[graph] = self._session(graph)
+            if (graph, adapter) not in self._sessions:
+                self._sessions[graph, adapter] = self._session(graph, adapter)
             x, mask = _padded([table[used.searchsorted(ids[position])] for position in batch])
-            rows.update(zip(batch, self._sessions[graph].run(None, {"x": x, "mask": mask})[0], strict=True))
+            outputs = self._sessions[graph, adapter].run(None, {"x": x, "mask": mask})[0]
+            rows.update(zip(batch, outputs, strict=True))
         return [rows[position] for position in range(len(ids))]
 
-    def _session(self, graph: str) -> Any:
+    def _session(self, graph: str, adapter: Path | None) -> Any:
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         names = json.loads((self._trained / f"{graph}.json").read_bytes())
         in_bytes = [name.removesuffix(":int8") for name in names if name.endswith(":int8")]
-        _ = self._published, self._ours  # Opened here, or each thread would.
+        ours: Arrays = {}
+        if adapter:
+            with np.load(adapter, allow_pickle=False) as saved:
+                ours = dict(saved)
         with ThreadPoolExecutor(_LOADERS) as pool:
-            quantised = dict(zip(in_bytes, pool.map(self._quantised, in_bytes), strict=True))
+            quantised = dict(zip(in_bytes, pool.map(partial(self._quantised, ours), in_bytes), strict=True))
         arrays = []
         for name in names:
             weight, _, form = name.partition(":")
             if form in ("int8", "scale"):
                 arrays.append(quantised[weight][form == "scale"])
             else:
-                merged = self._merged(weight)
+                merged = self._merged(ours, weight)
                 arrays.append(np.ascontiguousarray(merged.T if form == "T" else merged))
         options = onnxruntime.SessionOptions()
         options.log_severity_level, options.intra_op_num_threads = 3, self._threads
@@ -122,16 +122,16 @@ class Network:
         model = (self._trained / f"{graph}.onnx").read_bytes()
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
-    def _merged(self, name: str) -> Floats:
-        weight = (self._ours[name] if name in self._ours else self._published.whole(name)).astype(np.float32)
+    def _merged(self, ours: Arrays, name: str) -> Floats:
+        weight = (ours[name] if name in ours else self._published.whole(name)).astype(np.float32)
         layer = name.removesuffix(".weight")
-        if self._adapted and f"{layer}.up" in self._ours:
-            up, down = (self._ours[f"{layer}.{part}"].astype(np.float32) for part in ("up", "down"))
+        if f"{layer}.up" in ours:
+            up, down = (ours[f"{layer}.{part}"].astype(np.float32) for part in ("up", "down"))
             weight += up @ down
         return weight
 
-    def _quantised(self, name: str) -> tuple[NDArray[np.int8], Floats]:
-        weight = self._merged(name)
+    def _quantised(self, ours: Arrays, name: str) -> tuple[NDArray[np.int8], Floats]:
+        weight = self._merged(ours, name)
         if is_spread(name):
             weight = (weight.reshape(-1, len(SPREADER)) @ SPREADER).reshape(weight.shape)
         scale = np.abs(weight).max(axis=1) / _LARGEST_WEIGHT

@@ -1,8 +1,9 @@
 """The engine as the provider's child process: a JSON request a line on stdin, and a reply for each on stdout.
 
-    {"id", "do": "tool", "name", "arguments"} or {"id", "do": "context" | "learn", "text"}, with "patience"
+    {"id", "do": "tool", "name", "arguments"} or {"id", "do": "context" | "learn", "text"}
     {"id", "value"} or {"id", "error"}
 
+A request also has "patience" in seconds and, unless the owner is speaking, "peer".
 Installed plugins outlive upgrades, so this may only be added to.
 """
 
@@ -15,10 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from webapp import files
+from webapp.decay.peers import OWNER
+from webapp.decay.wrappers import own_words
 from webapp.errors import Problem
 from webapp.experts import tools
 from webapp.experts.engine import Engine
-from webapp.settings import SettingsFile
+from webapp.settings import Settings, SettingsFile, defaults
 from webapp.text.shelf import Shelf
 
 
@@ -26,43 +29,46 @@ class Engines:
     """Loading the encoder takes seconds, and longer on a new store. Until then, keywords answer."""
 
     def __init__(self, hermes_home: Path, read_only: bool) -> None:
-        self._hermes_home, self._read_only = hermes_home, read_only
-        self._settings = SettingsFile(files.settings_path())
-        self._plain = Engine.of(hermes_home, files.state_dir(), None, read_only)
-        self._shelf = self._chosen_shelf(Shelf.at(""))
-        self._start_warming()
+        self._folder, self._read_only = Engine.folder_in(hermes_home), read_only
+        self._file = SettingsFile(files.settings_path())
+        self._start(self._settings_or(defaults()))
 
     def within(self, seconds: float) -> Engine:
-        if (shelf := self._chosen_shelf(self._shelf)) != self._shelf:
-            self._shelf = shelf
-            self._start_warming()
+        now, before = self._settings_or(self._settings), self._settings
+        if (now.model_dir, now.owners) != (before.model_dir, before.owners):
+            self._start(now)
         self._warming.join(seconds)
         return self._plain if self._warming.is_alive() else self._full
 
-    def _start_warming(self) -> None:
-        self._full = Engine.of(self._hermes_home, files.state_dir(), self._shelf, self._read_only)
+    def _start(self, settings: Settings) -> None:
+        self._settings = settings
+        self._plain, self._full = (
+            Engine(self._folder, files.state_dir(), shelf, self._read_only, settings.owners)
+            for shelf in (None, Shelf.at(settings.model_dir))
+        )
         self._warming = threading.Thread(target=self._full.warm_up, daemon=True)
         self._warming.start()
 
-    def _chosen_shelf(self, if_unreadable: Shelf) -> Shelf:
+    def _settings_or(self, if_unreadable: Settings) -> Settings:
         try:
-            return Shelf.at(self._settings.load().model_dir)
+            return self._file.load()
         except Problem:  # A slip in settings.toml must not cost the agent its memory.
             return if_unreadable
 
 
 def answer(engines: Engines, request: dict[str, Any]) -> object:
-    engine = engines.within(request["patience"])
+    engine, peer = engines.within(request["patience"]), request.get("peer", OWNER)
+    said = own_words(request.get("text", ""), is_named=True)
     match request["do"]:
         case "tool":
-            return tools.call(engine, request["name"], request["arguments"])
+            return tools.call(engine, request["name"], request["arguments"], peer)
         case "context":
-            recall = engine.search(request["text"])
+            recall = engine.search(said or request["text"], peer=peer)
             for warning in recall.warnings:
                 print(warning, file=sys.stderr)
             return recall.context
         case "learn":
-            return len(engine.learn_from_turn(request["text"]))
+            return len(engine.learn_from_turn(said, peer))
     raise Problem("The plugin is newer than Mnemon GC. Run: mnemon-gc install hermes")
 
 

@@ -9,7 +9,9 @@ from webapp.cli.session import Session, with_session
 @click.command()
 @with_session
 def command(session: Session) -> None:
-    """Install the memory provider in Hermes Agent, under HERMES_HOME."""
-    from webapp.agents.hermes import install  # It brings NumPy, which other commands should not wait for.
+    """Install the memory provider in Hermes Agent's active profile."""
+    from webapp.agents.hermes.install import (
+        install,
+    )  # It brings NumPy, which other commands should not wait for.
 
-    finish(session, install(session.workspace.settings()), "To enable it, run this and restart Hermes:")
+    finish(session, install(session.workspace), "To enable it, run this and restart Hermes:")

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from webapp.errors import InvalidSettings
 from webapp.governance import experts, fading
 from webapp.governance.standing import Standing
-from webapp.model import EXPERTS
+from webapp.model import EXPERTS, Store
 from webapp.web import decay_charts
 from webapp.web.charts import Chart, Series
 from webapp.web.dashboard import surveyed, workspace
@@ -27,6 +27,12 @@ def _chosen() -> Standing | None:
         ),
         default=None,
     )
+
+
+def _routed_store() -> Store | None:
+    """The store asked for, or else the first that has experts of its own."""
+    stores = [standing.store for standing in surveyed().standings if standing.has_experts]
+    return max(stores, key=lambda store: store.key == request.args.get("store"), default=None)
 
 
 @blueprint.get("")
@@ -55,21 +61,23 @@ def expert_sizes() -> str:
         x_label="Report",
         x_kind="time",
     )
-    paging = Page(len(shown), 12)
+    paging, routed = Page(len(shown), 12), _routed_store()
     return render_template(
         "experts.html",
         standings=standings,
         shown=paging.of(sorted(shown, key=lambda standing: not standing.has_experts)),
         paging=paging,
         growth=growth,
-        router=experts.engine(workspace()).router_state(),
+        router=experts.engine(workspace(), routed).router_state(),
+        routed=routed,
     )
 
 
 @blueprint.post("/route")
 def try_query() -> str:
     query = request.form.get("query", "").strip()
-    return render_template("parts/route.html", routed=query and experts.engine(workspace()).preview(query))
+    engine = experts.engine(workspace(), _routed_store())
+    return render_template("parts/route.html", routed=query and engine.preview(query))
 
 
 @blueprint.post("/preview")

@@ -17,7 +17,8 @@ PREFETCH_SECONDS = 3.0
 SYNC_SECONDS = 4.0
 """Hermes syncs in the background, and allows five seconds for that when it exits."""
 TOOL_SECONDS = 12.0
-_LONGEST_TEXT = 20_000
+_LONGEST_TEXT = 1_000_000
+"""A longer turn is passed over. A cut could remove what tells the speaker's words from other people's."""
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
     def __init__(self) -> None:
         self._worker = json.loads(Path(__file__).with_name("worker.json").read_bytes())
         self._link: Link | None = None
-        self._is_primary = False
+        self._is_primary, self._peer = False, ""
 
     @property
     def name(self) -> str:
@@ -42,6 +43,7 @@ class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
     def initialize(self, session_id: str = "", **kwargs: Any) -> None:
         home = Path(kwargs.get("hermes_home") or Path(__file__).parents[2]).absolute()
         self._is_primary = (kwargs.get("agent_context") or "primary") == "primary"
+        self._peer = _peer(kwargs)
         command = [*self._worker["command"], str(home), "write" if self._is_primary else "read"]
         earlier, self._link = self._link, Link.shared(command, self._worker["environment"])
         if earlier:
@@ -71,7 +73,8 @@ class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
         if self._link is None:
             return json.dumps({"error": "MoME not initialized"})
         try:
-            reply = self._link.ask({"do": "tool", "name": tool_name, "arguments": args}, TOOL_SECONDS)
+            request = {"do": "tool", "name": tool_name, "arguments": args, "peer": self._peer}
+            reply = self._link.ask(request, TOOL_SECONDS)
         except Unanswered as cause:
             reply = {"error": str(cause)}
         return json.dumps(reply)
@@ -82,13 +85,21 @@ class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
             link.release()
 
     def _quietly(self, action: str, text: object, seconds: float) -> object:
-        if self._link is None or not isinstance(text, str) or not text.strip():
+        if self._link is None or not isinstance(text, str) or not 0 < len(text.strip()) <= _LONGEST_TEXT:
             return None
         try:
-            return self._link.ask({"do": action, "text": text[:_LONGEST_TEXT]}, seconds)
+            return self._link.ask({"do": action, "text": text, "peer": self._peer}, seconds)
         except Unanswered as cause:
             _log.warning("Mnemon GC: %s", cause)
             return None
+
+
+def _peer(context: dict[str, Any]) -> str:
+    """Hermes makes a provider for each person, even in a shared thread. In a terminal it names nobody."""
+    if context.get("user_id"):
+        return f"{context.get('platform', '')}:{context['user_id']}"
+    # A post with no sender, as from a group's anonymous admin, is not the owner's.
+    return f"{context.get('platform', '')}:chat:{context['chat_id']}" if context.get("chat_id") else ""
 
 
 def register(ctx: Any) -> None:

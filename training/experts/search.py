@@ -26,7 +26,6 @@ PASSES, RATE = 3, 1e-3
 _PAIRS, _NOTES, _UNANSWERABLE = 48, 8, 16
 _SHARPNESS, _NOBODY = 20.0, 0.35
 _ACROSS_LANGUAGES = 0.15
-_WITHOUT_ANSWER = 0.5
 _SAME_QUESTION = 0.7
 _KEYS = string.punctuation + string.digits + string.ascii_lowercase + "，。！？…（）￥、"
 _ALPHABETS = {
@@ -91,14 +90,9 @@ def _alike(rows: Sequence[dict[str, Pair]]) -> torch.Tensor:
 
 
 def _loss(cosines: torch.Tensor) -> torch.Tensor:
-    """Row n's answer is column n, if there is one. With that taken away, every row must pick nobody."""
+    """Row n's answer is column n. The rows past the last column must pick nobody."""
     choices = _SHARPNESS * functional.pad(cosines, (0, 1), value=_NOBODY)
-    nobody = torch.full([len(cosines)], cosines.shape[1])
-    without = choices - 999 * functional.pad(torch.eye(*cosines.shape), (0, 1))
-    right = torch.arange(len(cosines)).minimum(nobody)
-    return functional.cross_entropy(choices, right) + _WITHOUT_ANSWER * functional.cross_entropy(
-        without, nobody
-    )
+    return functional.cross_entropy(choices, torch.arange(len(cosines)).clamp(max=cosines.shape[1]))
 
 
 def train(model: BaseModel, languages: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from webapp.experts.terms import terms, weight
 from webapp.model import EXPERTS
 from webapp.text.network import Floats
 
-FLOOR = 0.28
+FLOOR = 0.32
 KEYWORD_FLOOR = 0.07
 """For a query or a memory that has no vector."""
 KEYWORD_WEIGHT = 0.4

@@ -44,7 +44,7 @@ def test_two_servers_the_cli_mcp_and_the_hooks_lose_no_update(gc, workspace, out
     latest, uid = store["latest"], standing(workspace).store.uid
     mark(workspace, store["doomed"], latest)
     is_hooked = store.key.startswith("context-decay")
-    hook = is_hooked and f"{gc('install', 'librefang')['path']}/hooks/after_turn.py"
+    hooks = is_hooked and f"{gc('install', 'librefang')['path']}/hooks"
     said = [f"I use tool{number} for job{number}." for number in range(each * 2)] * is_hooked
 
     def through_server(ask, who, confirmed):
@@ -56,14 +56,12 @@ def test_two_servers_the_cli_mcp_and_the_hooks_lose_no_update(gc, workspace, out
         return status
 
     def through_hook(sentence):
-        turn = {
-            "type": "after_turn",
-            "agent_id": "agent",
-            "messages": [{"role": "user", "content": sentence}],
-        }
-        subprocess.run(
-            [sys.executable, hook], input=json.dumps(turn).encode(), capture_output=True, check=True
-        )
+        history = [{"role": "user", "content": sentence}]
+        for hook, fields in (("ingest", {"message": sentence}), ("after_turn", {"messages": history})):
+            call = json.dumps({"type": hook, "agent_id": "agent", **fields}).encode()
+            subprocess.run(
+                [sys.executable, f"{hooks}/{hook}.py"], input=call, capture_output=True, check=True
+            )
 
     with dashboard() as one, dashboard() as two, ThreadPoolExecutor(32) as pool:
         confirmed = html.unescape(re.search(r'name="confirmed" value="(.*?)"', one("/purge")[1])[1])

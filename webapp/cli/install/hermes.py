@@ -10,8 +10,7 @@ from webapp.cli.session import Session, with_session
 @with_session
 def command(session: Session) -> None:
     """Install the memory provider in Hermes Agent's active profile."""
-    from webapp.agents.hermes.install import (
-        install,
-    )  # It brings NumPy, which other commands should not wait for.
+    # It brings NumPy, which other commands should not wait for.
+    from webapp.agents.hermes.install import install
 
     finish(session, install(session.workspace), "To enable it, run this and restart Hermes:")

@@ -86,3 +86,12 @@ def test_a_question_that_shares_no_word_finds_its_answer_and_nonsense_finds_noth
     counts = search.measure(search.store_of(tmp_path, people, real_shelf), people)
     assert counts["returned"] >= 0.85 * counts["asked"] > 0
     assert counts["nonsense"] == counts["all nonsense"] > 0
+
+
+def test_nonsense_finds_no_note_of_hashes_or_links_and_a_hash_finds_its_note(start, real_shelf):
+    engine, commit = start(real_shelf), "Commit hash: 7c1e90ab44f2d6e8b03a"
+    for note in (commit, "[docs/x-ref.md](../docs/x-ref.md)", "[ ] Option [X] — [name]", "토큰 절약 안 씀"):
+        engine.store("knowledge", note)
+    for nonsense in ("asdkjh qwe", "9999999999", "...,,,...", "ёёёёййййцц", "，、；【】"):
+        assert found(engine, nonsense) == []
+    assert found(engine, "7c1e90ab44f2d6e8b03a") == [commit]

@@ -8,8 +8,10 @@ import random
 import re
 import string
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch.nn import functional
 
@@ -17,8 +19,8 @@ from training import corpus
 from training.experts import FOLDER, read
 from training.network import optimiser
 from training.train_encoder import embed
-from training.workshop import SEED, untrained
-from webapp.experts.encoder import adapter_of
+from training.workshop import SEED, SHELF, untrained
+from webapp.experts.encoder import Encoder, adapter_of, nonsense_of
 from webapp.text.catalog import ENGLISH, MULTILINGUAL, BaseModel
 
 LANGUAGES = ("en", "ru", "zh")
@@ -124,6 +126,14 @@ def train(model: BaseModel, languages: Sequence[str]) -> None:
     encoder.save(adapter_of(model))
 
 
+def locate_nonsense(model: BaseModel, languages: Sequence[str]) -> None:
+    chance = random.Random(SEED)
+    texts = [text for language in languages for text in islice(_unanswerable(language, chance), 600)]
+    total = Encoder(model, SHELF).encode_for_search(texts).sum(axis=0)
+    np.save(nonsense_of(model), total / np.linalg.norm(total))
+
+
 if __name__ == "__main__":
-    train(ENGLISH.encoder, ("en",))
-    train(MULTILINGUAL.encoder, LANGUAGES)
+    for base, spoken in ((ENGLISH.encoder, ("en",)), (MULTILINGUAL.encoder, LANGUAGES)):
+        train(base, spoken)
+        locate_nonsense(base, spoken)

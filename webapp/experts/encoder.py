@@ -18,10 +18,16 @@ WIDTH = 384
 MODELS = (MULTILINGUAL.encoder, ENGLISH.encoder)
 """Best first: only the multilingual one finds a Russian memory for an English query."""
 _LONGEST = 2000
+_NONSENSE = 0.3
 
 
 def adapter_of(model: BaseModel) -> Path:
     return Path(__file__).parent / "trained" / f"search-{model.role}.npz"
+
+
+def nonsense_of(model: BaseModel) -> Path:
+    """The direction in which the adapter puts nonsense and small talk."""
+    return Path(__file__).parent / "trained" / f"nonsense-{model.role}.npy"
 
 
 class Encoder:
@@ -44,6 +50,11 @@ class Encoder:
 
     def encode_for_search(self, texts: Sequence[str]) -> Floats:
         return self._vectors(texts, adapter_of(self.model))
+
+    def encode_query(self, query: str) -> Floats:
+        """Zeros for nonsense, which would be close to any memory that is mostly hashes, links or symbols."""
+        vector: Floats = self.encode_for_search([query])[0]
+        return np.zeros_like(vector) if vector @ np.load(nonsense_of(self.model)) > _NONSENSE else vector
 
     def _vectors(self, texts: Sequence[str], adapter: Path | None) -> Floats:
         """Unit vectors, and zeros for a text in a script that the model does not read."""

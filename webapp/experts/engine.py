@@ -102,9 +102,7 @@ class Engine:
             if expert in contents.errors:
                 raise StoreError(contents.errors[expert])
             index, example = self._indexes.of(self._person(peer), contents, encoder), _example(query, encoder)
-            vector = (
-                encoder.encode_for_search([query])[0] if encoder and query and encoder.reads(query) else None
-            )
+            vector = encoder.encode_query(query) if encoder and query and encoder.reads(query) else None
             found = index.search(query, vector, min(top_k, MAX_TOP_K))
             if expert is not None:
                 hits = tuple(found.get(expert, ()))

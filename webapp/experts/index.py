@@ -17,6 +17,7 @@ KEYWORD_FLOOR = 0.07
 """For a query or a memory that has no vector."""
 KEYWORD_WEIGHT = 0.4
 _EXACT = 2.0
+_WHOLE_QUERY = 0.5
 _NEAR_TIE = 0.12
 _SPARE_CANDIDATES = 10
 
@@ -88,6 +89,8 @@ class Index:
         if self._vectors is not None and vector is not None:
             # Not `@`: waking the linear algebra library's threads costs more than this product.
             helped = np.einsum("ij,j->i", self._vectors, vector) + KEYWORD_WEIGHT * keywords
+            if not vector.any():  # What the encoder takes for nonsense may be a hash that a memory holds.
+                helped = keywords * (keywords > _WHOLE_QUERY)
             scores = np.where(self._has_vector, helped * (helped >= FLOOR), scores)
         scores[self._rows_spelled.get(spelling(query), [])] = _EXACT
         return scores.round(4).astype(np.float32)

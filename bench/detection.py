@@ -25,12 +25,12 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 
 from webapp.detect import Detector, Job, would_lose
-from webapp.detect.job import Unsaved
+from webapp.detect.job import UnsavedCache
 from webapp.detect.models import Models
 from webapp.detect.shortlist import Shortlist
-from webapp.model import Memory
-from webapp.text.catalog import ENGLISH, MULTILINGUAL
-from webapp.text.shelf import Shelf
+from webapp.domain import Memory
+from webapp.models.catalog import ENGLISH, MULTILINGUAL
+from webapp.models.folder import ModelFolder
 from webapp.text.tokens import is_latin
 
 SCHEMA = (Path(__file__).parents[1] / "webapp/demo/schema.sql").read_text()
@@ -112,18 +112,18 @@ def length(_: list[str]) -> None:
             )
             gc.collect()  # Or the garbage of the last size is charged to this one.
             started = time.process_time()
-            Detector("basic", Shelf.at("")).find(Job([old, new]))
+            Detector("basic", ModelFolder.at("")).find(Job([old, new]))
             would_lose(old.text, new.text)
             took.append(time.process_time() - started)
         print(f"{shape!r:28} 8,000 characters {took[1]:.2f} s; 80,000 take {took[2] / took[1]:.1f} x")
 
 
 def reach(folders: list[str]) -> None:
-    families = {True: Models(ENGLISH, Shelf.at("")), False: Models(MULTILINGUAL, Shelf.at(""))}
+    families = {True: Models(ENGLISH, ModelFolder.at("")), False: Models(MULTILINGUAL, ModelFolder.at(""))}
     listed, stores = set(), _stores(folders)
     for name, rows in stores.items():
-        shortlist = Shortlist({place: row["text"] for place, row in enumerate(rows)}, Unsaved())
-        shortlist.embed(families[all(is_latin(row["text"]) for row in rows)], Unsaved(), lambda _: None)
+        shortlist = Shortlist({place: row["text"] for place, row in enumerate(rows)}, UnsavedCache())
+        shortlist.embed(families[all(is_latin(row["text"]) for row in rows)], UnsavedCache(), lambda _: None)
         for near in shortlist.neighbours(shortlist.affected_by(range(len(rows)))):
             for other in (*near.by_wording, *near.by_meaning):
                 listed.add((name, frozenset(rows[shortlist.place(row)]["id"] for row in (other, near.row))))

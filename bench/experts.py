@@ -21,18 +21,18 @@ from unittest import mock
 import numpy as np
 
 from training.experts import Labelled, labelled, read
+from webapp.domain import EXPERTS
 from webapp.experts.classify import classify
 from webapp.experts.encoder import MODELS, Encoder
 from webapp.experts.engine import Engine
+from webapp.experts.recall import likeliest
 from webapp.experts.router import Example, Router
-from webapp.experts.routing import likeliest
 from webapp.experts.tools import call
-from webapp.model import EXPERTS
-from webapp.stores.mome_folder import MomeFolder, new_record
-from webapp.text.shelf import Shelf
+from webapp.models.folder import ModelFolder
+from webapp.stores.mome.folder import MomeFolder, new_record
 
 DATA = Path(__file__).with_name("experts_data")
-SHELF = Shelf.at("")
+MODEL_FOLDER = ModelFolder.at("")
 QUERIES = labelled(read(DATA / "queries.toml"))
 STATEMENTS = labelled(read(DATA / "statements.toml"))
 
@@ -55,7 +55,7 @@ def by_language(items: Sequence[Labelled], right: Sequence[bool]) -> str:
 
 
 def routing(_scratch: Path) -> None:
-    for encoder in [*(Encoder(model, SHELF) for model in MODELS), None]:
+    for encoder in [*(Encoder(model, MODEL_FOLDER) for model in MODELS), None]:
         queries = [query for query in QUERIES if encoder is None or encoder.reads(query.text)]
         seen, experts = examples([query.text for query in queries], encoder), [q.expert for q in queries]
         chosen = [likeliest(Router().probabilities(one)) for one in seen]
@@ -69,7 +69,7 @@ def routing(_scratch: Path) -> None:
 
 
 def habits(_scratch: Path) -> None:
-    for encoder in (Encoder(MODELS[0], SHELF), None):
+    for encoder in (Encoder(MODELS[0], MODEL_FOLDER), None):
         usual, experts = examples([query.text for query in QUERIES], encoder), [q.expert for q in QUERIES]
         print(encoder.model.role if encoder else "no encoder")
         for name, habit in read(DATA / "habits.toml").items():
@@ -114,7 +114,7 @@ def speed(scratch: Path) -> None:
     ]
     folder = MomeFolder.of(scratch)
     folder.write("knowledge", records)
-    engine = Engine(folder.path, scratch / "state", SHELF)
+    engine = Engine(folder.path, scratch / "state", MODEL_FOLDER)
     engine.warm_up()
 
     def dump() -> None:
@@ -146,7 +146,7 @@ def recall(scratch: Path, data: Path, store: str) -> None:
     ignored = {pair[end] for pair in rows("gold") if pair.get("ignore") for end in ("old", "new")}
     questions = rows("questions")
     counted = np.array([ignored.isdisjoint(question["evidence"]) for question in questions])
-    engine = Engine(Engine.folder_in(scratch), scratch / "state", SHELF)
+    engine = Engine(Engine.folder_in(scratch), scratch / "state", MODEL_FOLDER)
     start = time.time() - 3600 * len(texts)
     for hours, text in enumerate(texts.values()):
         # Facts of one sitting are siblings, and would never replace each other.

@@ -17,8 +17,8 @@ from datetime import timedelta
 from itertools import product
 from pathlib import Path
 
-from webapp.agents import librefang
 from webapp.decay import hooks, storefile, times
+from webapp.install import librefang
 
 TARGET = 3.0
 ENVIRONMENT = {"PATH": os.defpath, "HOME": os.devnull, "PYTHONIOENCODING": "utf-8"}

@@ -17,8 +17,9 @@ from pathlib import Path
 from unittest import mock
 
 from bench import generated
-from webapp.governance import purge, restore, trash
-from webapp.governance.standing import survey
+from webapp.governance.actions import purge, restore
+from webapp.governance.queries import trash
+from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 
 AGENT = """
@@ -104,8 +105,8 @@ def main() -> None:
                 " FROM insights old JOIN insights new ON new.rowid = old.rowid + 1 WHERE old.rowid % 10 = 1"
             )
         workspace = Workspace("bench", data_dir=data_dir)
-        found = survey(workspace)
-        ids = list(found.standings[0].marks)
+        found = read_stores(workspace)
+        ids = list(found.states[0].marks)
         plan = purge.plan(found, [found.find(memory_id) for memory_id in ids])
         copy = shutil.copyfile(database, Path(scratch) / "copy-of-mnemon.db")
         floor = measure("Bare SQL", copy, lambda: bare_purge(copy, ids))

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from training.experts import read
 from webapp.experts.engine import Engine
-from webapp.stores.mome_folder import MomeFolder, new_record
-from webapp.text.catalog import ENGLISH
-from webapp.text.shelf import Shelf
+from webapp.models.catalog import ENGLISH
+from webapp.models.folder import ModelFolder
+from webapp.stores.mome.folder import MomeFolder, new_record
 
 LANGUAGES = ("en", "ru", "zh")
 UNANSWERABLE = ("nonsense", "off_topic", "unanswered")
@@ -26,12 +26,12 @@ def people(language: str, tuning: bool) -> list[dict]:
     ]
 
 
-def store_of(scratch: Path, everyone: Sequence[dict], shelf: Shelf) -> Engine:
+def store_of(scratch: Path, everyone: Sequence[dict], model_folder: ModelFolder) -> Engine:
     folder = MomeFolder.of(scratch)
     for person in everyone:
         for expert, fact, _ in person["facts"]:
             folder.write(expert, [*folder.read(expert), new_record(fact, person["name"])])
-    return Engine(folder.path, scratch / "state", shelf)
+    return Engine(folder.path, scratch / "state", model_folder)
 
 
 def measure(engine: Engine, asking: Sequence[dict]) -> Counter:
@@ -51,22 +51,24 @@ def measure(engine: Engine, asking: Sequence[dict]) -> Counter:
     return counts
 
 
-def english_only(scratch: Path, shelf: Shelf) -> Shelf:
-    weights = shelf.path(ENGLISH.encoder, ENGLISH.encoder.weights)
+def english_only(scratch: Path, model_folder: ModelFolder) -> ModelFolder:
+    weights = model_folder.path(ENGLISH.encoder, ENGLISH.encoder.weights)
     (scratch / "models").mkdir()
     (scratch / "models" / weights.parent.name).symlink_to(weights.parent)
-    return Shelf(scratch / "models")
+    return ModelFolder(scratch / "models")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true")
-    tuning, shelf = parser.parse_args().tuning, Shelf.at("")
+    tuning, model_folder = parser.parse_args().tuning, ModelFolder.at("")
     for name, languages in (("multilingual", LANGUAGES), ("English", ("en",))):
         with tempfile.TemporaryDirectory() as folder:
             scratch, asking = Path(folder), {language: people(language, tuning) for language in languages}
             everyone = [person for listed in asking.values() for person in listed]
-            engine = store_of(scratch, everyone, english_only(scratch, shelf) if name == "English" else shelf)
+            engine = store_of(
+                scratch, everyone, english_only(scratch, model_folder) if name == "English" else model_folder
+            )
             for language in languages:
                 n = measure(engine, asking[language])
                 nothing = ", ".join(f"{kind} {n[kind]} of {n[f'all {kind}']}" for kind in UNANSWERABLE)

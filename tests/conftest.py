@@ -13,11 +13,11 @@ from tests.support.needs import unavailable
 from tests.support.serving import COMMAND
 from tests.support.stores import empty_store
 from webapp import files
-from webapp.governance.mark_keeper import MarkKeeper
+from webapp.governance.actions.journal_marks import JournalMarksWriter
 from webapp.governance.workspace import Workspace
+from webapp.models.folder import ModelFolder
+from webapp.stores.json_records import RecordWriter
 from webapp.stores.mnemon.writer import MnemonWriter
-from webapp.stores.records import RecordWriter
-from webapp.text.shelf import Shelf
 
 _MODELS, _ENVIRONMENT = files.model_cache(), dict(os.environ)
 
@@ -73,7 +73,7 @@ def workspace():
 @pytest.fixture
 def one_at_a_time(monkeypatch):
     """So that a test of a few memories can act between two writes."""
-    for writer in (MnemonWriter, RecordWriter, MarkKeeper):
+    for writer in (MnemonWriter, RecordWriter, JournalMarksWriter):
         monkeypatch.setattr(writer, "most_at_once", 1)
 
 
@@ -111,7 +111,7 @@ def stand_in(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def real_shelf(tmp_path_factory):
+def real_models(tmp_path_factory):
     """The user's own model cache, filled if need be."""
     done = subprocess.run(
         [COMMAND, "models", "--fetch", "english", "--fetch", "multilingual"],
@@ -123,12 +123,12 @@ def real_shelf(tmp_path_factory):
         unavailable(
             f"THE BASE MODELS COULD NOT BE FETCHED, so the model detector was not tested. {done.stderr}"
         )
-    return Shelf(_MODELS)
+    return ModelFolder(_MODELS)
 
 
 @pytest.fixture
-def hub(real_shelf, monkeypatch):
-    with serving_hub(real_shelf) as served:
+def hub(real_models, monkeypatch):
+    with serving_hub(real_models) as served:
         monkeypatch.delenv("HF_HUB_OFFLINE")
         monkeypatch.delenv("HF_HOME", raising=False)
         monkeypatch.setenv("HF_ENDPOINT", served.url)

@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 import pytest
 
-from webapp.agents.tools import TOOLS
 from webapp.cli import main
+from webapp.mcp.tools import TOOLS
 from webapp.settings import defaults
 
 ROOT = Path(__file__).parents[1]

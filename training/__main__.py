@@ -1,4 +1,4 @@
-"""Trains the adapters in webapp/text/trained from the data in training/."""
+"""Trains the adapters in webapp/models/trained from the data in training/."""
 
 import argparse
 import random
@@ -8,9 +8,9 @@ import time
 import torch
 
 from training import export, lessons, train_encoder, train_judge
-from training.workshop import SEED, SHELF, WORK, untrained
+from training.workshop import MODEL_FOLDER, SEED, WORK, untrained
 from webapp.detect.models import JUDGE_GRAPH
-from webapp.text.catalog import FAMILIES, TRAINED, Family
+from webapp.models.catalog import FAMILIES, TRAINED, Family
 
 
 def graphs(family: Family, share: float) -> None:
@@ -61,7 +61,7 @@ def main() -> None:
     if not WORK.exists():
         shutil.copytree(TRAINED, WORK)  # Any stage can then run alone, on the shipped results of the others.
     for family in [families[options.family]] if options.family else FAMILIES:
-        SHELF.fetch(family, lambda *_: None)
+        MODEL_FOLDER.fetch(family, lambda *_: None)
         for name in [name for name in STAGES if name in options.stages] or list(STAGES)[:-1]:
             started = time.monotonic()
             STAGES[name](family, options.share)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from webapp.model import Memory
+from webapp.domain import Memory
 
 FOLDER = Path(__file__).parent / "stores"
 DRILLS = "drills"

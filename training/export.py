@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from training.network import Network
-from webapp.text.network import SPREADER, is_spread
+from webapp.models.network import SPREADER, is_spread
 
 
 class _Traced(nn.Module):

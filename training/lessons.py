@@ -9,10 +9,10 @@ import torch
 from training import corpus, examples, facts, variants
 from training.corpus import LabelledStore
 from training.examples import Example
-from training.workshop import LANGUAGES, SHELF, WORK, stores
-from webapp.detect.job import Unsaved
+from training.workshop import LANGUAGES, MODEL_FOLDER, WORK, stores
+from webapp.detect.job import UnsavedCache
 from webapp.detect.models import Models
-from webapp.text.catalog import ENGLISH, Family
+from webapp.models.catalog import ENGLISH, Family
 
 _ENCODER_PASSES, _JUDGE_PASSES = 4, 2
 
@@ -42,9 +42,9 @@ def _labelled(family: Family, share: float, chance: random.Random) -> list[Examp
 
 
 def _look_alikes(family: Family, share: float, chance: random.Random) -> list[Example]:
-    models, found = Models(family, SHELF, WORK), []
+    models, found = Models(family, MODEL_FOLDER, WORK), []
     for store in _part(stores(family), share, chance):
-        vectors = models.embed(store.texts, Unsaved(), lambda _: None)
+        vectors = models.embed(store.texts, UnsavedCache(), lambda _: None)
         found += examples.look_alikes(store, torch.from_numpy(vectors))
     return found
 
@@ -60,6 +60,6 @@ def from_mistakes(family: Family, share: float, chance: random.Random) -> list[l
     """The look-alikes that the judge most takes for changes, with labelled pairs as a reminder."""
     reminder = _labelled(family, share / 4, chance)
     tried = examples.draw(_look_alikes(family, share, chance), 2 * len(reminder), chance)
-    odds = Models(family, SHELF, WORK).judge([(each.old, each.new) for each in tried], Unsaved())
+    odds = Models(family, MODEL_FOLDER, WORK).judge([(each.old, each.new) for each in tried], UnsavedCache())
     ranked = sorted(zip(odds, tried, strict=True), key=lambda item: -item[0].outdated)
     return [reminder + [example for _, example in ranked[: len(ranked) // 7]]]

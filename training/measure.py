@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 
 from training import corpus
 from webapp.detect import Detector, Job
-from webapp.model import Finding
-from webapp.text.shelf import Shelf
+from webapp.domain import Finding
+from webapp.models.folder import ModelFolder
 
 _OUTDATED = ("superseded", "partial")
 
@@ -30,7 +30,7 @@ def _count(store: corpus.LabelledStore, findings: list[Finding]) -> Counter:
 
 
 def main(arguments: list[str]) -> None:
-    detector = Detector("basic" if "basic" in arguments else "model", Shelf.at(""))
+    detector = Detector("basic" if "basic" in arguments else "model", ModelFolder.at(""))
     totals: dict[str, Counter] = defaultdict(Counter)
     for store in corpus.load("validation"):
         counts = _count(store, detector.find(Job(store.memories)))

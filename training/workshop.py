@@ -7,14 +7,14 @@ from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from training import corpus
 from training.network import Encoder, Judge, Network
-from webapp.text.catalog import ENGLISH, MULTILINGUAL, BaseModel, Family
-from webapp.text.network import MAX_TOKENS
-from webapp.text.shelf import Shelf
+from webapp.models.catalog import ENGLISH, MULTILINGUAL, BaseModel, Family
+from webapp.models.folder import ModelFolder
+from webapp.models.network import MAX_TOKENS
 
 SEED = 7
 LANGUAGES = {ENGLISH: ("en",), MULTILINGUAL: ("zh", "ru")}
 WORK = Path("build/training")
-SHELF = Shelf.at("")
+MODEL_FOLDER = ModelFolder.at("")
 _HAS_BFLOAT16 = any(has for feature, has in torch.cpu.get_capabilities().items() if "bf16" in feature)
 _FASTEST = torch.bfloat16 if _HAS_BFLOAT16 else torch.float32
 
@@ -25,7 +25,7 @@ def stores(family: Family) -> list[corpus.LabelledStore]:
 
 def untrained(model: BaseModel, kind: torch.dtype = _FASTEST) -> tuple[Network, CompiledTokenizer]:
     torch.manual_seed(SEED)
-    tokenizer = Tokenizer.from_file(str(SHELF.verified(model, model.tokenizer)))
+    tokenizer = Tokenizer.from_file(str(MODEL_FOLDER.verified(model, model.tokenizer)))
     tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
     network = Encoder if model.role.startswith("encoder") else Judge
-    return network(SHELF.verified(model, model.weights), kind), tokenizer.compile()
+    return network(MODEL_FOLDER.verified(model, model.weights), kind), tokenizer.compile()

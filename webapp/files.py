@@ -3,14 +3,17 @@
 import errno
 import os
 import stat
-import tempfile
 import time
-from collections.abc import Hashable
-from contextlib import suppress
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
 import webencodings
+from filelock import FileLock, Timeout
+
+from webapp.decay import disk
+from webapp.errors import Problem
 
 _APP = "mnemon-gc"
 _CLOCK_TICK_SECONDS = 0.05
@@ -83,43 +86,23 @@ def fingerprint(*paths: Path) -> Hashable | None:
 
 
 def write_atomically(path: Path, contents: str | bytes, keep_access: bool = False) -> None:
-    """Readers see the old file or the new one, which only its owner can read.
+    """Only the owner can read the new file. With `keep_access`, its permissions stay as they are."""
+    make_private_dir(path.resolve().parent)
+    raw = contents if isinstance(contents, bytes) else contents.replace("\n", os.linesep).encode()
+    disk.replace(str(path), raw, confined=False, mode=None if keep_access else 0o600)
 
-    `keep_access` is for another tool's file, under its lock: its owner and permissions stay as they are.
-    """
-    target = path.resolve()  # A symlink from a dotfiles folder stays a symlink.
-    make_private_dir(target.parent)
-    for abandoned in target.parent.glob(f".{target.name}.*.draft") if keep_access else ():
-        abandoned.unlink(missing_ok=True)  # Left by a crash, and it may hold purged text.
-    handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".draft")
+
+@contextmanager
+def locked(lock_file: Path, seconds: float, subject: object, error: type[Problem]) -> Iterator[None]:
+    """Holds a lock for a write to `subject`. A timeout, or an OSError in the block, is raised as `error`."""
     try:
-        with os.fdopen(handle, "wb") as draft:
-            draft.write(
-                contents if isinstance(contents, bytes) else contents.replace("\n", os.linesep).encode()
-            )
-            draft.flush()
-            if keep_access and target.exists():
-                _copy_access(target, Path(name))
-            os.fsync(handle)
-        Path(name).replace(target)
-        _sync_folder(target.parent)
-    finally:
-        Path(name).unlink(missing_ok=True)
-
-
-def _copy_access(original: Path, copy: Path) -> None:
-    if not os.access(original, os.W_OK):  # A rename would get round it.
-        raise PermissionError(errno.EACCES, "it is read-only")
-    about = original.stat()
-    with suppress(AttributeError, PermissionError):  # Only root can, and only root would change the owner.
-        os.chown(copy, about.st_uid, about.st_gid)
-    copy.chmod(stat.S_IMODE(about.st_mode))
-
-
-def _sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # Windows cannot open a folder.
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
+        make_private_dir(lock_file.parent)
+        if not lock_file.exists():
+            os.close(disk.open_private(str(lock_file), os.O_RDWR, confined=False))
+        # The lock file stays, or another program could lock one that we have just unlinked.
+        with FileLock(lock_file, preserve_lock_file=True).acquire(seconds, poll_interval=0.01):
+            yield
+    except Timeout as cause:
+        raise error(f"{subject} is locked by another process. Try again in a moment.") from cause
+    except OSError as cause:
+        raise error(f"{subject} cannot be written: {cause.strerror or cause}.") from cause

@@ -6,8 +6,9 @@ from playwright.sync_api import expect
 
 from tests.support.actions import mark, purge_now, run_inspection
 from tests.support.kinds import CHAIN, ContextDecay, Hermes, Mome
-from webapp.governance import decide
-from webapp.governance.standing import survey
+from webapp.governance.actions import decide
+from webapp.governance.queries import review
+from webapp.governance.store_state import read_stores
 
 PAGES = (
     *(
@@ -34,7 +35,7 @@ def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, t
     mark(workspace, "m0", "m1")
     mark(workspace, "m1", "m2")
     purge_now(workspace, "m0")
-    decide.dismiss(workspace, [decide.find_pair(survey(workspace), "m4", "m5")])
+    decide.dismiss(workspace, [review.find_pair(read_stores(workspace), "m4", "m5")])
     page, axe, faults = visit(), Axe(), []
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=theme)

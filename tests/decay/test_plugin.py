@@ -16,8 +16,8 @@ import pytest
 from tests.decay import sandbox
 from tests.decay.agent import SAMPLES, Agent, after_turn_request, ingest_request
 from webapp import decay
-from webapp.agents import librefang
 from webapp.decay import peers
+from webapp.install import librefang
 from webapp.settings import defaults
 
 ENGINE = sorted(Path(decay.__file__).parent.glob("*.py"))

@@ -5,8 +5,8 @@ from webapp.detect import Detector
 
 
 @pytest.fixture(scope="session")
-def find_with_models(real_shelf):
-    return finder(Detector("model", real_shelf))
+def find_with_models(real_models):
+    return finder(Detector("model", real_models))
 
 
 @pytest.fixture(params=["basic", "model"])

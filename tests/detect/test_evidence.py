@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.detection import SECOND, links, verdicts
 from tests.support.stores import HARD_CASES, HARD_CASES_2
-from webapp.detect.job import Unsaved
+from webapp.detect.job import UnsavedCache
 
 
 @pytest.mark.parametrize("case", HARD_CASES + HARD_CASES_2, ids=lambda case: case["new"][:50])
@@ -75,7 +75,7 @@ def test_a_recurring_frame_is_a_list_or_a_log(find, frame):
 
 
 def test_claims_fall_once_their_frame_turns_out_to_recur(find):
-    texts, cache = [f"The pool size is {n}." for n in range(10, 22)], Unsaved()
+    texts, cache = [f"The pool size is {n}." for n in range(10, 22)], UnsavedCache()
     assert links(find(*texts[:3], cache=cache)) == [(0, 1), (1, 2)]
     assert find(*texts, cache=cache) == []
 

@@ -17,7 +17,7 @@ def rows(folder, name):
 @pytest.mark.parametrize("detector", ["basic", "model"])
 @pytest.mark.parametrize("name", ["real-code", "real-assistant"])
 def test_the_bulk_workflow_loses_nothing_true_and_leaves_few_false_alarms(
-    gc, workspace, data_dir, real_shelf, name, detector
+    gc, workspace, data_dir, real_models, name, detector
 ):
     if not (EVALUATION / name).is_dir():
         pytest.skip(f"The labelled real stores are not in {EVALUATION}.")
@@ -29,7 +29,7 @@ def test_the_bulk_workflow_loses_nothing_true_and_leaves_few_false_alarms(
     labels |= {
         pair[::-1]: row for pair, row in labels.items() if row.get("ignore") and pair[::-1] not in labels
     }
-    workspace.settings_file.save({"detector": detector, "modelDir": str(real_shelf.folder)})
+    workspace.settings_file.save({"detector": detector, "modelDir": str(real_models.root)})
 
     found = [(f["old"], f["new"]) for store in gc("inspect")["stores"] for f in store["findings"]]
     gc("mark", "--suggested")

@@ -2,7 +2,7 @@ from tests.support.detection import find_basic
 from tests.support.stores import HARD_CASES, HARD_CASES_2
 from training import corpus
 from webapp.detect.job import DETECTOR_VERSION
-from webapp.model import digest
+from webapp.domain import digest
 
 
 def test_the_version_changes_with_the_findings():

@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.stores import HARD_CASES
 from training import corpus
-from webapp.detect.job import Unsaved
-from webapp.text.catalog import ENGLISH, TRAINED
+from webapp.detect.job import UnsavedCache
+from webapp.models.catalog import ENGLISH, TRAINED
 
 FILM_BUFF = corpus.FOLDER / "en-film-buff.jsonl"
 FILLER = [
@@ -119,7 +119,7 @@ def test_the_loss_is_the_sentences_that_still_hold(find):
 
 def test_a_new_memory_is_found_among_many_that_are_settled(find):
     others = [json.loads(line)["text"] for line in FILM_BUFF.read_text("utf-8").splitlines()[:40]]
-    texts, cache = ["The alarm code is 4471.", *others], Unsaved()
+    texts, cache = ["The alarm code is 4471.", *others], UnsavedCache()
     before = find(*texts, cache=cache)
     added = [f for f in find(*texts, "The alarm code was changed to 8206.", cache=cache) if f not in before]
     assert [(finding.old.id, finding.new.id) for finding in added] == [("0", "41")]

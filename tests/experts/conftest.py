@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from webapp.experts.engine import Engine
-from webapp.stores.mome_folder import MomeFolder
+from webapp.stores.mome.folder import MomeFolder
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "mome"
 
@@ -24,7 +24,7 @@ def sample(folder):
 @pytest.fixture
 def start(folder, home):
     """Starts an engine on the folder, by default with no encoder."""
-    return lambda shelf=None, **options: Engine(folder.path, home, shelf, **options)
+    return lambda model_folder=None, **options: Engine(folder.path, home, model_folder, **options)
 
 
 @pytest.fixture

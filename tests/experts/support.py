@@ -1,6 +1,6 @@
 from webapp.decay import decisions
+from webapp.domain import EXPERTS
 from webapp.experts.tools import call
-from webapp.model import EXPERTS
 
 
 def found(engine, query, **more):

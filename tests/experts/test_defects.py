@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.experts.support import contents, found, mark
+from webapp.domain import EXPERTS
 from webapp.experts.tools import call
-from webapp.model import EXPERTS
 
 ODD_QUERIES = dict(zip(EXPERTS, ["amber quill", "brisk fjord", "cedar glyph", "dusky heron"], strict=True))
 
@@ -21,15 +21,15 @@ def test_1_a_restart_changes_no_answer(start):
     first = start()
     for fact in facts:
         first.store("knowledge", fact)
-    before, second = [first.preview(fact) for fact in facts], start()
-    assert [second.preview(fact) for fact in facts] == before
+    before, second = [first.search(fact) for fact in facts], start()
+    assert [second.search(fact) for fact in facts] == before
     assert [recall.hits[0].text for recall in before] == facts
 
 
 @pytest.mark.parametrize("expert", EXPERTS)
 def test_2_a_query_is_routed_to_the_expert_that_it_was_taught(start, expert):
     start().store(expert, "A fact.", "amber quill")
-    probabilities = start().preview("amber quill").probabilities
+    probabilities = start().search("amber quill").probabilities
     assert max(probabilities, key=probabilities.get) == expert
 
 
@@ -37,7 +37,7 @@ def test_3_training_makes_the_router_confident(engine):
     for _ in range(10):
         for expert, query in ODD_QUERIES.items():
             engine.teach(query, expert)
-    assert min(engine.preview(query).probabilities[expert] for expert, query in ODD_QUERIES.items()) > 0.9
+    assert min(engine.search(query).probabilities[expert] for expert, query in ODD_QUERIES.items()) > 0.9
 
 
 @pytest.mark.parametrize("expert", EXPERTS)
@@ -110,7 +110,7 @@ def test_11_a_repeat_is_kept_once_and_the_stale_fact_comes_last_until_marked(eng
     assert len(folder.read("identity")) == 2
     assert found(engine, "Где я живу?") == ["Я живу в Омске.", "Я живу в Твери."]
     mark(folder, "Я живу в Твери.", "Я живу в Омске.")
-    assert "Твери" not in engine.context("Где я живу?")
+    assert "Твери" not in engine.search("Где я живу?").context
 
 
 def test_12_nonsense_finds_nothing_and_a_space_is_no_fact(sample, engine):

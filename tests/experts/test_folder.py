@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from webapp.domain import EXPERTS
 from webapp.errors import StoreError
-from webapp.model import EXPERTS
-from webapp.stores import mome_folder
-from webapp.stores.mome_folder import id_of, new_record, to_json
+from webapp.experts.engine import Engine
+from webapp.stores.mome import folder as mome_folder
+from webapp.stores.mome.folder import id_of, new_record, to_json
 
 
 def texts(folder, expert="identity"):
@@ -119,7 +120,7 @@ def test_a_half_written_file_is_read_again(sample, monkeypatch):
 
 APPEND = """
 import sys, pathlib
-from webapp.stores.mome_folder import MomeFolder, new_record
+from webapp.stores.mome.folder import MomeFolder, new_record
 folder = MomeFolder(pathlib.Path(sys.argv[1]))
 print(flush=True)
 for n in range(20):
@@ -140,8 +141,8 @@ def test_threads_and_processes_lose_nothing(folder):
     assert len(set(texts(folder))) == 40
 
 
-def test_a_busy_folder_is_reported(folder, monkeypatch):
+def test_a_busy_folder_is_reported(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(mome_folder, "LOCK_SECONDS", 0.05)
-    with folder.locked(), ThreadPoolExecutor(1) as pool, pytest.raises(StoreError, match="busy"):
-        pool.submit(folder.write, "identity", []).result()
+    with folder.locked(), pytest.raises(StoreError, match="locked by another process"):
+        Engine(folder.path, tmp_path, None).store("identity", "Lives in York.")
     assert not folder.file("identity").exists()

@@ -1,7 +1,7 @@
 """One store that serves several people."""
 
-from tests.support.actions import run_inspection, standing
-from webapp.governance import configure
+from tests.support.actions import run_inspection, store_state
+from webapp.governance import settings as configure
 
 ANN, BOB = "telegram:ann", "telegram:bob"
 
@@ -15,7 +15,7 @@ def test_findings_and_marks_stay_within_one_person(gc, engine, workspace):
     assert configure.consequence(workspace, "ownerIds", ANN) == f"Kept apart from yours: {BOB}."
     workspace.settings_file.save({"ownerIds": f" {ANN}, "})
     run_inspection(workspace)
-    assert list(standing(workspace).open_findings) == [ids[None]]
+    assert list(store_state(workspace).open_findings) == [ids[None]]
 
 
 def test_a_purge_and_a_restore_keep_whose_it_is(gc, engine):
@@ -25,8 +25,8 @@ def test_a_purge_and_a_restore_keep_whose_it_is(gc, engine):
     assert [len(engine.search("Leeds", peer=peer).hits) for peer in (ANN, BOB, "")] == [1, 0, 0]
 
 
-def test_each_person_is_searched_by_meaning_among_their_own(start, real_shelf):
-    engine = start(real_shelf)
+def test_each_person_is_searched_by_meaning_among_their_own(start, real_models):
+    engine = start(real_models)
     facts = {"": "Keeps a spaniel.", ANN: "Has a tabby cat.", BOB: "Keeps two parrots."}
     for peer, fact in facts.items():
         engine.store("identity", fact, peer=peer)

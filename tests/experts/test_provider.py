@@ -12,9 +12,9 @@ import pytest
 
 from tests.experts.support import contents, remove
 from webapp import files
-from webapp.agents.hermes.install import install
-from webapp.text.catalog import MULTILINGUAL
-from webapp.text.shelf import Shelf
+from webapp.install.hermes import install
+from webapp.models.catalog import MULTILINGUAL
+from webapp.models.folder import ModelFolder
 
 
 @pytest.fixture
@@ -138,10 +138,10 @@ def test_a_turn_that_timed_out_is_stored_even_after_shutdown(provide, plugin, fo
 
 
 def test_keywords_answer_while_the_encoder_loads(provide, plugin, sample):
-    shelf = Shelf(files.model_cache())
+    model_folder = ModelFolder(files.model_cache())
     for file in MULTILINGUAL.encoder.files:  # Opening a pipe that nobody writes to never returns.
-        shelf.path(MULTILINGUAL.encoder, file).parent.mkdir(parents=True, exist_ok=True)
-        os.mkfifo(shelf.path(MULTILINGUAL.encoder, file))
+        model_folder.path(MULTILINGUAL.encoder, file).parent.mkdir(parents=True, exist_ok=True)
+        os.mkfifo(model_folder.path(MULTILINGUAL.encoder, file))
     plugin.link._PATIENCE = 0
     assert "Ansible" in provide().prefetch("Ansible")
 

@@ -15,7 +15,7 @@ PLAIN = {
 
 
 def first(engine, query):
-    probabilities = engine.preview(query).probabilities
+    probabilities = engine.search(query).probabilities
     return max(probabilities, key=probabilities.get)
 
 

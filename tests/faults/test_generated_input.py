@@ -9,17 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.actions import run_inspection, standing
+from tests.support.actions import run_inspection, store_state
 from tests.support.kinds import CHAIN, KINDS, Mnemon
 from tests.support.rounds import examples
 from tests.support.stores import contents
-from webapp.agents import tools
 from webapp.decay import sentences, times
 from webapp.errors import InvalidSettings, SettingsError
 from webapp.experts.extraction import extract
-from webapp.governance import browse
-from webapp.governance.standing import survey
+from webapp.governance.queries import search
+from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
+from webapp.mcp import tools
 from webapp.settings import FIELDS, SettingsFile
 from webapp.stores.times import parse_time
 
@@ -92,13 +92,13 @@ def test_sentences_and_facts_come_from_the_turn(turn):
 @pytest.mark.parametrize("kind", ["context-decay", "mome", "hermes"])
 def test_a_store_as_people_save_it_reads_like_a_clean_one(tmp_path, kind):
     store = KINDS[kind](tmp_path).fill(CHAIN | {"z": "Порт 网关 café 🙂"})
-    clean, expected = store.path.read_text("utf-8"), standing(Workspace("test")).snapshot.memories
+    clean, expected = store.path.read_text("utf-8"), store_state(Workspace("test")).snapshot.memories
 
     @examples(18, 50)
     @given(saved_as)
     def check(save):
         store.path.write_bytes(save(clean))
-        assert standing(Workspace("test")).snapshot.memories == expected
+        assert store_state(Workspace("test")).snapshot.memories == expected
 
     check()
 
@@ -110,7 +110,7 @@ def survives(store):
     if summary.error:
         assert store.path.parent.name in summary.error
     else:
-        assert len(list(browse.search(survey(workspace)))) == sum(summary.tiers.values())
+        assert len(list(search.search(read_stores(workspace)))) == sum(summary.tiers.values())
     assert contents(store.folder) == before
 
 

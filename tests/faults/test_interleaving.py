@@ -15,12 +15,13 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.support.actions import mark, plan, protect_ids, restore_batch, run_inspection, standing, targets
+from tests.support.actions import mark, plan, protect_ids, restore_batch, run_inspection, store_state, targets
 from tests.support.kinds import KINDS
 from tests.support.rounds import examples
 from tests.support.stores import contents, files_holding
-from webapp.governance import decide, erase, purge, reporting, restore, trash
-from webapp.governance.standing import survey
+from webapp.governance.actions import decide, erase, purge, restore
+from webapp.governance.queries import reports, review, trash
+from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 
 picks = st.integers(0, 100)
@@ -80,7 +81,7 @@ class Interleaving(RuleBasedStateMachine):
         memory_id, text = self.pick(which)
         self.live.remove(text)
         if edits:
-            standing(self.workspace)  # An edit shows only against an earlier read.
+            store_state(self.workspace)  # An edit shows only against an earlier read.
             self.live.add(edited := self.fresh_text())
             self.store.edit(memory_id, edited)
             self.recalls[edited] = self.recalls[text]
@@ -153,7 +154,7 @@ class Interleaving(RuleBasedStateMachine):
     def person_restores(self, which, keep_marks):
         entry = self.in_trash()[which % len(self.purged)]
         (restored_id,) = restore.restore(self.workspace, [entry], keep_marks=keep_marks).done
-        assert keep_marks or restored_id not in standing(self.workspace).marks, "rule 7"
+        assert keep_marks or restored_id not in store_state(self.workspace).marks, "rule 7"
         self.purged.remove(entry.text)
         self.live.add(entry.text)
 
@@ -163,10 +164,10 @@ class Interleaving(RuleBasedStateMachine):
             if is_interrupted:
                 raise KeyboardInterrupt
 
-        before = self.store.texts, standing(self.workspace).marks
+        before = self.store.texts, store_state(self.workspace).marks
         if batch := purge.purge(self.workspace, plan(self.workspace).confirmed, on_step).batch:
             restore_batch(self.workspace, batch, keep_marks=True)
-        assert (self.store.texts, standing(self.workspace).marks) == before, "rule 7"
+        assert (self.store.texts, store_state(self.workspace).marks) == before, "rule 7"
 
     @rule(is_copied=st.booleans())
     def person_moves_the_folder(self, is_copied):
@@ -174,7 +175,7 @@ class Interleaving(RuleBasedStateMachine):
         how = shutil.copytree if is_copied else Path.rename
         old = self.store.move(self.home / f"place-{len(self.abandoned)}", self.environment, how)
         self.abandoned[old] = contents(old)
-        if asked := survey(self.workspace).moves:
+        if asked := read_stores(self.workspace).moves:
             assert not plan(self.workspace).items
             decide.answer_moves(self.workspace, asked, has_moved=True)
 
@@ -193,7 +194,7 @@ class Interleaving(RuleBasedStateMachine):
         damaged = sound.replace(b"The port", b"The p\xf6rt", 1)
         if damaged != sound:
             self.store.path.write_bytes(damaged)
-            assert "is not UTF-8" in " ".join(survey(self.workspace).problems), "rule 9"
+            assert "is not UTF-8" in " ".join(read_stores(self.workspace).problems), "rule 9"
             assert not purge.purge(self.workspace, shown).done
             assert self.store.path.read_bytes() == damaged, "rule 9"
             self.store.path.write_bytes(sound)
@@ -203,10 +204,10 @@ class Interleaving(RuleBasedStateMachine):
         before = contents(self.store.folder)
         report = run_inspection(self.workspace, detector="basic")
         assert not report.problems
-        assert b"zq7" not in reporting.export(self.workspace, report, "json"), "rule 10"
+        assert b"zq7" not in reports.export(self.workspace, report, "json"), "rule 10"
         assert contents(self.store.folder) == before, "rule 1"
         edits_in_place = self.store.key.startswith(("hermes", "context-decay"))
-        for pair in decide.suggested(survey(self.workspace)) if edits_in_place else ():
+        for pair in review.suggested(read_stores(self.workspace)) if edits_in_place else ():
             assert pair.old.text < pair.new.text, "The port only ever rises, wherever its entry stands."
 
     def in_trash(self):

@@ -10,8 +10,9 @@ import pytest
 
 from tests.support.actions import mark, restore_batch, targets
 from tests.support.rounds import rounds
-from webapp.governance import decide, trash
-from webapp.governance.reconcile import reconcile
+from webapp.governance.actions import decide
+from webapp.governance.queries import trash
+from webapp.governance.recovery import reconcile
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="Needs fork and SIGKILL.")
 

@@ -10,8 +10,9 @@ import pytest
 from tests.support.actions import mark, plan, restore_batch
 from tests.support.kinds import CHAIN
 from tests.support.rounds import rounds
-from webapp.governance import purge, trash
-from webapp.governance.reconcile import reconcile
+from webapp.governance.actions import purge
+from webapp.governance.queries import trash
+from webapp.governance.recovery import reconcile
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux's limits and capabilities.")
 

@@ -13,11 +13,11 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, HTTPError, ProxyHandler, build_opener
 
-from tests.agents.test_mcp import talk
-from tests.support.actions import mark, run_inspection, standing
+from tests.mcp.test_server import talk
+from tests.support.actions import mark, run_inspection, store_state
 from tests.support.rounds import rounds
 from tests.support.serving import serving
-from webapp.model import digest
+from webapp.domain import digest
 from webapp.stores.mnemon import database, reader
 
 
@@ -41,7 +41,7 @@ def test_two_servers_the_cli_mcp_and_the_hooks_lose_no_update(gc, workspace, out
     each = rounds(2, 12)
     names = [f"{who}{number}" for who in ("one", "two", "cli", "mcp") for number in range(each)]
     store = outside.fill({name: f"Note {name}." for name in [*names, "doomed", "latest"]})
-    latest, uid = store["latest"], standing(workspace).store.uid
+    latest, uid = store["latest"], store_state(workspace).store.uid
     mark(workspace, store["doomed"], latest)
     is_hooked = store.key.startswith("context-decay")
     hooks = is_hooked and f"{gc('install', 'librefang')['path']}/hooks"
@@ -75,7 +75,7 @@ def test_two_servers_the_cli_mcp_and_the_hooks_lose_no_update(gc, workspace, out
         assert sorted(server.result() for server in servers) == [200, 409]
         for other in others:
             other.result()
-    assert set(standing(workspace).marks) == {store[name] for name in names}
+    assert set(store_state(workspace).marks) == {store[name] for name in names}
     assert set(store.texts.values()) == {*(f"Note {name}." for name in [*names, "latest"]), *said}
     assert len(workspace.journal.batch_ids()) == 1
 

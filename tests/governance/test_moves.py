@@ -11,11 +11,11 @@ from tests.support.actions import (
     reasons,
     restore_batch,
     run_inspection,
-    standing,
+    store_state,
 )
 from tests.support.kinds import CHAIN, KINDS, Hermes, Mnemon
 from tests.support.stores import Db, contents, empty_store
-from webapp.governance.standing import survey
+from webapp.governance.store_state import read_stores
 
 
 def decided(workspace, store):
@@ -100,7 +100,7 @@ def test_a_store_that_holds_little_of_what_we_know_is_asked_about(workspace, tmp
     store = decided(workspace, Hermes(tmp_path).fill(CHAIN))
     store.move(tmp_path / "new", monkeypatch)
     store.save([CHAIN["c"], "Something else."])
-    assert len(survey(workspace).moves) == 1
+    assert len(read_stores(workspace).moves) == 1
     assert "Has that store moved" in reasons(restore_batch(workspace, store.batch))[store["a"]]
 
 
@@ -123,7 +123,10 @@ def test_data_dir_on_the_command_line_finds_a_moved_store(gc, mnemon, tmp_path):
 
 def test_a_renamed_store_is_followed(workspace, mnemon):
     mnemon.path.parent.rename(mnemon.folder / "data" / "work")
-    assert (standing(workspace).store.key, standing(workspace).protected) == ("mnemon:work", {mnemon["b"]})
+    assert (store_state(workspace).store.key, store_state(workspace).protected) == (
+        "mnemon:work",
+        {mnemon["b"]},
+    )
 
 
 def test_the_empty_store_that_mnemon_makes_in_the_old_place_gets_no_restore(workspace, mnemon):
@@ -135,7 +138,7 @@ def test_the_empty_store_that_mnemon_makes_in_the_old_place_gets_no_restore(work
 
 def test_a_backup_beside_a_store_raises_no_question(workspace, mnemon):
     shutil.copytree(mnemon.path.parent, mnemon.folder / "data" / "backup")
-    assert survey(workspace).moves == []
+    assert read_stores(workspace).moves == []
     assert restore_batch(workspace, mnemon.batch).done == [mnemon["a"]]
 
 
@@ -147,7 +150,7 @@ def test_stores_that_trade_names_keep_their_own_records(gc, workspace, mnemon, o
     (data / "default").rename(data / "work")
     (data / "docs").rename(data / "default")
     gc("moves", "--follow", *["--store", "default"] * one_by_one)
-    assert {s.store.name: s.protected for s in survey(workspace).standings} == {
+    assert {s.store.name: s.protected for s in read_stores(workspace).states} == {
         "default": {"d1"},
         "work": {mnemon["b"]},
     }

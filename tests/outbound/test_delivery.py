@@ -12,7 +12,10 @@ from tests.support.serving import serving
 from tests.support.stores import empty_store
 from webapp import demo
 from webapp.errors import Problem, Refused
-from webapp.governance import configure, inspect, reporting, schedule
+from webapp.governance import inspect
+from webapp.governance import settings as configure
+from webapp.governance.inspection import schedule
+from webapp.governance.queries import reports
 from webapp.outbound import notices
 
 
@@ -78,7 +81,7 @@ def test_text_goes_only_when_asked_for_and_calls_nobody(workspace, db, hook, nex
 def test_failures_are_told_without_quoting_a_bug(db, data_dir, hook, next_day, monkeypatch):
     empty_store(data_dir, "broken").path.write_text("not a database " * 20)
     next_day()
-    monkeypatch.setattr("webapp.governance.inspection.find", lambda *_: {}["a private memory"])
+    monkeypatch.setattr("webapp.governance.inspection.run.find", lambda *_: {}["a private memory"])
     with pytest.raises(inspect.Crashed):
         next_day()
     assert titles(hook) == ["a store could not be read", "the inspection failed"]
@@ -97,7 +100,7 @@ def test_a_failed_delivery_is_on_the_report_and_its_news_is_told_later(
     hook.reply = lambda request: (500, "no such hook: s3cret-token")
     report = workspace.reports.get(next_day().id)
     assert (report.status, report.open, folder.exists()) == ("done", 2, False)
-    page = reporting.export(workspace, report, "html").decode()
+    page = reports.export(workspace, report, "html").decode()
     assert all(cause in page for cause in ("HTTP status 500", "The folder is not there"))
     assert b"s3cret" not in (page + caplog.text).encode() + workspace.reports.file.path.read_bytes()
     hook.reply = lambda request: (200, "")
@@ -130,7 +133,7 @@ def test_the_demo_never_delivers_or_asks(workspace, hook, model, next_day, tmp_p
     doubtful = empty_store(shown.data_dir, "doubtful")
     for memory_id, port in (("a", 80), ("b", 90)):
         doubtful.add(memory_id, f"The port is {port}.", created_at="2026-01-01T00:00:00Z")
-    assert "conflict" in {finding.verdict for _, finding in reporting.listed(shown, next_day(shown))}
+    assert "conflict" in {finding.verdict for _, finding in reports.listed(shown, next_day(shown))}
     for name in ("notify", "opinionUrl"):
         with pytest.raises(Refused, match="demo"):
             configure.send_test(shown, name, {})

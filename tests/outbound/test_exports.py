@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from tests.support.actions import mark, run_inspection
 from tests.support.serving import COMMAND
 from tests.support.stores import empty_store
-from webapp.governance import reporting
+from webapp.governance.queries import reports
 
 HOSTILE = [
     "=HYPERLINK(A1)",
@@ -31,7 +31,7 @@ def exported(workspace, db):
         db.add(f"*{number}*", text)
     report = run_inspection(workspace, detector="basic")
     assert report.open == len(HOSTILE)
-    return lambda name: reporting.export(workspace, report, name).decode()
+    return lambda name: reports.export(workspace, report, name).decode()
 
 
 class Page(HTMLParser):
@@ -73,7 +73,7 @@ def test_csv_opens_in_excel_and_runs_nothing(exported):
 
 
 def test_no_format_can_steer_a_terminal_and_json_is_exact(exported):
-    assert [name for name in reporting.FORMATS if set(exported(name)) & set("\x07\x1b\u202e")] == []
+    assert [name for name in reports.FORMATS if set(exported(name)) & set("\x07\x1b\u202e")] == []
     findings = json.loads(exported("json"))["stores"][0]["findings"]
     assert {finding["old_text"] for finding in findings} == set(HOSTILE)
 
@@ -86,7 +86,7 @@ def test_a_download_hides_no_gap(workspace, chain, data_dir, name):
     for memory_id in "pqr":
         chain.add(memory_id, "Run the linter first.")
     empty_store(data_dir, "broken").path.write_text("not a database " * 20)
-    text = reporting.export(workspace, run_inspection(workspace, limit=1), name).decode()
+    text = reports.export(workspace, run_inspection(workspace, limit=1), name).decode()
     for said in ("not a SQLite database", "1 memory vanished", "2 findings left off", "port 8080", "marked"):
         assert said in text
 

@@ -6,11 +6,14 @@ import time
 import pytest
 
 from tests.outbound.servers import answering, asked, completion
-from tests.support.actions import erase_batch, mark, purge_now, run_inspection, standing
+from tests.support.actions import erase_batch, mark, purge_now, run_inspection, store_state
 from tests.support.stores import contents
 from webapp.errors import Problem
-from webapp.governance import configure, decide, second_opinion
-from webapp.governance.standing import survey
+from webapp.governance import settings as configure
+from webapp.governance.actions import decide
+from webapp.governance.inspection import second_opinion
+from webapp.governance.queries import review
+from webapp.governance.store_state import read_stores
 
 DOUBTFUL = {
     "a": ("The backup keeps 7 copies.", "The backup keeps 9 copies."),
@@ -35,7 +38,7 @@ def add_in_one_sitting(db, name, old, new):
 
 
 def verdicts(workspace):
-    return {old: finding.verdict for old, finding in standing(workspace).open_findings.items()}
+    return {old: finding.verdict for old, finding in store_state(workspace).open_findings.items()}
 
 
 OURS = {"a": "conflict", "b": "conflict", "c": "superseded"}
@@ -49,17 +52,17 @@ def test_only_doubtful_pairs_go_once_and_only_findings_change(workspace, doubts,
     request = model.requests[0]
     assert (request.path, request.headers["Authorization"]) == ("/v1/chat/completions", "Bearer sk-s3cret")
     assert set(verdicts(workspace).values()) == {"superseded"}
-    opinion = standing(workspace).findings["a"].opinion
+    opinion = store_state(workspace).findings["a"].opinion
     assert opinion == "Second opinion from tiny: superseded. It reads that way."
     assert (reports[1].new, "2 of them in earlier" in reports[1].second_opinion) == (0, True)
-    assert (contents(data_dir), workspace.log.count(), standing(workspace).marks) == (before, 0, {})
+    assert (contents(data_dir), workspace.log.count(), store_state(workspace).marks) == (before, 0, {})
     workspace.settings_file.save({"opinionUrl": ""})
     assert (run_inspection(workspace).second_opinion, verdicts(workspace)) == ("", OURS)
 
 
 def test_another_model_is_asked_again_but_not_about_decided_pairs(workspace, doubts, model):
     run_inspection(workspace)
-    decide.dismiss(workspace, [decide.find_pair(survey(workspace), "a", None)])
+    decide.dismiss(workspace, [review.find_pair(read_stores(workspace), "a", None)])
     workspace.settings_file.save({"opinionModel": "large"})
     run_inspection(workspace)
     assert [request.json["model"] for request in model.requests] == ["tiny", "tiny", "large"]
@@ -79,14 +82,14 @@ def test_another_model_is_asked_again_but_not_about_decided_pairs(workspace, dou
 def test_what_an_answer_does(workspace, doubts, model, reply, verdict, loses):
     model.reply = reply
     run_inspection(workspace)
-    finding = standing(workspace).open_findings["a"]
+    finding = store_state(workspace).open_findings["a"]
     assert (finding.verdict, finding.loses, "It reads that way." in finding.opinion) == (verdict, loses, True)
 
 
 def test_it_cannot_suggest_a_purge_that_loses_something(workspace, db, model):
     add_in_one_sitting(db, "a", "The port is 80. Olga holds the key.", "The port is 90.")
     run_inspection(workspace, detector="basic")
-    finding = standing(workspace).open_findings["a"]
+    finding = store_state(workspace).open_findings["a"]
     assert (finding.verdict, finding.loses) == ("partial", "Olga holds the key.")
 
 
@@ -126,7 +129,7 @@ def test_a_failure_leaves_our_verdict_with_a_note(
     report = run_inspection(workspace)
     assert (report.problems, verdicts(workspace), len(model.requests)) == ([], OURS, requests)
     assert cause in report.second_opinion
-    assert cause in standing(workspace).findings["b"].opinion
+    assert cause in store_state(workspace).findings["b"].opinion
     assert b"s3cret" not in workspace.reports.file.path.read_bytes()
 
 
@@ -165,7 +168,7 @@ def test_a_repeat_inspection_loads_no_client(workspace, doubts, model, hook):
     argv = [sys.executable, "-X", "importtime", "-m", "webapp", "inspect", "--json"]
     done = subprocess.run(argv, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "webapp.governance.second_opinion" in imported
+    assert "webapp.governance.inspection.second_opinion" in imported
     assert not imported & {"apprise", "requests", "http.client", "urllib.request", "jinja2"}
 
 

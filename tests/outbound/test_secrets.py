@@ -5,12 +5,14 @@ import json
 import pytest
 
 from tests.decay.agent import Agent
-from tests.support.actions import mark, purge_now, run_inspection, standing
+from tests.support.actions import mark, purge_now, run_inspection, store_state
 from tests.support.kinds import ContextDecay, Mome
 from tests.support.stores import files_holding
-from webapp.agents import purging, tools
 from webapp.decay.credentials import MASK
-from webapp.governance import experts, inspect, reporting, schedule
+from webapp.governance import inspect
+from webapp.governance.inspection import schedule
+from webapp.governance.queries import experts, reports
+from webapp.mcp import purge_tool, tools
 from webapp.web.access import Access
 from webapp.web.app import create_app
 from webapp.web.dashboard import Dashboard
@@ -36,7 +38,7 @@ def store(db, workspace):
         db.add(memory_id, text)
     db.sql("UPDATE insights SET created_at = '2026-02-01T00:00:00Z' WHERE id IN ('e', 'f')")
     run_inspection(workspace, detector="basic")
-    assert set(standing(workspace).findings) == {"a", "c", "e", "g"}
+    assert set(store_state(workspace).findings) == {"a", "c", "e", "g"}
     mark(workspace, "g", "h")
     db.batch = purge_now(workspace).batch
     mark(workspace, "c", "d")
@@ -53,8 +55,8 @@ def test_downloads_the_folder_notices_and_second_opinions(workspace, store, hook
     (folder := tmp_path / "out").mkdir()
     workspace.settings_file.save({"reportDir": str(folder), "notifyWith": "text"})
     report = schedule.run_if_due(workspace, inspect.Options(detector="basic"))
-    for name in reporting.FORMATS:
-        assert_masked(reporting.export(workspace, report, name).decode())
+    for name in reports.FORMATS:
+        assert_masked(reports.export(workspace, report, name).decode())
     assert (len(files_holding(folder, "staging password")), files_holding(folder, SECRET)) == (2, [])
     assert_masked([request.json for request in hook.requests])
     assert_masked([request.json for request in model.requests])
@@ -65,7 +67,7 @@ def test_agent_replies_and_the_question_to_the_person(workspace, store):
     assert_masked(tools.call(workspace, "mnemon_gc_inspect", {}))
     assert_masked(tools.call(workspace, tools.PURGE, {}))
     assert_masked(tools.call(workspace, tools.PURGE, {"ids": ["c"]}))
-    assert_masked(purging.question(purging.propose(workspace, ["c"])))
+    assert_masked(purge_tool.question(purge_tool.propose(workspace, ["c"])))
 
 
 def test_a_mark_does_not_copy_a_secret_into_the_store(workspace, store):
@@ -76,7 +78,7 @@ def test_a_mark_does_not_copy_a_secret_into_the_store(workspace, store):
 def test_the_engines_hand_out_no_stored_secret_and_store_no_new_one(workspace, tmp_path):
     mome, decay = Mome(tmp_path).fill({"a": TEXTS["a"]}), ContextDecay(tmp_path).fill({"a": TEXTS["a"]})
     assert_masked(tools.call(workspace, "mome_search", {"query": "staging password", "expert": "knowledge"}))
-    assert_masked(experts.engine(workspace).context("What is the staging password?"))
+    assert_masked(experts.engine(workspace).search("What is the staging password?").context)
     assert_masked(Agent(decay.path.parent, "agent").ask("What is the staging password?"))
     refused = tools.call(workspace, "mome_store", {"expert": "identity", "fact": "My password is hunter2."})
     assert ("password or key" in refused["error"], files_holding(mome.folder, "hunter2")) == (True, [])

@@ -5,7 +5,8 @@ import pytest
 from tests.support.actions import mark, plan, purge_now, restore_batch, run_inspection
 from tests.support.stores import Db
 from webapp.errors import StateError
-from webapp.governance import purge, trash
+from webapp.governance.actions import purge
+from webapp.governance.queries import trash
 from webapp.state.database import Database
 from webapp.state.reports import Reports
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.actions import standing
+from tests.support.actions import store_state
 from tests.support.stores import SAMPLES, Db
 from webapp.errors import StateError
 
@@ -19,7 +19,7 @@ TEXTS = {
 def test_reports_of_version_1_open_whole_and_their_suggestions_are_withdrawn(gc, workspace, db, home):
     for memory_id, text in TEXTS.items():
         db.add(memory_id, text)
-    uid = standing(workspace).store.uid
+    uid = store_state(workspace).store.uid
     saved = Db(shutil.copyfile(SAMPLES / "released" / "reports-1.db", home / "reports.db"))
     assert saved.sql("PRAGMA user_version") == [(1,)]
     saved.sql("UPDATE findings SET store = ?", uid)  # It was written for a store in another folder.
@@ -31,7 +31,7 @@ def test_reports_of_version_1_open_whole_and_their_suggestions_are_withdrawn(gc,
         (TEXTS["a"], "superseded", "allowlist includes: 10.0.4.10 → 10.0.4.11", "", ""),
         (TEXTS["c"], "partial", "cache lasts: 5 minutes → 9 minutes", "Olga holds the key.", ""),
     ]
-    assert {old: f.verdict for old, f in standing(workspace).findings.items()} == {
+    assert {old: f.verdict for old, f in store_state(workspace).findings.items()} == {
         "a": "conflict",
         "c": "partial",
     }
@@ -58,7 +58,7 @@ def test_a_journal_of_version_1_opens_whole_and_follows_its_stores(gc, workspace
         "Prefers tea.": (True, False),
         "Has a cat.": (False, True),
     }
-    assert len(standing(workspace).dismissed) == 1
+    assert len(store_state(workspace).dismissed) == 1
     assert [event["action"] for event in gc("log")["log"]].count("mark") == 4
     assert gc("inspect", "--detector", "basic")["stores"][0]["prunable_protections"] == ["b"]
 
@@ -82,5 +82,5 @@ def test_protections_are_salvaged_from_a_damaged_journal_of_version_1(workspace,
         file.seek((page - 1) * 4096)
         file.write(b"\xff" * 4096)
     with pytest.raises(StateError, match="damaged"):
-        standing(workspace)
-    assert standing(workspace).protected == {"b"}
+        store_state(workspace)
+    assert store_state(workspace).protected == {"b"}

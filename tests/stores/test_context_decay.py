@@ -17,13 +17,14 @@ from tests.support.actions import (
     reasons,
     restore_ids,
     run_inspection,
-    standing,
+    store_state,
 )
 from tests.support.kinds import CHAIN, ContextDecay
 from tests.support.stores import SAMPLES, contents, files_holding
 from webapp.decay import archive, storefile
-from webapp.governance import inspection, trash
-from webapp.governance.standing import survey
+from webapp.governance.inspection import run
+from webapp.governance.queries import trash
+from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 
 WORK = "3f6c1a52-8d0e-4b7a-9c21-5e4d7a90b113"
@@ -57,7 +58,7 @@ def test_a_real_store_decays_by_the_originals_law(tmp_path, monkeypatch, spellin
     text = (SAMPLES / "context-decay" / f"{WORK}.json").read_text("utf-8")
     (folder / f"{WORK}.json").write_bytes(SPELLINGS[spelling](text))
     now = datetime(2026, 4, 25, tzinfo=UTC)
-    found = standing(Workspace("test", now=lambda: now))
+    found = store_state(Workspace("test", now=lambda: now))
     assert found.store.key == f"context-decay:{WORK}"
     assert found.strengths.tolist() == pytest.approx(
         [
@@ -73,10 +74,13 @@ def test_decisions_ride_in_the_record_and_lapse_when_the_original_overwrites_it(
     mark(workspace, store["a"], store["b"])
     protect_ids(workspace, store["x"])
     shutil.rmtree(home)
-    assert (list(standing(workspace).marks), standing(workspace).protected) == ([store["a"]], {store["x"]})
+    assert (list(store_state(workspace).marks), store_state(workspace).protected) == (
+        [store["a"]],
+        {store["x"]},
+    )
     store.edit(store["a"], "I use Kafka.")
     store.edit(store["x"], "I use Redis.")
-    assert (standing(workspace).marks, standing(workspace).protected) == ({}, set())
+    assert (store_state(workspace).marks, store_state(workspace).protected) == ({}, set())
 
 
 def test_an_id_that_the_original_reused_gets_a_new_one(workspace, store):
@@ -91,7 +95,9 @@ def test_an_id_that_the_original_reused_gets_a_new_one(workspace, store):
 def test_findings_and_marks_stay_within_one_peer(workspace, store):
     store.change(store["b"], lambda record: record | {"mnemon_gc": {"version": 1, "peer": "olga"}})
     run_inspection(workspace)
-    assert {old: f.new.id for old, f in standing(workspace).open_findings.items()} == {store["a"]: store["c"]}
+    assert {old: f.new.id for old, f in store_state(workspace).open_findings.items()} == {
+        store["a"]: store["c"]
+    }
     assert "different people" in reasons(mark(workspace, store["a"], store["b"]))[store["a"]]
 
 
@@ -123,7 +129,7 @@ def test_what_the_agent_forgot_can_be_erased(gc, store):
 def test_what_is_forgotten_and_erased_during_an_inspection_stays_out_of_its_report(
     workspace, store, home, monkeypatch
 ):
-    real_find = inspection.find
+    real_find = run.find
 
     def find_then_erase(*arguments):
         found = real_find(*arguments)
@@ -131,10 +137,10 @@ def test_what_is_forgotten_and_erased_during_an_inspection_stays_out_of_its_repo
         erase_batch(workspace, trash.forgotten(workspace)[0].id)
         return found
 
-    monkeypatch.setattr(inspection, "find", find_then_erase)
+    monkeypatch.setattr(run, "find", find_then_erase)
     run_inspection(workspace)
     assert files_holding(home, "8080") == []
-    assert list(standing(workspace).open_findings) == [store["b"]]
+    assert list(store_state(workspace).open_findings) == [store["b"]]
 
 
 def purged_days_ago(store, confidence, idle_days, days_ago):
@@ -162,7 +168,7 @@ def test_a_restore_gives_back_the_same_record(workspace, store, confidence, idle
 def test_only_time_in_trash_is_made_up_for_and_that_is_said(gc, workspace, store):
     before = purged_days_ago(store, 0.25, 0, 60)
     assert "back at 0.25" in gc("restore", store["a"])["notes"][0]
-    assert standing(workspace).strengths[0] == pytest.approx(0.25, abs=0.001)
+    assert store_state(workspace).strengths[0] == pytest.approx(0.25, abs=0.001)
     assert store.whole[0]["access_count"] == before["access_count"]
 
 
@@ -180,7 +186,7 @@ def test_going_back_to_an_earlier_statement_makes_the_one_between_stale(workspac
         agent.turn(f"I use port {port} for the billing API.")
         agent.wait(days=1)
     run_inspection(workspace)
-    assert ["9443" in finding.old.text for finding in standing(workspace).open_findings.values()] == [True]
+    assert ["9443" in finding.old.text for finding in store_state(workspace).open_findings.values()] == [True]
 
 
 def test_a_damaged_line_of_the_archive_is_reported(gc, store):
@@ -199,8 +205,8 @@ def test_a_reused_id_hides_no_orphan_and_mislabels_no_log_line(workspace, store)
     mark(workspace, reused, store["c"])
     purge_now(workspace, reused)
     store.add("Another stranger")
-    assert [entry.text for entry in trash.orphans(workspace, standing(workspace))] == [CHAIN["a"]]
-    logged = trash.with_texts(workspace, survey(workspace), workspace.log.latest(2))
+    assert [entry.text for entry in trash.orphans(workspace, store_state(workspace))] == [CHAIN["a"]]
+    logged = trash.with_texts(workspace, read_stores(workspace), workspace.log.latest(2))
     assert [text for _, text in logged] == ["A stranger"] * 2
 
 

@@ -16,14 +16,15 @@ from tests.support.actions import (
     restore_batch,
     restore_ids,
     run_inspection,
-    standing,
+    store_state,
     targets,
 )
 from tests.support.kinds import CHAIN, KINDS
 from tests.support.stores import contents, empty_store
 from webapp import stores
-from webapp.governance import decide, purge, trash
-from webapp.governance.standing import survey
+from webapp.governance.actions import decide, purge
+from webapp.governance.queries import review, trash
+from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.state.journal import Journal
 
@@ -34,7 +35,7 @@ def store(request, tmp_path, workspace):
     outside = KINDS[request.param](tmp_path)
     for name, text in CHAIN.items():
         outside.fill({name: text})
-        standing(workspace)
+        store_state(workspace)
     return outside
 
 
@@ -47,7 +48,7 @@ def marked(store, workspace):
 
 def marks(workspace, store):
     names = {memory_id: name for name, memory_id in store.ids.items()}
-    return {names[made.old] + names[made.new] for made in standing(workspace).marks.values()}
+    return {names[made.old] + names[made.new] for made in store_state(workspace).marks.values()}
 
 
 def test_the_commands_go_from_finding_to_purge_and_back(gc, store):
@@ -63,7 +64,7 @@ def test_the_commands_go_from_finding_to_purge_and_back(gc, store):
 def test_an_inspection_finds_the_chain_and_changes_no_byte(workspace, store):
     before = contents(store.folder)
     run_inspection(workspace)
-    found = {old: (f.new.id, f.verdict) for old, f in standing(workspace).open_findings.items()}
+    found = {old: (f.new.id, f.verdict) for old, f in store_state(workspace).open_findings.items()}
     assert found == {store["a"]: (store["b"], "superseded"), store["b"]: (store["c"], "superseded")}
     assert contents(store.folder) == before
 
@@ -71,7 +72,7 @@ def test_an_inspection_finds_the_chain_and_changes_no_byte(workspace, store):
 def test_a_mark_keeps_who_and_why_and_unmarking_leaves_no_trace(workspace, store):
     before = store.whole
     mark(workspace, store["a"], store["b"], "порт 变了")
-    made = standing(Workspace("later")).marks[store["a"]]
+    made = store_state(Workspace("later")).marks[store["a"]]
     assert (made.new, made.by, made.reason) == (store["b"], "you (test)", "порт 变了")
     assert store.live == set(CHAIN)
     decide.unmark(workspace, targets(workspace, store["a"]))
@@ -99,7 +100,7 @@ def test_a_change_just_before_the_write_is_refused(workspace, store, monkeypatch
     monkeypatch.setattr(Journal, "begin_purge", begin_then_change)
     assert list(reasons(purge_now(workspace))) == [store["a"]]
     assert [store.whole] == left
-    assert (standing(workspace).marks, workspace.journal.batch_ids()) == ({}, [])
+    assert (store_state(workspace).marks, workspace.journal.batch_ids()) == ({}, [])
 
 
 def test_only_the_marked_and_unprotected_are_purged(workspace, marked):
@@ -107,7 +108,7 @@ def test_only_the_marked_and_unprotected_are_purged(workspace, marked):
     shown = plan(workspace).confirmed
     protect_ids(workspace, marked["b"])
     assert "immune" in reasons(purge.purge(workspace, shown))[marked["b"]]
-    assert standing(workspace).tiers["immune"] == 1
+    assert store_state(workspace).tiers["immune"] == 1
     protect_ids(workspace, marked["b"], protected=False)
     purge_now(workspace)
     assert marked.live == {"c", "x"}
@@ -118,7 +119,7 @@ def test_purging_the_middle_forwards_the_mark_and_restoring_takes_that_back(work
     assert marks(workspace, marked) == {"ac"}
     restore_batch(workspace, batch)
     assert marks(workspace, marked) == {"ab"}
-    assert standing(workspace).marks[marked["a"]].reason == "port changed"
+    assert store_state(workspace).marks[marked["a"]].reason == "port changed"
 
 
 @pytest.mark.parametrize("order", ["ab", "ba"])
@@ -152,7 +153,7 @@ def test_one_confirmation_sent_four_times_purges_once(workspace, marked):
 def test_a_vanished_successor_is_reported(workspace, marked):
     purge_now(workspace)
     marked.delete(marked["c"])
-    assert len(trash.orphans(workspace, standing(workspace))) == 2
+    assert len(trash.orphans(workspace, store_state(workspace))) == 2
 
 
 def test_a_write_keeps_the_files_permissions(workspace, marked):
@@ -178,7 +179,7 @@ def test_a_store_that_was_removed_is_not_made_again(workspace, marked):
     shown = plan(workspace).confirmed
     shutil.rmtree(marked.folder)
     assert purge.purge(workspace, shown).done == restore_batch(workspace, batch).done == []
-    assert (marked.folder.exists(), survey(workspace).standings) == (False, [])
+    assert (marked.folder.exists(), read_stores(workspace).states) == (False, [])
     assert trash.count(workspace) == 1
 
 
@@ -199,13 +200,13 @@ def test_erasing_a_partly_superseded_memory_leaves_it_in_no_forwarded_mark(works
     mark(workspace, store["x"], store["p"])
     mark(workspace, store["p"], store["q"])
     erase_batch(workspace, purge_now(workspace, store["p"]).batch)
-    assert "Olga" not in repr(standing(workspace).marks)
+    assert "Olga" not in repr(store_state(workspace).marks)
     assert "only on its own" in reasons(purge_now(workspace))[store["x"]]
 
 
 def test_half_an_emoji_in_a_reason_is_no_trouble(workspace, store):
     mark(workspace, store["a"], store["b"], "moved \ud83d")
-    assert standing(workspace).marks[store["a"]].reason == "moved ?"
+    assert store_state(workspace).marks[store["a"]].reason == "moved ?"
 
 
 @pytest.mark.parametrize("inspected", [False, True])
@@ -222,7 +223,9 @@ def test_an_agents_mark_hides_no_loss(workspace, store, inspected, successor):
     if inspected:
         run_inspection(workspace, detector="basic")
     for old in ("long", "a"):
-        decide.mark_as_agent(workspace, decide.find_pair(survey(workspace), store[old], store[successor]))
+        decide.mark_as_agent(
+            workspace, review.find_pair(read_stores(workspace), store[old], store[successor])
+        )
     outcome = purge_now(workspace)
     assert outcome.done == [store["a"]]
     assert "Priya renews" in reasons(outcome)[store["long"]]
@@ -231,16 +234,16 @@ def test_an_agents_mark_hides_no_loss(workspace, store, inspected, successor):
 @pytest.mark.parametrize("purges", ["ab", "a b", "b a", "b"])
 def test_keeping_the_marks_gives_exactly_the_store_before_the_purge(workspace, marked, purges):
     mark(workspace, marked["x"], marked["a"])
-    before = marked.whole, standing(workspace).marks
+    before = marked.whole, store_state(workspace).marks
     batches = [purge_now(workspace, *(marked[name] for name in names)).batch for names in purges.split()]
     for batch in reversed(batches):
         restore_batch(workspace, batch, keep_marks=True)
-    assert (marked.whole, standing(workspace).marks) == before
-    assert not standing(workspace).dismissed
+    assert (marked.whole, store_state(workspace).marks) == before
+    assert not store_state(workspace).dismissed
 
 
 def test_a_plain_restore_names_the_marks_that_it_removes(gc, workspace, store):
-    decide.mark_as_agent(workspace, decide.find_pair(survey(workspace), store["a"], store["b"]))
+    decide.mark_as_agent(workspace, review.find_pair(read_stores(workspace), store["a"], store["b"]))
     reply = gc("restore", "--batch", purge_now(workspace).batch)
     assert reply["unmarked"] == [{"id": store["a"], "successor": store["b"], "by": "the agent (test)"}]
     assert "made by the agent" in reply["notes"][0]
@@ -282,4 +285,4 @@ def test_a_protection_does_not_lapse_unnoticed(gc, workspace, marked, change):
     assert gc("inspect")["stores"][0]["lapsed_protections"] == [marked["x"]] * (not still_protected)
     assert any("you protected" in note for note in plan(workspace).notes) is not still_protected
     gc("unprotect", marked["x"])
-    assert standing(workspace).lapsed_protections == []
+    assert store_state(workspace).lapsed_protections == []

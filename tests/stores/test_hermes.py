@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from tests.support.actions import mark, plan, purge_now, reasons, restore_batch, standing
+from tests.support.actions import mark, plan, purge_now, reasons, restore_batch, store_state
 from tests.support.kinds import CHAIN, Hermes
-from webapp.governance import trash
+from webapp.governance.queries import trash
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_an_edited_file_reads_like_a_clean_one_and_is_written_clean(workspace, s
     store.add("Two lines,\nand § 5 of the lease.")
     clean = store.whole
     store.path.write_bytes(saved(store.path.read_text("utf-8")))
-    assert [memory.text for memory in standing(workspace).snapshot.memories.values()] == clean
+    assert [memory.text for memory in store_state(workspace).snapshot.memories.values()] == clean
     mark(workspace, store["a"], store["b"])
     purge_now(workspace)
     assert store.path.read_bytes() == "\n§\n".join(clean[1:]).encode()
@@ -93,7 +93,7 @@ def test_a_mark_does_not_revive_when_its_text_is_written_again(workspace, store)
     mark(workspace, store["a"], store["b"])
     store.delete(store["a"])
     store.add(CHAIN["a"])
-    assert (standing(workspace).marks, purge_now(workspace).done) == ({}, [])
+    assert (store_state(workspace).marks, purge_now(workspace).done) == ({}, [])
 
 
 def test_a_purge_from_a_file_that_is_over_its_limit_can_be_undone(workspace, store):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.actions import mark, purge_now, reasons, restore_batch, standing
+from tests.support.actions import mark, purge_now, reasons, restore_batch, store_state
 from tests.support.stores import copy_sample
 from webapp.stores.mnemon import cli
 
@@ -44,8 +44,8 @@ def test_the_cli_marks_and_purges_and_sql_restores(workspace, chain, stand_in, d
     chain.link("a", "x")
     before = chain.rows, chain.edges
     mark(workspace, "a", "b", "$(touch pwned); 'quoted'")
-    assert standing(workspace).marks["a"].reason == "$(touch pwned); 'quoted'"
-    assert standing(workspace).marks["a"].by == "you (test)"
+    assert store_state(workspace).marks["a"].reason == "$(touch pwned); 'quoted'"
+    assert store_state(workspace).marks["a"].by == "you (test)"
     batch = purge_now(workspace).batch
     assert commands(stand_in) == ["link", "forget"]
     assert stand_in.calls()[1] == ["--data-dir", str(data_dir), "--store", "default", "forget", "a"]

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.actions import standing
+from tests.support.actions import store_state
 from tests.support.stores import copy_sample, empty_store, expected
-from webapp.governance.standing import survey
+from webapp.governance.store_state import read_stores
 from webapp.stores.mnemon.reader import MnemonReader
 
 
@@ -20,9 +20,9 @@ def keys(workspace):
 @pytest.mark.parametrize("sample", ["legacy-flat", "four-edge-types", "five-edge-types"])
 def test_strength_and_immunity_match_mnemons_own_gc(workspace, data_dir, sample):
     stores = copy_sample(sample, data_dir)
-    standings = survey(workspace).standings
-    assert {each.store.name for each in standings} == set(stores)
-    for each in standings:
+    states = read_stores(workspace).states
+    assert {each.store.name for each in states} == set(stores)
+    for each in states:
         name, memories = each.store.name, each.snapshot.memories
         at = datetime.fromisoformat(expected(sample, "taken-at.json")[name])
         listed = expected(sample, f"{name}.gc.json")["candidates"]
@@ -34,7 +34,7 @@ def test_strength_and_immunity_match_mnemons_own_gc(workspace, data_dir, sample)
 
 def test_both_kinds_of_mark_are_read_in_their_own_direction(workspace, data_dir):
     db = copy_sample("five-edge-types", data_dir)["default"]
-    marks = standing(workspace).marks
+    marks = store_state(workspace).marks
     assert (marks[db["rest"]].new, marks[db["rest"]].by) == (db["grpc"], "the agent (claude)")
     assert (marks[db["ru_old"]].new, marks[db["ru_old"]].by) == (db["ru_new"], "the dsh-mnemon-gc plugin")
     assert not {db["grpc"], db["ru_new"]} & set(marks)
@@ -45,7 +45,7 @@ def test_both_kinds_of_mark_are_read_in_their_own_direction(workspace, data_dir)
 )
 def test_an_ordinary_causal_edge_is_no_mark(workspace, chain, metadata):
     chain.link("a", "b", "causal", metadata)
-    assert standing(workspace).marks == {}
+    assert store_state(workspace).marks == {}
 
 
 def test_dsh_display_names(workspace, data_dir):
@@ -75,7 +75,7 @@ def test_the_setting_beats_the_environment_which_beats_the_default(workspace, db
     monkeypatch.setenv("MNEMON_DATA_DIR", str(tmp_path / "env"))
     assert list(keys(workspace)) == ["mnemon:from-env"]
     workspace.settings_file.save({"dataDir": "~/set #1?"})
-    assert standing(workspace).store.key == "mnemon:from-setting"
+    assert store_state(workspace).store.key == "mnemon:from-setting"
 
 
 def test_a_flat_store_left_beside_default_is_still_listed(workspace, db, data_dir):
@@ -86,20 +86,20 @@ def test_a_flat_store_left_beside_default_is_still_listed(workspace, db, data_di
 def test_rows_still_in_the_wal_are_seen(workspace, db):
     with closing(sqlite3.connect(db.path)) as agent:
         agent.execute("SELECT 1 FROM insights")
-        assert not standing(workspace).snapshot.memories
+        assert not store_state(workspace).snapshot.memories
         db.add("fresh", "Only in the WAL")
         assert b"Only in the WAL" not in db.path.read_bytes()
-        assert list(standing(workspace).snapshot.memories) == ["fresh"]
+        assert list(store_state(workspace).snapshot.memories) == ["fresh"]
 
 
 def test_an_unchanged_store_is_not_opened_again(workspace, chain, monkeypatch):
     os.utime(chain.path, (1, 1))
     reads, read = [], MnemonReader.read
     monkeypatch.setattr(MnemonReader, "read", lambda self: reads.append(1) or read(self))
-    survey(workspace), survey(workspace)
+    read_stores(workspace), read_stores(workspace)
     assert len(reads) == 1
     chain.forget("a")
-    assert "a" not in standing(workspace).snapshot.memories
+    assert "a" not in store_state(workspace).snapshot.memories
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_an_unchanged_store_is_not_opened_again(workspace, chain, monkeypatch):
 )
 def test_timestamp_spellings(workspace, db, spelling):
     db.add("m", "text", created_at=spelling, last_accessed_at="whenever")
-    memory = standing(workspace).snapshot.memories["m"]
+    memory = store_state(workspace).snapshot.memories["m"]
     assert memory.created_at == memory.last_used_at == datetime(2026, 2, 18, 10, tzinfo=UTC)
 
 
@@ -140,13 +140,13 @@ def test_a_write_to_the_wal_of_a_symlinked_database_is_seen(workspace, chain, tm
     with closing(sqlite3.connect(chain.path, isolation_level=None)) as agent:
         for left in (4, 0):
             time.sleep(0.06)
-            assert len(standing(workspace).snapshot.memories) == left
+            assert len(store_state(workspace).snapshot.memories) == left
             agent.execute("DELETE FROM insights")
 
 
 def test_a_schema_that_is_not_utf8_is_reported_as_damage(workspace, chain):
     chain.path.write_bytes(chain.path.read_bytes().replace(b"CREATE TABLE", b"CREATE \xffABLE"))
-    assert "is damaged" in survey(workspace).problems[0]
+    assert "is damaged" in read_stores(workspace).problems[0]
 
 
 def test_reading_again_sees_every_change_and_remakes_nothing_else(workspace, data_dir):

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from tests.support.actions import mark, purge_now, reasons, restore_batch, restore_ids, standing, targets
+from tests.support.actions import mark, purge_now, reasons, restore_batch, restore_ids, store_state, targets
 from tests.support.stores import Db, copy_sample, empty_store
-from webapp.governance import decide
+from webapp.governance.actions import decide
 
 
 @pytest.fixture
@@ -107,4 +107,4 @@ def test_an_unknown_schema_is_read_and_not_written(workspace, chain, change):
     assert "do not know" in reasons(mark(workspace, "b", "c"))["b"]
     assert "do not know" in reasons(purge_now(workspace))["a"]
     assert (chain.rows, chain.edges) == before
-    assert len(standing(workspace).snapshot.memories) == 4
+    assert len(store_state(workspace).snapshot.memories) == 4

@@ -13,14 +13,16 @@ from tests.support.actions import (
     reasons,
     restore_batch,
     run_inspection,
-    standing,
+    store_state,
     targets,
 )
 from tests.support.kinds import CHAIN, Mome
 from tests.support.stores import SAMPLES
 from webapp.errors import StoreError
-from webapp.governance import experts, rules, trash
-from webapp.stores.mome_folder import MomeFolder
+from webapp.governance import rules
+from webapp.governance.actions.move_to_expert import move_to_expert
+from webapp.governance.queries import experts, trash
+from webapp.stores.mome.folder import MomeFolder
 
 
 @pytest.fixture
@@ -55,23 +57,24 @@ def test_a_purge_warns_of_the_original_and_what_it_brings_back_is_reported(works
     mark(workspace, store["b"], store["c"])
     assert "overwrites outside edits" in plan(workspace).notes[0]
     batch = purge_now(workspace).batch
-    assert trash.returned(workspace, standing(workspace)) == []
+    assert trash.returned(workspace, store_state(workspace)) == []
     store.save(store.paths[1], in_its_memory)
     assert run_inspection(workspace).stores[0].returned == [store["b"]]
     restore_batch(workspace, batch)
     assert len(store.whole) == 4
-    assert trash.returned(workspace, standing(workspace)) == []
+    assert trash.returned(workspace, store_state(workspace)) == []
 
 
 def test_a_move_keeps_the_record_and_teaches_the_router(workspace, store):
     mark(workspace, store["a"], store["b"])
     record = store.whole[0]
-    assert experts.move(workspace, targets(workspace, store["a"]), "projects").done == [store["a"]]
+    assert move_to_expert(workspace, targets(workspace, store["a"]), "projects").done == [store["a"]]
     assert store.load(store.paths[1])[-1] == record
-    assert standing(workspace).expert_sizes["projects"] == {"immune": 0, "superseded": 1, "watch": 2}
+    assert store_state(workspace).expert_sizes["projects"] == {"immune": 0, "superseded": 1, "watch": 2}
     assert experts.engine(workspace).router_state().examples == 1
     assert (
-        "already" in reasons(experts.move(workspace, targets(workspace, store["a"]), "projects"))[store["a"]]
+        "already"
+        in reasons(move_to_expert(workspace, targets(workspace, store["a"]), "projects"))[store["a"]]
     )
 
 
@@ -85,8 +88,8 @@ def test_a_move_cut_short_leaves_one_memory_that_a_purge_removes_whole(workspace
 
     with monkeypatch.context() as patched:
         patched.setattr(MomeFolder, "write", write_once)
-        assert experts.move(workspace, targets(workspace, store["a"]), "projects").refused
-    assert (len(store.whole), len(standing(workspace).snapshot.memories)) == (5, 4)
+        assert move_to_expert(workspace, targets(workspace, store["a"]), "projects").refused
+    assert (len(store.whole), len(store_state(workspace).snapshot.memories)) == (5, 4)
     mark(workspace, store["a"], store["b"])
     purge_now(workspace)
     assert store.live == {"b", "c", "x"}

@@ -1,27 +1,29 @@
 """Governance in the few words that a test needs."""
 
-from webapp.governance import decide, erase, inspect, protect, purge, restore, trash
-from webapp.governance.standing import survey
+from webapp.governance import inspect
+from webapp.governance.actions import decide, erase, protect, purge, restore
+from webapp.governance.queries import review, trash
+from webapp.governance.store_state import read_stores
 
 
 def run_inspection(workspace, **options):
     return inspect.inspect(workspace, inspect.Options(**options))
 
 
-def standing(workspace):
-    return survey(workspace).standings[0]
+def store_state(workspace):
+    return read_stores(workspace).states[0]
 
 
 def mark(workspace, old, new, reason=""):
-    return decide.mark(workspace, [decide.find_pair(survey(workspace), old, new, reason)])
+    return decide.mark(workspace, [review.find_pair(read_stores(workspace), old, new, reason)])
 
 
 def targets(workspace, *ids):
-    return [survey(workspace).find(memory_id) for memory_id in ids]
+    return [read_stores(workspace).find(memory_id) for memory_id in ids]
 
 
 def plan(workspace, *ids):
-    return purge.plan(survey(workspace), targets(workspace, *ids) or None)
+    return purge.plan(read_stores(workspace), targets(workspace, *ids) or None)
 
 
 def purge_now(workspace, *ids):

@@ -4,22 +4,23 @@ from datetime import timedelta
 
 from tests.support.stores import START
 from webapp.detect import Detector, Job
-from webapp.model import Memory
-from webapp.text.shelf import Shelf
+from webapp.domain import Memory
+from webapp.models.folder import ModelFolder
 
 DAY, SECOND = timedelta(days=1), timedelta(seconds=1)
 
 
 def finder(detector):
-    def find(*texts, apart=DAY, **job):
+    def find(*texts, apart=DAY, cache=None, **job):
         memories = [Memory(str(n), text, START + n * apart) for n, text in enumerate(texts)]
-        return detector.find(Job(memories, **job))
+        caches = {} if cache is None else {"cache": cache, "judgements": cache}
+        return detector.find(Job(memories, **caches, **job))
 
     return find
 
 
 def find_basic(*texts, **options):
-    return finder(Detector("basic", Shelf.at("")))(*texts, **options)
+    return finder(Detector("basic", ModelFolder.at("")))(*texts, **options)
 
 
 def links(findings):

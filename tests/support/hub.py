@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
-from webapp.text.catalog import FAMILIES
+from webapp.models.catalog import FAMILIES
 
 
 @contextmanager
-def serving_hub(shelf):
+def serving_hub(model_folder):
     """Yields its `url`, the paths `asked` for, and an `open` event that downloads wait for.
 
     With `most_bytes` it stalls after so many, and with `instead` it sends those bytes for any file.
@@ -45,7 +45,7 @@ def serving_hub(shelf):
         def do_GET(self):
             self.do_HEAD()
             if self.path in served and hub.open.wait(120):
-                with shelf.path(*served[self.path]).open("rb") as opened:
+                with model_folder.path(*served[self.path]).open("rb") as opened:
                     if hub.most_bytes:
                         self.wfile.write(opened.read(hub.most_bytes))
                         hub.stalled.set()

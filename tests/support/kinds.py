@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tests.support.stores import START, Db, empty_store
-from webapp.model import digest
+from webapp.domain import digest
 
 CHAIN = {
     "a": "The billing API listens on port 8080.",

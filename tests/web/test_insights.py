@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.actions import run_inspection
 from tests.support.kinds import CHAIN, ContextDecay, Hermes, Mome
-from webapp import phrases
+from webapp import display
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
 
@@ -38,9 +38,9 @@ def test_a_memorys_curve_follows_its_law_and_names_its_crossings(open_dashboard,
     assert [level["at"] for level in curve["levels"]] == [0.5, 0.3, 0.1]
     assert series["notes"] == [
         CHAIN["b"],
-        f"Below threshold since {phrases.day(used + timedelta(9.163))}",
-        f"Below recall from {phrases.day(used + timedelta(19.122))}",
-        f"Below prune from {phrases.day(used + timedelta(40.540))}",
+        f"Below threshold since {display.day(used + timedelta(9.163))}",
+        f"Below recall from {display.day(used + timedelta(19.122))}",
+        f"Below prune from {display.day(used + timedelta(40.540))}",
     ]
 
 

@@ -6,7 +6,7 @@ import pytest
 from tests.support.actions import mark, purge_now, run_inspection
 from tests.support.stores import contents, empty_store
 from webapp import demo
-from webapp.governance.standing import survey
+from webapp.governance.store_state import read_stores
 from webapp.web.pages import overview
 
 PAGES = (
@@ -141,7 +141,7 @@ def test_the_demo_is_inspected_for_real_resets_and_leaves_real_things_alone(
     client.post("/demo/reset")
     while client.application.extensions["dashboard"].inspector.progress:
         time.sleep(0.02)
-    assert sum(len(standing.snapshot.memories) for standing in survey(shown).standings) == 189
+    assert sum(len(store_state.snapshot.memories) for store_state in read_stores(shown).states) == 189
     assert (shown.journal.batch_ids(), shown.reports.count()) == ([], 1)
     assert (contents(data_dir), workspace.log.count()) == (before, 0)
 

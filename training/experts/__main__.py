@@ -7,11 +7,11 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from training.experts import FOLDER, Labelled, labelled, read
+from webapp.domain import EXPERTS
 from webapp.experts import classify, router
 from webapp.experts.cues import cues
 from webapp.experts.encoder import MODELS, Encoder
-from webapp.model import EXPERTS
-from webapp.text.shelf import Shelf
+from webapp.models.folder import ModelFolder
 
 PENALTY = 0.05
 VECTOR_SCALE = 1.3
@@ -108,7 +108,7 @@ def fit_table(queries, statements, encoder):
 
 def main():
     queries, statements = (labelled(read(FOLDER / f"{name}.toml")) for name in ("queries", "statements"))
-    encoders = [Encoder(model, Shelf.at("")) for model in MODELS]
+    encoders = [Encoder(model, ModelFolder.at("")) for model in MODELS]
     for encoder in [None, *encoders]:
         name = encoder.model.role if encoder else router.NO_ENCODER
         np.savez_compressed(router.TRAINED / f"router-{name}.npz", **fit_router(queries, statements, encoder))

@@ -19,9 +19,9 @@ from training import corpus
 from training.experts import FOLDER, read
 from training.network import optimiser
 from training.train_encoder import embed
-from training.workshop import SEED, SHELF, untrained
+from training.workshop import MODEL_FOLDER, SEED, untrained
 from webapp.experts.encoder import Encoder, adapter_of, nonsense_of
-from webapp.text.catalog import ENGLISH, MULTILINGUAL, BaseModel
+from webapp.models.catalog import ENGLISH, MULTILINGUAL, BaseModel
 
 LANGUAGES = ("en", "ru", "zh")
 PASSES, RATE = 3, 1e-3
@@ -129,7 +129,7 @@ def train(model: BaseModel, languages: Sequence[str]) -> None:
 def locate_nonsense(model: BaseModel, languages: Sequence[str]) -> None:
     chance = random.Random(SEED)
     texts = [text for language in languages for text in islice(_unanswerable(language, chance), 600)]
-    total = Encoder(model, SHELF).encode_for_search(texts).sum(axis=0)
+    total = Encoder(model, MODEL_FOLDER).encode_for_search(texts).sum(axis=0)
     np.save(nonsense_of(model), total / np.linalg.norm(total))
 
 

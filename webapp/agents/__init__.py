@@ -1,1 +1,1 @@
-"""Front ends for agents: their tools, the MCP server, and the plugins that we install in their hosts."""
+"""Code that runs inside an agent's host. Installed plugins start it by module name, so it must not move."""

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import click
 
-from webapp.agents import tools
+from webapp import display
 from webapp.cli.session import Session, data_dir_option, on_stores, store_option
 from webapp.errors import Problem
-from webapp.governance.reconcile import reconcile
+from webapp.governance.recovery import reconcile
 from webapp.governance.workspace import Workspace
+from webapp.mcp import tools
 
 
 def _arguments(_context: click.Context, _parameter: click.Parameter, typed: str) -> tools.Arguments:
@@ -34,11 +35,8 @@ def tool(session: Session, name: str, arguments: tools.Arguments) -> None:
     JSON holds the tool's arguments; - reads them from stdin.
     """
     reply = tools.call(replace(session.workspace, via="tool command"), name, arguments)
-    # Escapes cost a model many tokens, but a terminal must not be sent a memory's control characters.
-    printed = json.dumps(
-        reply, indent=2, ensure_ascii=not (sys.stdout.encoding or "").lower().startswith("utf")
-    )
-    click.echo("".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in printed))
+    is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+    click.echo(display.to_json(reply, indent=2) if is_unicode else json.dumps(reply, indent=2))
     sys.exit(1 if "error" in reply or reply.get("refused") else 0)
 
 
@@ -47,7 +45,7 @@ def tool(session: Session, name: str, arguments: tools.Arguments) -> None:
 @store_option
 def mcp(data_dir: Path | None, store: str | None) -> None:
     """Serve the agent tools over MCP, on stdin and stdout."""
-    from webapp.agents.mcp_server import Server  # The SDK takes two seconds to import.
+    from webapp.mcp.server import Server  # The SDK takes two seconds to import.
 
     workspace = Workspace("MCP", data_dir=data_dir, store_key=store)
     try:

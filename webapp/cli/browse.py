@@ -2,23 +2,23 @@
 
 import click
 
-from webapp import phrases
+from webapp import display
 from webapp.cli.session import Session, on_stores, reveal_option
 from webapp.decay.credentials import mask
-from webapp.governance import browse
-from webapp.governance.standing import survey
+from webapp.governance.queries import search
+from webapp.governance.store_state import read_stores
 
 
 @click.command()
 @on_stores
 def stores(session: Session) -> None:
     """List the stores found."""
-    found = survey(session.workspace)
-    sizes = {standing.store: len(standing.snapshot.memories) for standing in found.standings}
+    found = read_stores(session.workspace)
+    sizes = {state.store: len(state.snapshot.memories) for state in found.states}
     capacities = {
-        standing.store: {"used": capacity.used, "limit": capacity.limit}
-        for standing in found.standings
-        if (capacity := standing.snapshot.capacity)
+        state.store: {"used": capacity.used, "limit": capacity.limit}
+        for state in found.states
+        if (capacity := state.snapshot.capacity)
     }
     rows = [
         {
@@ -43,7 +43,7 @@ def stores(session: Session) -> None:
         }
         cells = [
             (
-                phrases.short_key(store.key),
+                display.short_key(store.key),
                 store.label,
                 f"{sizes.get(store, 'unreadable')}{full.get(store.key, '')}",
                 store.path,
@@ -60,38 +60,38 @@ def stores(session: Session) -> None:
 
 
 @click.command("list")
-@click.option("--search", default="", metavar="WORDS", help="Only memories with all of these words.")
-@click.option("--only", type=click.Choice(list(browse.FILTERS)), help="Only this tier or flag.")
+@click.option("--search", "words", default="", metavar="WORDS", help="Only memories with all of these words.")
+@click.option("--only", type=click.Choice(list(search.FILTERS)), help="Only this tier or flag.")
 @reveal_option
 @on_stores
-def list_memories(session: Session, search: str, only: str | None, reveal: bool) -> None:
+def list_memories(session: Session, words: str, only: str | None, reveal: bool) -> None:
     """List live memories, weakest first."""
-    found = survey(session.workspace)
+    found = read_stores(session.workspace)
     rows = [
         {
             "store": target.store.key,
             "id": memory.id,
             "text": memory.text if reveal else mask(memory.text),
-            "tier": standing.tier(memory),
-            "marked": memory.id in standing.marks,
-            "strength": memory.strength(standing.now),
-            "expert": standing.expert(memory),
-            "expert_is_stored": standing.has_experts,
-            "faded": standing.is_faded(memory),
-            "idle": standing.is_idle(memory),
-            "protected": memory.id in standing.protected,
+            "tier": state.tier(memory),
+            "marked": memory.id in state.marks,
+            "strength": memory.strength(state.now),
+            "expert": state.expert(memory),
+            "expert_is_stored": state.has_experts,
+            "faded": state.is_faded(memory),
+            "idle": state.is_idle(memory),
+            "protected": memory.id in state.protected,
             "created": memory.created_at,
             "peer": memory.peer or None,
         }
-        for target in browse.search(found, search, only=only or "")
-        for standing, memory in [(target.standing, target.memory)]
+        for target in search.search(found, words, only=only or "")
+        for state, memory in [(target.state, target.memory)]
     ]
 
     def show() -> None:
         cells = [
             (
                 str(row["id"])[:8],
-                phrases.short_key(str(row["store"])),
+                display.short_key(str(row["store"])),
                 f"{row['tier']}, marked" if row["marked"] else row["tier"],
                 "" if row["strength"] is None else f"{row['strength']:.3g}",
                 f"[{row['peer']}] {row['text']}" if row["peer"] else row["text"],
@@ -100,7 +100,7 @@ def list_memories(session: Session, search: str, only: str | None, reveal: bool)
         ]
         if cells:
             session.out.table(("Id", "Store", "Tier", "Strength", "Text"), cells)
-        session.out.say(f"{phrases.count(len(rows), 'memory')}.")
+        session.out.say(f"{display.count(len(rows), 'memory')}.")
 
     session.finish({"memories": rows, "errors": found.problems}, show, found.problems)
 
@@ -136,9 +136,9 @@ def log(session: Session, limit: int) -> None:
             return
         cells = [
             (
-                phrases.minute(e.at),
+                display.minute(e.at),
                 e.action,
-                phrases.short_key(e.store_key),
+                display.short_key(e.store_key),
                 " → ".join(i[:8] for i in (e.memory_id, e.other_id) if i),
                 e.via,
                 e.note,

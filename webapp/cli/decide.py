@@ -5,9 +5,10 @@ from functools import partial
 import click
 
 from webapp.cli.session import Session, each_found, on_stores
-from webapp.governance import decide
-from webapp.governance import protect as protection
-from webapp.governance.standing import survey
+from webapp.governance.actions import decide
+from webapp.governance.actions import protect as protection
+from webapp.governance.queries import review
+from webapp.governance.store_state import read_stores
 
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
 
@@ -28,13 +29,13 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
     workspace, said = session.workspace, "Marked {}. Nothing is deleted until you run purge-superseded."
     if old:
         pairs, unknown = each_found(
-            [old], lambda typed: decide.find_pair(survey(workspace), typed, new, reason)
+            [old], lambda typed: review.find_pair(read_stores(workspace), typed, new, reason)
         )
         session.finish_action("marked", decide.mark(workspace, pairs).besides(unknown), said)
     from webapp.cli.inspect import run_inspection  # Detection is slow to import.
 
     report = run_inspection(session, limit=None, detector=workspace.reports.last_choice())
-    outcome = decide.mark(workspace, decide.suggested(survey(workspace)))
+    outcome = decide.mark(workspace, review.suggested(read_stores(workspace)))
     if (report.note or report.detector == "basic") and not session.as_json:
         session.out.say(report.note or "The basic detector ran, and finds much less.", "yellow")
     session.finish_action(
@@ -47,7 +48,7 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
 @on_stores
 def unmark(session: Session, ids: tuple[str, ...]) -> None:
     """Take back the marks on memories, whoever made them."""
-    targets, unknown = each_found(ids, survey(session.workspace).find)
+    targets, unknown = each_found(ids, read_stores(session.workspace).find)
     session.finish_action(
         "unmarked", decide.unmark(session.workspace, targets).besides(unknown), "Unmarked {}."
     )
@@ -63,8 +64,8 @@ def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
 
     NEW defaults to the successor in OLD's mark or finding.
     """
-    found = survey(session.workspace)
-    pairs, unknown = each_found([old], lambda typed: decide.find_pair(found, typed, new))
+    found = read_stores(session.workspace)
+    pairs, unknown = each_found([old], lambda typed: review.find_pair(found, typed, new))
     outcome = decide.dismiss(session.workspace, pairs, undo).besides(unknown)
     if undo:
         session.finish_action("undismissed", outcome, "Took back the dismissal of {}.")
@@ -76,7 +77,7 @@ def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
 @on_stores
 def protect(session: Session, ids: tuple[str, ...]) -> None:
     """Make memories immune, so that neither a purge nor Mnemon's pruning takes them."""
-    targets, unknown = each_found(ids, survey(session.workspace).find)
+    targets, unknown = each_found(ids, read_stores(session.workspace).find)
     session.finish_action(
         "protected", protection.protect(session.workspace, targets).besides(unknown), "Protected {}."
     )
@@ -87,6 +88,6 @@ def protect(session: Session, ids: tuple[str, ...]) -> None:
 @on_stores
 def unprotect(session: Session, ids: tuple[str, ...]) -> None:
     """Take back a protection, or clear one that has lapsed."""
-    targets, unknown = each_found(ids, partial(protection.find, survey(session.workspace)))
+    targets, unknown = each_found(ids, partial(protection.find, read_stores(session.workspace)))
     outcome = protection.protect(session.workspace, targets, protected=False).besides(unknown)
     session.finish_action("unprotected", outcome, "Took back the protection of {}.")

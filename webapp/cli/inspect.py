@@ -5,13 +5,14 @@ from typing import NoReturn
 
 import click
 
-from webapp import phrases
+from webapp import display
 from webapp.cli.models import announcing
 from webapp.cli.session import Session, on_stores, with_session
 from webapp.cli.terminal import Terminal
 from webapp.errors import Problem
-from webapp.governance import inspect, reporting
-from webapp.governance.reporting import wording
+from webapp.governance import inspect
+from webapp.governance.queries import reports
+from webapp.governance.queries.reports import report_text
 from webapp.settings.fields import DETECTORS
 
 _OPEN_FINDINGS_STATUS = 3
@@ -43,7 +44,7 @@ def run_inspection(session: Session, limit: int | None, detector: str | None) ->
 def inspect_stores(session: Session, limit: int | None, detector: str | None, exit_status: bool) -> None:
     """Find superseded memories and save a report. Changes no store."""
     report = run_inspection(session, limit, detector)
-    can_fetch = report.lacking and not session.workspace.settings().model_dir
+    can_fetch = report.missing_models and not session.workspace.settings().model_dir
     if (
         can_fetch
         and not session.as_json
@@ -52,12 +53,13 @@ def inspect_stores(session: Session, limit: int | None, detector: str | None, ex
         report = run_inspection(session, limit, "model")
 
     def show() -> None:
-        _show_report(session.out, report, reporting.listed(session.workspace, report))
+        _show_report(session.out, report, reports.listed(session.workspace, report))
         for note in filter(None, (report.note, report.second_opinion)):
             session.out.say(note)
-        if report.lacking:
+        if report.missing_models:
             session.out.say(
-                "To fetch the models: mnemon-gc models --fetch " + " --fetch ".join(report.lacking).lower()
+                "To fetch the models: mnemon-gc models --fetch "
+                + " --fetch ".join(report.missing_models).lower()
             )
         if report.open:
             session.out.say("Next: `mnemon-gc serve` to review, or `mnemon-gc mark OLD NEW`.")
@@ -65,16 +67,14 @@ def inspect_stores(session: Session, limit: int | None, detector: str | None, ex
             session.out.say(f"No stores in {', '.join(session.workspace.discover().places)}.")
 
     status = _OPEN_FINDINGS_STATUS if exit_status and report.open else 0
-    session.finish(reporting.document(session.workspace, report), show, report.problems, status)
+    session.finish(reports.document(session.workspace, report), show, report.problems, status)
 
 
-@click.command()
+@click.command("reports")
 @click.argument("number", type=click.IntRange(1), required=False)
-@click.option(
-    "--format", "format_name", type=click.Choice(list(reporting.FORMATS)), help="Print it as a file."
-)
+@click.option("--format", "format_name", type=click.Choice(list(reports.FORMATS)), help="Print it as a file.")
 @with_session
-def reports(session: Session, number: int | None, format_name: str | None) -> None:
+def list_reports(session: Session, number: int | None, format_name: str | None) -> None:
     """List saved reports, or show one by its NUMBER."""
     if format_name and number is None:
         raise click.UsageError("--format needs a report's NUMBER. `mnemon-gc reports` lists them.")
@@ -91,7 +91,7 @@ def reports(session: Session, number: int | None, format_name: str | None) -> No
         cells = [
             (
                 r.id,
-                phrases.minute(r.started_at),
+                display.minute(r.started_at),
                 r.via,
                 r.status,
                 len(r.stores),
@@ -103,10 +103,10 @@ def reports(session: Session, number: int | None, format_name: str | None) -> No
         headings = ("Report", "When", "Through", "Status", "Stores", "New", "Still open", "Resolved")
         session.out.table((*headings, "Problems"), cells)
 
-    session.finish({"reports": [reporting.summary(report) for report in saved]}, show)
+    session.finish({"reports": [reports.summary(report) for report in saved]}, show)
 
 
-def _show_report(out: Terminal, report: inspect.Report, listed: reporting.Listed) -> None:
+def _show_report(out: Terminal, report: inspect.Report, listed: reports.Listed) -> None:
     for store in report.readable:
         findings = [f for owner, f in listed if owner.uid == store.uid and not f.resolution]
         if findings:
@@ -121,15 +121,15 @@ def _show_report(out: Terminal, report: inspect.Report, listed: reporting.Listed
     columns = [name for name in report.readable[0].counts if name != "open"]
     out.table(
         ("Store", *map(str.capitalize, columns)),
-        [(phrases.short_key(s.key), *(s.counts[name] for name in columns)) for s in report.readable],
+        [(display.short_key(s.key), *(s.counts[name] for name in columns)) for s in report.readable],
     )
-    for remark in wording.remarks(report):
+    for remark in report_text.remarks(report):
         out.say(f"{remark.store.key}: {remark.text}", "yellow")
         for memory_id in remark.ids if remark.topic == "orphans" else ():
-            out.say("  " + phrases.command(["mnemon-gc", "restore", "--store", remark.store.key, memory_id]))
+            out.say("  " + display.command(["mnemon-gc", "restore", "--store", remark.store.key, memory_id]))
     if report.trimmed:
-        out.say(wording.unlisted(report, report.open))
-    out.say(f"{wording.headline(report)}. {wording.compared_with(report)}", "bold")
+        out.say(report_text.unlisted(report, report.open))
+    out.say(f"{report_text.headline(report)}. {report_text.compared_with(report)}", "bold")
     out.say(f"Report {report.id}, by the {report.detector} detector.")
 
 
@@ -140,12 +140,12 @@ def _show_saved(session: Session, number: int, format_name: str | None) -> NoRet
         raise Problem(f"There is no report {number}.")
     if format_name:
         # As bytes, so that neither the locale nor Windows' line endings change the file.
-        click.echo(reporting.export(workspace, report, format_name), nl=False)
+        click.echo(reports.export(workspace, report, format_name), nl=False)
         sys.exit(0)
 
     def show() -> None:
-        _show_report(session.out, report, reporting.listed(workspace, report))
-        for line in wording.caveats(report):
+        _show_report(session.out, report, reports.listed(workspace, report))
+        for line in report_text.caveats(report):
             session.out.say(line, "red" if line in report.problems else "yellow")
 
-    session.finish(reporting.document(workspace, report), show)
+    session.finish(reports.document(workspace, report), show)

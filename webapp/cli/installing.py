@@ -2,8 +2,8 @@
 
 from typing import NoReturn
 
-from webapp.agents.installed import Installed
 from webapp.cli.session import Session
+from webapp.install.writing import Installed
 
 
 def finish(session: Session, installed: Installed, instruction: str = "To enable it:") -> NoReturn:

@@ -3,8 +3,8 @@
 import click
 
 from webapp.cli.session import Session, with_session
-from webapp.text.catalog import FAMILIES
-from webapp.text.shelf import OnFetch, Shelf
+from webapp.models.catalog import FAMILIES
+from webapp.models.folder import ModelFolder, OnFetch
 
 
 def announcing(session: Session, show: OnFetch) -> OnFetch:
@@ -30,15 +30,15 @@ def announcing(session: Session, show: OnFetch) -> OnFetch:
 @with_session
 def models(session: Session, fetch: tuple[str, ...]) -> None:
     """Show which base models are on this machine, or fetch them."""
-    shelf = Shelf.at(session.workspace.settings().model_dir)
+    model_folder = ModelFolder.at(session.workspace.settings().model_dir)
     with session.err.progress() as show:
         for family in (family for family in FAMILIES if family.name.lower() in fetch):
-            shelf.fetch(family, announcing(session, show))
+            model_folder.fetch(family, announcing(session, show))
     rows = [
         {
             "name": family.name.lower(),
             "megabytes": family.megabytes,
-            "present": shelf.has(family),
+            "present": model_folder.has(family),
             "repositories": [model.repository for model in family.models],
         }
         for family in FAMILIES
@@ -49,12 +49,12 @@ def models(session: Session, fetch: tuple[str, ...]) -> None:
             (
                 f.name.lower(),
                 f"{f.megabytes:,} MB",
-                "yes" if shelf.has(f) else "no",
+                "yes" if model_folder.has(f) else "no",
                 "\n".join(m.repository for m in f.models),
             )
             for f in FAMILIES
         ]
         session.out.table(("Models", "Size", "Here", "From huggingface.co"), cells)
-        session.out.say(f"Kept in {shelf.folder}")
+        session.out.say(f"Kept in {model_folder.root}")
 
-    session.finish({"models": rows, "path": shelf.folder}, show_table)
+    session.finish({"models": rows, "path": model_folder.root}, show_table)

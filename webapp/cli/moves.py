@@ -6,7 +6,7 @@ import click
 
 from webapp.cli.session import Session, folder, on_stores
 from webapp.errors import Refused
-from webapp.governance import decide
+from webapp.governance.actions import decide
 from webapp.governance.moves import Move, named
 
 

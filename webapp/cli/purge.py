@@ -2,12 +2,12 @@
 
 import click
 
-from webapp import phrases
+from webapp import display
 from webapp.cli.session import Session, each_found, on_stores
 from webapp.decay.credentials import mask
-from webapp.governance import purge
-from webapp.governance.standing import survey
-from webapp.model import Refusal
+from webapp.domain import Refusal
+from webapp.governance.actions import purge
+from webapp.governance.store_state import read_stores
 
 
 @click.command("purge-superseded")
@@ -20,12 +20,12 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
 
     With no ID it takes all that are marked, except those that are only partly superseded.
     """
-    found = survey(session.workspace)
+    found = read_stores(session.workspace)
     named, outcome = each_found(ids, found.find)
     plan = purge.plan(found, named if ids else None)
     outcome.refused += plan.refusals
     planned = [line.id for line in plan.confirmed]
-    size = phrases.count(len(planned), "memory")
+    size = display.count(len(planned), "memory")
     asking = bool(planned) and not (dry_run or yes)
     if asking or not session.as_json:
         _show(session, plan)

@@ -11,11 +11,11 @@ from typing import Any, NoReturn, TypeVar
 
 import click
 
-from webapp import files, phrases
+from webapp import display, files
 from webapp.cli.terminal import Terminal
 from webapp.errors import Problem
-from webapp.governance.outcome import Outcome
-from webapp.governance.reconcile import reconcile
+from webapp.governance.actions.outcome import Outcome
+from webapp.governance.recovery import reconcile
 from webapp.governance.workspace import Workspace
 from webapp.settings.typed import unquote
 
@@ -63,7 +63,7 @@ class Session:
         refused = [asdict(refusal) for refusal in outcome.refused]
 
         def show() -> None:
-            self.out.say(said.replace("{}", phrases.count(len(outcome.done), "memory")))
+            self.out.say(said.replace("{}", display.count(len(outcome.done), "memory")))
             for note in outcome.notes:
                 self.out.say(note, "yellow")
 

@@ -3,7 +3,7 @@
 import click
 
 from webapp.cli.session import Session, with_session
-from webapp.governance import configure
+from webapp.governance import settings as configure
 from webapp.settings import FIELDS, defaults
 
 

@@ -3,20 +3,19 @@
 Rich is imported where it is used, since a command that answers in JSON seldom needs it.
 """
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from webapp import display
 from webapp.decay.credentials import mask
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 160
 _UNBROKEN = 22  # Ids, dates and store keys must stay whole to be copied.
 
@@ -24,8 +23,7 @@ _UNBROKEN = 22  # Ids, dates and store keys must stay whole to be copied.
 def plain(value: object, style: str = "") -> "Text":
     from rich.text import Text
 
-    text = str(value).replace("\r\n", "\n").replace("\t", " ")
-    return Text(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), style)
+    return Text(display.escape(value).replace("\t", " "), style)
 
 
 class Terminal:

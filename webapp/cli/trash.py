@@ -5,11 +5,12 @@ from functools import partial
 
 import click
 
-from webapp import phrases
+from webapp import display
 from webapp.cli.session import Session, each_found, on_stores, reveal_option, with_session
 from webapp.decay.credentials import mask
 from webapp.errors import Refused
-from webapp.governance import erase, restore, trash
+from webapp.governance.actions import erase, restore
+from webapp.governance.queries import trash
 
 
 @click.command("restore")
@@ -50,7 +51,7 @@ def list_trash(session: Session, reveal: bool) -> None:
             cells = [
                 (
                     e.batch,
-                    phrases.short_key(e.store_key),
+                    display.short_key(e.store_key),
                     e.memory_id[:8],
                     "(forgotten) " * bool(e.archive_key) + e.text,
                 )

@@ -53,16 +53,22 @@ def append_lines(path: str, lines: bytes, confined: bool) -> None:
         _sync_folder(os.path.dirname(path))
 
 
-def replace(path: str, content: bytes, confined: bool) -> None:
-    """Readers see the old file or the new one. The caller holds the lock, so one draft name is enough."""
-    target = os.path.realpath(path)  # A symlink stays a symlink.
+def replace(path: str, content: bytes, confined: bool, mode: int | None = None) -> None:
+    """Readers see the old file or the new one. With no `mode`, the file keeps its owner and permissions."""
+    commit(write_draft(path, content, confined, mode), path)
+
+
+def write_draft(path: str, content: bytes, confined: bool, mode: int | None = None) -> str:
+    """Hold a lock: the draft's name is fixed, so that the next write removes one left by a crash."""
+    target = os.path.realpath(path)
     folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name}.draft")
     before = os.stat(target) if os.path.exists(target) else None
-    mode = stat.S_IMODE(before.st_mode) if before else _PRIVATE
-    if before and not os.access(target, os.W_OK):
-        raise PermissionError(13, "The file is read-only")
-    _discard(draft)
+    if mode is None:
+        mode = stat.S_IMODE(before.st_mode) if before else _PRIVATE
+        if before and not os.access(target, os.W_OK):  # A rename would get round the permission.
+            raise PermissionError(13, "it is read-only")
+    discard(draft)
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb") as file:
             if not confined:
@@ -70,11 +76,19 @@ def replace(path: str, content: bytes, confined: bool) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        _rename(draft, target)
     except BaseException:
-        _discard(draft)
+        discard(draft)
         raise
-    _sync_folder(folder)
+    return draft
+
+
+def commit(draft: str, path: str) -> None:
+    try:
+        _rename(draft, os.path.realpath(path))  # A symlink stays a symlink.
+    except BaseException:
+        discard(draft)
+        raise
+    _sync_folder(os.path.dirname(draft))
 
 
 def _hand_over(file: str | int, like: os.stat_result, mode: int | None = None) -> None:
@@ -99,7 +113,7 @@ def _rename(draft: str, target: str) -> None:
     return os.replace(draft, target)
 
 
-def _discard(path: str) -> None:
+def discard(path: str) -> None:
     try:
         os.unlink(path)
     except FileNotFoundError:

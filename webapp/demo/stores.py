@@ -13,9 +13,9 @@ from typing import Any
 
 from webapp import files
 from webapp.decay import archive, keywords, law, records, storefile
-from webapp.model import EXPERTS, digest
+from webapp.domain import EXPERTS, digest
 from webapp.stores import hermes
-from webapp.stores.mome_folder import MomeFolder, new_record
+from webapp.stores.mome.folder import MomeFolder, new_record
 
 Rows = Sequence[Mapping[str, Any]]
 _HERE = Path(__file__).parent

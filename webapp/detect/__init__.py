@@ -8,10 +8,10 @@ from webapp.detect.loss import repeats, would_lose
 from webapp.detect.models import Models
 from webapp.detect.search import Search, Wanted
 from webapp.detect.timeline import Judged, Place, Timeline
+from webapp.domain import Finding
 from webapp.errors import ModelError
-from webapp.model import Finding
-from webapp.text.catalog import ENGLISH, MULTILINGUAL, Family
-from webapp.text.shelf import Shelf
+from webapp.models.catalog import ENGLISH, MULTILINGUAL, Family
+from webapp.models.folder import ModelFolder
 from webapp.text.tokens import is_latin
 
 __all__ = ["Detector", "Job", "OnStep", "repeats", "would_lose"]
@@ -25,23 +25,29 @@ class Detector:
     """
 
     def __init__(
-        self, choice: str, shelf: Shelf, on_fetch: Callable[[str, float], None] = lambda *_: None
+        self, choice: str, model_folder: ModelFolder, on_fetch: Callable[[str, float], None] = lambda *_: None
     ) -> None:
-        self._choice, self._shelf, self._on_fetch = choice, shelf, on_fetch
-        self._models = {family: Models(family, shelf) for family in (ENGLISH, MULTILINGUAL)}
+        self._choice, self._model_folder, self._on_fetch = choice, model_folder, on_fetch
+        self._models = {family: Models(family, model_folder) for family in (ENGLISH, MULTILINGUAL)}
         self._used_a_model = False
-        self.lacking: dict[Family, str] = {}
+        self.missing_models: dict[Family, str] = {}
 
     @property
     def name(self) -> str:
-        return "basic" if self._choice == "basic" or (self.lacking and not self._used_a_model) else "model"
+        return (
+            "basic"
+            if self._choice == "basic" or (self.missing_models and not self._used_a_model)
+            else "model"
+        )
 
     @property
     def note(self) -> str:
-        if not self.lacking:
+        if not self.missing_models:
             return ""
         extent = " for those memories" if self._used_a_model else ""
-        return f"{' '.join(self.lacking.values())} The basic detector ran{extent}, and finds much less."
+        return (
+            f"{' '.join(self.missing_models.values())} The basic detector ran{extent}, and finds much less."
+        )
 
     def find(self, job: Job) -> list[Finding]:
         """At most one finding for each old memory. Following them never leads in a circle."""
@@ -67,25 +73,25 @@ class Detector:
     def _judge(
         self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: Wanted
     ) -> Iterator[Judged]:
-        if family not in self.lacking:
+        if family not in self.missing_models:
             try:
                 yield from self._with_models(family, timeline, job, places, wanted)
                 self._used_a_model = True
                 return
             except ModelError as error:
                 if self._choice == "model":
-                    if not self._shelf.is_ours:
+                    if not self._model_folder.is_ours:
                         raise
-                    self._shelf.fetch(family, self._on_fetch)
+                    self._model_folder.fetch(family, self._on_fetch)
                     yield from self._with_models(family, timeline, job, places, wanted)
                     return
-                self.lacking[family] = str(error)
+                self.missing_models[family] = str(error)
         yield from Search(timeline, job, places, wanted, None).run()
 
     def _with_models(
         self, family: Family, timeline: Timeline, job: Job, places: Sequence[Place], wanted: Wanted
     ) -> Iterator[Judged]:
-        self._shelf.require(family)
+        self._model_folder.require(family)
         return Search(timeline, job, places, wanted, self._models[family]).run()
 
 

@@ -7,7 +7,7 @@ from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.patterns import Change
 from webapp.detect.language.phrases import divide, showing
 from webapp.detect.language.terms import Term
-from webapp.model import Span, Verdict
+from webapp.domain import Span, Verdict
 
 _LONGEST_QUOTE = 110
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from webapp.model import Finding, Memory, Span, Verdict
+from webapp.domain import Finding, Memory, Span, Verdict
 
 DETECTOR_VERSION = 3
 """Raise it when a change alters the findings. Every store is then judged afresh, and not before."""
@@ -22,7 +22,7 @@ class Cache(Protocol):
         """Saved at once, so that an interrupted inspection resumes."""
 
 
-class Unsaved(dict[str, bytes]):
+class UnsavedCache(dict[str, bytes]):
     def put(self, values: Mapping[str, bytes]) -> None:
         self.update(values)
 
@@ -35,7 +35,10 @@ class Job:
     on_step: OnStep = lambda stage, fraction: None
     on_findings: Callable[[list[Finding]], None] = lambda findings: None
     """Told what has been found so far, now and then during a long job."""
-    cache: Cache = field(default_factory=Unsaved)
+    cache: Cache = field(default_factory=UnsavedCache)
+    """For vectors, scores and hashed features. No memory's words may go in here."""
+    judgements: Cache = field(default_factory=UnsavedCache)
+    """For judgements. They quote memories, so erasing a text empties this cache."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from webapp.detect.language.phrases import divide, is_compound
 from webapp.detect.language.reading import Reading
 from webapp.detect.language.terms import is_content
 from webapp.detect.timeline import is_tied_to_its_day
-from webapp.model import Span
+from webapp.domain import Span
 from webapp.text.markdown import Kind
 from webapp.text.statements import Statement, comparable, statements, with_markup
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from webapp.detect.job import Cache
-from webapp.model import digest
-from webapp.text.catalog import TRAINED, BaseModel, Family
-from webapp.text.network import Floats, Network
-from webapp.text.shelf import Shelf
+from webapp.domain import digest
+from webapp.models.catalog import TRAINED, BaseModel, Family
+from webapp.models.folder import ModelFolder
+from webapp.models.network import Floats, Network
 
 _CHUNK = 256
 JUDGE_GRAPH = "judge"
@@ -36,9 +36,9 @@ class Odds:
 
 
 class Models:
-    def __init__(self, family: Family, shelf: Shelf, trained: Path = TRAINED) -> None:
+    def __init__(self, family: Family, model_folder: ModelFolder, trained: Path = TRAINED) -> None:
         self.family, self._trained = family, trained
-        self._encoder, self._judge = (Network(model, shelf, trained) for model in family.models)
+        self._encoder, self._judge = (Network(model, model_folder, trained) for model in family.models)
 
     def _adapter(self, model: BaseModel) -> Path:
         return self._trained / f"{model.role}.npz"

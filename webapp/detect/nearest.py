@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from webapp.detect.tfidf import Rows
-from webapp.text.network import Floats
+from webapp.models.network import Floats
 
 _LEAF, _TREES = 512, 8
 _EXACT = _LEAF * _TREES

@@ -7,8 +7,8 @@ from itertools import islice
 
 from webapp.detect import explain, loss, verdict
 from webapp.detect.candidates import Candidates
+from webapp.detect.incremental import EarlierJudgements
 from webapp.detect.job import Job
-from webapp.detect.ledger import Ledger
 from webapp.detect.models import Models
 from webapp.detect.shortlist import Neighbours, Shortlist
 from webapp.detect.timeline import Judged, Place, Timeline
@@ -27,7 +27,9 @@ class Search:
         self, timeline: Timeline, job: Job, places: Sequence[Place], wanted: Wanted, models: Models | None
     ) -> None:
         self._timeline, self._job, self._wanted, self._models = timeline, job, wanted, models
-        self._ledger = Ledger(timeline, places, job.cache, models.version if models else "basic")
+        self._ledger = EarlierJudgements(
+            timeline, places, job.judgements, models.version if models else "basic"
+        )
         self._shortlist = Shortlist({place: timeline.memories[place].text for place in places}, job.cache)
         self._candidates = Candidates(self._shortlist, timeline)
         self._recurring = self._shortlist.index.recurring_frames()

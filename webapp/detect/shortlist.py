@@ -12,7 +12,7 @@ from webapp.detect.models import Models
 from webapp.detect.nearest import nearest
 from webapp.detect.tfidf import Rows, TfidfIndex
 from webapp.detect.timeline import Place
-from webapp.text.network import Floats
+from webapp.models.network import Floats
 from webapp.text.statements import comparable, statements
 
 _BY_WORDING, _BY_MEANING = 10, 10

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from webapp.detect.job import DETECTOR_VERSION, Cache
 from webapp.detect.sparse import SparseRows
-from webapp.model import digest
+from webapp.domain import digest
 from webapp.text.statements import comparable, statements
 from webapp.text.tokens import is_han
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from webapp.detect import explain
 from webapp.detect.job import Job, Judgement
-from webapp.model import Finding, Memory, Verdict, words_of
+from webapp.domain import Finding, Memory, Verdict, words_of
 
 CONFLICT_SCORE = 0.5
 _SITTING = timedelta(minutes=10)

@@ -12,7 +12,7 @@ from webapp.detect.language.phrases import unaccounted
 from webapp.detect.language.terms import Kind
 from webapp.detect.models import Odds
 from webapp.detect.timeline import CONFLICT_SCORE, Place
-from webapp.model import Verdict
+from webapp.domain import Verdict
 from webapp.text.statements import Statement
 
 # The log-odds that the judge must pass. Below zero it only vetoes what the words show.
@@ -135,13 +135,11 @@ def _support(case: Case, behind: float) -> float:
     )
 
 
-def judgement(standing: Sequence[Ruling]) -> Judgement:
+def judgement(kept: Sequence[Ruling]) -> Judgement:
     """From all the rulings on one pair of memories."""
-    best = max(standing, key=lambda ruling: ruling.score)
+    best = max(kept, key=lambda ruling: ruling.score)
     case, evidence = best.case, best.case.evidence
-    changed = [
-        ruling.case.evidence for ruling in standing if ruling.is_sure and not ruling.case.needs_the_judge
-    ]
+    changed = [ruling.case.evidence for ruling in kept if ruling.is_sure and not ruling.case.needs_the_judge]
     loses = loss.lost(case.olds, case.news, [(each.pair, each.change) for each in (*changed, evidence)])
     verdict, score = Verdict.PARTIAL if loses else Verdict.SUPERSEDED, best.score
     if (case.in_one_sitting and not evidence.is_announced) or not (loses or best.is_sure):

@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from itertools import repeat
 from pathlib import Path
 
+from webapp.domain import EXPERTS
 from webapp.experts.cues import cues
-from webapp.model import EXPERTS
 
 TABLE = Path(__file__).parent / "trained" / "statements.json"
 _BITS = 24

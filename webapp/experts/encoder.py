@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from webapp.domain import digest, storable
 from webapp.errors import ModelError
-from webapp.model import digest, storable
-from webapp.text.catalog import ENGLISH, MULTILINGUAL, TRAINED, BaseModel
-from webapp.text.network import Floats, Network
-from webapp.text.shelf import Shelf
+from webapp.models.catalog import ENGLISH, MULTILINGUAL, TRAINED, BaseModel
+from webapp.models.folder import ModelFolder
+from webapp.models.network import Floats, Network
 from webapp.text.tokens import is_latin
 
 WIDTH = 384
@@ -31,10 +31,10 @@ def nonsense_of(model: BaseModel) -> Path:
 
 
 class Encoder:
-    def __init__(self, model: BaseModel, shelf: Shelf) -> None:
+    def __init__(self, model: BaseModel, model_folder: ModelFolder) -> None:
         self.model = model
         # A query is too short to share out, and on a busy machine more threads are slower.
-        self._network = Network(model, shelf, TRAINED, threads=1)
+        self._network = Network(model, model_folder, TRAINED, threads=1)
 
     def reads(self, text: str) -> bool:
         return self.model == MULTILINGUAL.encoder or is_latin(text)
@@ -70,8 +70,8 @@ class Encoder:
 class EncoderChoice:
     """The best encoder on the shelf. One that is fetched later is taken up without a restart."""
 
-    def __init__(self, shelf: Shelf | None) -> None:
-        self._shelf = shelf
+    def __init__(self, model_folder: ModelFolder | None) -> None:
+        self._model_folder = model_folder
         self._loaded: Encoder | None = None
         self._failed: dict[BaseModel, tuple[object, str]] = {}
 
@@ -90,10 +90,10 @@ class EncoderChoice:
         return None
 
     def load(self) -> Encoder | None:
-        while self._shelf and (model := self.best()):
+        while self._model_folder and (model := self.best()):
             if self._loaded and self._loaded.model == model:
                 return self._loaded
-            encoder = Encoder(model, self._shelf)
+            encoder = Encoder(model, self._model_folder)
             try:
                 encoder.encode(["ready"])
                 encoder.encode_for_search(["ready"])
@@ -103,9 +103,9 @@ class EncoderChoice:
         return None
 
     def _stamp(self, model: BaseModel) -> list[int] | None:
-        if self._shelf is None:
+        if self._model_folder is None:
             return None
         try:
-            return [self._shelf.path(model, file).stat().st_mtime_ns for file in model.files]
+            return [self._model_folder.path(model, file).stat().st_mtime_ns for file in model.files]
         except OSError:
             return None

@@ -8,19 +8,19 @@ from pathlib import Path
 
 from webapp.decay import credentials, peers
 from webapp.decay.peers import OWNER
+from webapp.domain import EXPERTS, digest
 from webapp.errors import Refused, StateError, StoreError
 from webapp.experts.encoder import Encoder, EncoderChoice
 from webapp.experts.extraction import extract
 from webapp.experts.indexes import Indexes
+from webapp.experts.recall import Recall, fire
 from webapp.experts.recallable import Watcher
 from webapp.experts.router import Example
 from webapp.experts.router_file import RouterFile
-from webapp.experts.routing import Recall, fire
 from webapp.experts.vectors import Vectors
-from webapp.model import EXPERTS, digest
+from webapp.models.folder import ModelFolder
 from webapp.state.schemas import cache_file
-from webapp.stores.mome_folder import MomeFolder, Record, id_of, new_record
-from webapp.text.shelf import Shelf
+from webapp.stores.mome.folder import MomeFolder, Record, id_of, new_record
 
 TOP_K = 3
 MAX_TOP_K = 100
@@ -71,7 +71,7 @@ class Engine:
         self,
         folder: Path,
         state_dir: Path,
-        shelf: Shelf | None,
+        model_folder: ModelFolder | None,
         read_only: bool = False,
         owner_ids: Collection[str] = (),
     ) -> None:
@@ -80,7 +80,7 @@ class Engine:
         name = digest(str(folder.resolve()))[:16]
         self._router_file = RouterFile(state_dir / "routers" / f"{name}.npz")
         self._indexes = Indexes(Vectors(cache_file(state_dir), f"experts@{name}"))
-        self._watcher, self._encoders = Watcher(self._folder, owner_ids), EncoderChoice(shelf)
+        self._watcher, self._encoders = Watcher(self._folder, owner_ids), EncoderChoice(model_folder)
         self._lock = threading.RLock()
 
     @staticmethod
@@ -107,20 +107,12 @@ class Engine:
             if expert is not None:
                 hits = tuple(found.get(expert, ()))
                 weight = 1 if hits else _FRUITLESS_SEARCH_WEIGHT
-                # Waiting for the disk would take as long as the search.
-                trouble = self._learn(example, expert, weight, durably=False) if query else ()
+                trouble = self._learn(example, expert, weight) if query else ()
                 return Recall({}, (expert,), hits, trouble)
             probabilities = self._router_file.load()[0].probabilities(example)
         fired = tuple(fire(probabilities, found)) if query else ()
         hits = tuple(hit for name in fired for hit in found[name])
         return Recall(probabilities, fired, hits, tuple(contents.errors.values()))
-
-    def preview(self, query: str) -> Recall:
-        """What a turn with this query would be given, and why. It changes neither store nor router."""
-        return self.search(query)
-
-    def context(self, query: str) -> str:
-        return self.search(query).context
 
     def store(self, expert: str, fact: str, query: str = "", peer: str = OWNER) -> Stored:
         """A `query` that the fact answers teaches the router."""
@@ -216,13 +208,11 @@ class Engine:
     def _example(self, text: str) -> Example:
         return _example(text[:_MAX_QUERY], self._encoders.load())
 
-    def _learn(
-        self, example: Example, expert: str, weight: float = 1, durably: bool = True
-    ) -> tuple[str, ...]:
+    def _learn(self, example: Example, expert: str, weight: float = 1) -> tuple[str, ...]:
         """Says why the lesson was lost, if it was. That must not fail the search or store that gave it."""
         try:
             if not self._read_only:
-                self._router_file.update(lambda router: router.taught(example, expert, weight), durably)
+                self._router_file.update(lambda router: router.taught(example, expert, weight))
         except StateError as error:
             return (str(error),)
         return ()

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from webapp.decay.keywords import fold, is_han
+from webapp.domain import EXPERTS
 from webapp.experts.terms import terms, weight
-from webapp.model import EXPERTS
-from webapp.text.network import Floats
+from webapp.models.network import Floats
 
 FLOOR = 0.32
 KEYWORD_FLOOR = 0.07

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from webapp.decay import decisions, peers
+from webapp.domain import EXPERTS, UNDATED
 from webapp.errors import StoreError
-from webapp.model import EXPERTS, UNDATED
-from webapp.stores.mome_folder import MomeFolder, Record, Stamp, id_of
+from webapp.stores.mome.folder import MomeFolder, Record, Stamp, id_of
 from webapp.stores.times import parse_time
 
 

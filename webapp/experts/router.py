@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webapp.decay.keywords import fold, stems
+from webapp.domain import EXPERTS
 from webapp.experts.cues import cues
-from webapp.model import EXPERTS
-from webapp.text.network import Floats
+from webapp.models.network import Floats
 
 Keys = NDArray[np.uint32]
 

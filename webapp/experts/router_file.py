@@ -1,22 +1,19 @@
 """What the router has learned, in a NumPy archive that holds numbers only and is never unpickled."""
 
 import io
-import os
 import time
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
+from webapp import files
+from webapp.domain import EXPERTS
 from webapp.errors import StateError
 from webapp.experts.encoder import WIDTH
 from webapp.experts.router import Router, Table
-from webapp.files import make_private_dir
-from webapp.model import EXPERTS
 
 VERSION = 1
 _MEANING = "meaning-"
@@ -38,33 +35,15 @@ class RouterFile:
         except StateError as error:
             return Router(), str(error)
 
-    def update(self, change: Callable[[Router], Router], durably: bool) -> None:
+    def update(self, change: Callable[[Router], Router]) -> None:
         """Reads afresh under a lock, so that the dashboard and the agent keep each other's lessons."""
-        with self._locked():
+        with files.locked(self.path.with_suffix(".lock"), 5, self.path, StateError):
             try:
                 router = self._read()
             except _Damaged:
                 self.path.rename(self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}"))
                 router = Router()
-            draft = self.path.with_name(f".{self.path.name}.draft")
-            draft.touch(mode=0o600)
-            with draft.open("wb") as opened:
-                opened.write(_archive(change(router)))
-                if durably:
-                    opened.flush()
-                    os.fsync(opened.fileno())
-            draft.replace(self.path)
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        try:
-            make_private_dir(self.path.parent)
-            with FileLock(self.path.with_suffix(".lock"), mode=0o600).acquire(5, 0.005):
-                yield
-        except Timeout as error:
-            raise StateError(f"{self.path} is busy: another process is writing to it.") from error
-        except OSError as error:
-            raise StateError(f"{self.path} cannot be written: {error.strerror}.") from error
+            files.write_atomically(self.path, _archive(change(router)))
 
     def _read(self) -> Router:
         try:

@@ -5,9 +5,9 @@ from typing import Any
 
 from webapp.decay.credentials import mask
 from webapp.decay.peers import OWNER
+from webapp.domain import EXPERTS
 from webapp.errors import Problem, Refused
 from webapp.experts.engine import MAX_TOP_K, TOP_K, Engine
-from webapp.model import EXPERTS
 
 Reply = dict[str, Any]
 

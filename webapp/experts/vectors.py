@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 
+from webapp.domain import digest
 from webapp.errors import StateError
 from webapp.experts.encoder import WIDTH, Encoder
-from webapp.model import digest
-from webapp.state.cache import StoreCache
+from webapp.models.network import Floats
+from webapp.state.cache import Section, StoreCache
 from webapp.state.database import Database
-from webapp.text.network import Floats
 
 _CHUNK = 256
 
@@ -23,7 +23,7 @@ class Vectors:
     def of(self, texts: Sequence[str], encoder: Encoder) -> Floats:
         """`texts` is all that is recallable: what is kept for any other text is dropped."""
         keys = [digest(encoder.search_version, text) for text in texts]
-        cache = StoreCache(self._cache_file, self._owner)
+        cache = StoreCache(self._cache_file, self._owner, Section.NUMBERS)
         saved = {key: cache.get(key) or self._known.get(key, b"") for key in keys}
         self._known = {key: value for key, value in saved.items() if len(value) == 2 * WIDTH}
         missing = [pair for pair in dict(zip(keys, texts, strict=True)).items() if pair[0] not in self._known]

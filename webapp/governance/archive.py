@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from webapp import stores
+from webapp.domain import Forgotten, Store, digest
 from webapp.errors import Problem
 from webapp.governance.workspace import Workspace
-from webapp.model import Forgotten, Store, digest
 from webapp.state.journal import Entry, State
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from webapp.errors import Problem
 from webapp.governance import moves
+from webapp.governance.inspection.unchanged import Repeat
 from webapp.governance.progress import Options, Progress
-from webapp.governance.repeat import Repeat
 from webapp.governance.workspace import Workspace
 from webapp.state.report import Report
 
@@ -61,6 +61,6 @@ def _run(workspace: Workspace, report: int, options: Options) -> Report:
     repeat = Repeat(workspace, settings, found)
     if repeated := repeat.of_last(report):
         return repeated
-    from webapp.governance.inspection import Inspection  # Importing it takes longer than a whole repeat.
+    from webapp.governance.inspection.run import Inspection  # Importing it takes longer than a whole repeat.
 
     return Inspection(workspace, report, settings, options, repeat).run(found)

@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from webapp import files, phrases, stores
+from webapp import display, files, stores
+from webapp.domain import Store, digest, dismissal_key, uid_parts
 from webapp.errors import Refused, SettingsError, StateError, StoreError
 from webapp.governance.workspace import Workspace
-from webapp.model import Store, digest, dismissal, uid_parts
 from webapp.state.baselines import Baselines, checksum
 from webapp.state.log import Event
 from webapp.state.relocation import Relocation
@@ -53,7 +53,7 @@ class Move:
             "--from",
             str(self.origin_dir),
         ]
-        return phrases.command(
+        return display.command(
             words + ["--data-dir", str(self.store.data_dir)] * (self.store.kind == "mnemon")
         )
 
@@ -99,7 +99,7 @@ def answer(workspace: Workspace, asked: Sequence[Move], has_moved: bool) -> None
         if has_moved:
             set_aside |= _move(workspace, replace(move, origin=set_aside.get(move.origin, move.origin)))
         else:
-            held = list(workspace.read_bare(move.store).memories)
+            held = list(workspace.read_store_only(move.store).memories)
             _records(workspace).keep_separate(move.origin, move.store.uid, held)
             _log(workspace, move, "separate")
 
@@ -133,7 +133,7 @@ def not_found(uid: str) -> str:
     kind, name, place = uid_parts(uid)
     if is_there(uid):
         return f"Its store is {kind}:{name} in {place}, which --data-dir or --store leaves out."
-    command = phrases.command(["mnemon-gc", "moves", "--follow", "--from", str(place)])
+    command = display.command(["mnemon-gc", "moves", "--follow", "--from", str(place)])
     return (
         f"Its store, {kind}:{name}, is no longer in {place}, and none of the stores found looks like it. "
         f"Point Mnemon GC at its new place. If it is then still not recognised, run `{command}`."
@@ -172,13 +172,13 @@ def _likely(
 def _share(workspace: Workspace, uid: str, store: Store, by_journal: bool = False) -> float | None:
     """How much of what we know of `uid` is in the store. None if nothing is known, or it cannot be read."""
     try:
-        snapshot = workspace.read_bare(store)
+        snapshot = workspace.read_store_only(store)
     except StoreError:
         return None
-    state = files.fingerprint(workspace.journal.file.path, workspace.reports.file.path)
+    fingerprint = files.fingerprint(workspace.journal.file.path, workspace.reports.file.path)
     return workspace.memo.get(
         ("share", uid, store.uid, by_journal),
-        state and (state, snapshot),
+        fingerprint and (fingerprint, snapshot),
         lambda: _compared(workspace, uid, snapshot, by_journal),
     )
 
@@ -192,7 +192,7 @@ def _compared(workspace: Workspace, uid: str, snapshot: Snapshot, by_journal: bo
     fits |= {i: i in live and digest(live[i].text) == known for i, known in traces.texts.items()}
     fits |= {i: i in live for i in traces.ids}
     for old, new, texts in traces.dismissed:
-        if old in live and new in live and dismissal(live[old].text, live[new].text) == texts:
+        if old in live and new in live and dismissal_key(live[old].text, live[new].text) == texts:
             fits |= {old: True, new: True}
         else:
             fits.setdefault(old, False)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from webapp.text.shelf import OnFetch
+from webapp.models.folder import OnFetch
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from webapp.decay.credentials import mask
+from webapp.domain import UNDATED, Finding, Mark, Memory, StoreView, Verdict, digest
 from webapp.errors import Refused
-from webapp.model import UNDATED, Finding, Mark, Memory, StoreView, Verdict, digest
 
 
 def holds(view: StoreView, mark: Mark) -> bool:
@@ -66,7 +66,7 @@ class Purgeable:
         return self.memory.text, self.successor.text
 
     @property
-    def seal(self) -> str:
+    def shown_digest(self) -> str:
         """Stands for everything that a confirmation shows about it (rule 6)."""
         shown = (self.memory.id, self.memory.text, self.successor.id, self.successor.text)
         return digest(*shown, self.mark.by, self.loses)

@@ -10,15 +10,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from webapp import files, stores
+from webapp.domain import Store, uid_parts
 from webapp.errors import Problem, StateError
 from webapp.governance.memo import Memo
-from webapp.model import Store, uid_parts
 from webapp.settings import Settings, SettingsFile
 from webapp.state import schemas
 from webapp.state.decisions import Decisions
 from webapp.state.findings import Findings
 from webapp.state.journal import Journal
-from webapp.state.kept_marks import KeptMarks
+from webapp.state.journal_marks import JournalMarks
 from webapp.state.log import Event, Log
 from webapp.state.reports import Reports
 from webapp.state.sightings import Sightings
@@ -52,7 +52,7 @@ class Workspace:
     def __post_init__(self) -> None:
         journal, reports = schemas.journal_file(self.state_dir), schemas.reports_file(self.state_dir)
         self.journal, self.decisions, self.log = Journal(journal), Decisions(journal), Log(journal)
-        self.kept_marks = KeptMarks(journal)
+        self.journal_marks = JournalMarks(journal)
         self.reports, self.findings = Reports(reports), Findings(reports)
         self.cache_file = schemas.cache_file(self.state_dir)
         self.memo = Memo()
@@ -105,18 +105,18 @@ class Workspace:
 
     def read(self, store: Store) -> Snapshot:
         """The store with what our state keeps for it."""
-        snapshot = self.read_bare(store)
+        snapshot = self.read_store_only(store)
         snapshot = self.memo.get(("dated", store.uid), snapshot, lambda: self._dated(store, snapshot))
         if stores.KINDS[store.kind].keeps_marks:
             return snapshot
-        marks = self.kept_marks.by_old(store.uid, list(snapshot.memories))
+        marks = self.journal_marks.by_old(store.uid, list(snapshot.memories))
         return self.memo.get(("marked", store.uid), (snapshot, marks), lambda: replace(snapshot, marks=marks))
 
-    def read_bare(self, store: Store) -> Snapshot:
+    def read_store_only(self, store: Store) -> Snapshot:
         """Opens the store only if it has changed, since even a reader can briefly lock the agent out."""
         reader = self.memo.get(("reader", store.uid), store, lambda: stores.KINDS[store.kind].reader(store))
-        state = reader.fingerprint()
-        return self.memo.get(("snapshot", store.uid), state and (state, store), reader.read)
+        fingerprint = reader.fingerprint()
+        return self.memo.get(("snapshot", store.uid), fingerprint and (fingerprint, store), reader.read)
 
     def _dated(self, store: Store, snapshot: Snapshot) -> Snapshot:
         # A tool that overwrites a text leaves it the date of the old one.

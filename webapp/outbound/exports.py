@@ -11,7 +11,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from webapp import __version__, files
-from webapp.outbound import wording
+from webapp.display import escape, one_line
+from webapp.outbound import report_text
 from webapp.state.report import ListedFinding, Report, StoreSummary
 
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 
 Listed = Sequence[tuple[StoreSummary, ListedFinding]]
 
-# These could move a terminal's cursor or reorder what a reader sees.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN_SIGNS = re.compile(
     r"[\\`*_\[\]<>&|~#!$@]|:(?=//|[\w+-]+:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )", re.I
 )
@@ -70,10 +69,6 @@ def document(report: Report, listed: Listed) -> dict[str, Any]:
     return whole
 
 
-def visible(value: object) -> str:
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(value).replace("\r\n", "\n"))
-
-
 def _as_json(report: Report, listed: Listed) -> str:
     return json.dumps(document(report, listed), indent=2) + "\n"
 
@@ -95,13 +90,13 @@ def _rows(report: Report, listed: Listed) -> Iterator[Sequence[object]]:
     # A sheet that lacked these would pass for a complete one.
     yield from (note("", "problem", error) for error in report.errors)
     yield from (note(store.key, "problem", store.error) for store in report.stores if store.error)
-    yield from (note(remark.store.key, "note", remark.text) for remark in wording.remarks(report))
+    yield from (note(remark.store.key, "note", remark.text) for remark in report_text.remarks(report))
     if report.trimmed:
-        yield note("", "note", wording.unlisted(report, report.open + report.resolved))
+        yield note("", "note", report_text.unlisted(report, report.open + report.resolved))
 
 
 def _cell(value: object) -> str:
-    text = visible(value)
+    text = escape(value)
     if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
         text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
     is_formula = unicodedata.normalize("NFKC", text.lstrip()[:1]).startswith(("=", "+", "-", "@"))
@@ -109,12 +104,12 @@ def _cell(value: object) -> str:
 
 
 def _inline(value: object) -> str:
-    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", " ".join(visible(value).split()))
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", one_line(escape(value)))
 
 
 def _signed(text: str, sign: str) -> str:
     """For a fenced block. With a sign before each line, none can close the fence."""
-    return "\n".join(f"{sign} {line}" for line in visible(text).split("\n"))
+    return "\n".join(f"{sign} {line}" for line in escape(text).split("\n"))
 
 
 @cache
@@ -130,7 +125,7 @@ def _templates() -> "Environment":
         keep_trailing_newline=True,
     )
     environment.filters.update(inline=_inline, signed=_signed, number="{:,}".format)
-    environment.globals.update(wording=wording, version=__version__)
+    environment.globals.update(report_text=report_text, version=__version__)
     return environment
 
 
@@ -140,7 +135,7 @@ def _from_template(name: str) -> Callable[[Report, Listed], str]:
             (status, total, [(store, finding) for store, finding in listed if finding.status == status])
             for status, total in report.totals.items()
         ]
-        return visible(_templates().get_template(name).render(report=report, sections=sections))
+        return escape(_templates().get_template(name).render(report=report, sections=sections))
 
     return render
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from webapp.outbound import wording
-from webapp.outbound.exports import Listed, visible
-from webapp.phrases import count
+from webapp.display import clip, count, escape, one_line
+from webapp.outbound import report_text
+from webapp.outbound.exports import Listed
 from webapp.settings.secrets import mask_addresses
-from webapp.state.baselines import Untold
+from webapp.state.baselines import UnsentNews
 from webapp.state.report import Delivery, Report
 
 if TYPE_CHECKING:
@@ -31,9 +31,9 @@ class Notice:
 TEST = Notice("Mnemon GC: a test", "Notices about scheduled inspections will arrive here.")
 
 
-def compose(report: Report, untold: Mapping[str, Untold], quotable: Listed) -> Notice | None:
+def compose(report: Report, unsent: Mapping[str, UnsentNews], quotable: Listed) -> Notice | None:
     """None when nothing is new and nothing failed. `untold` is by store uid."""
-    news = [(store, untold[store.uid]) for store in report.stores if untold.get(store.uid)]
+    news = [(store, unsent[store.uid]) for store in report.stores if unsent.get(store.uid)]
     if not news and not report.problems:
         return None
     lines = [f"{store.label}: {', '.join(_counts(fresh))}; {store.open:,} open." for store, fresh in news]
@@ -54,21 +54,19 @@ def _subject(report: Report, new_findings: int) -> str:
     return count(new_findings, "new finding") if new_findings else "a store has changed"
 
 
-def _counts(untold: Untold) -> list[str]:
+def _counts(unsent: UnsentNews) -> list[str]:
     said = (
-        (len(untold.findings), lambda number: count(number, "new finding")),
-        (untold.vanished, wording.vanished),
-        (len(untold.returned), wording.returned),
-        (len(untold.orphans), wording.orphans),
+        (len(unsent.findings), lambda number: count(number, "new finding")),
+        (unsent.vanished, report_text.vanished),
+        (len(unsent.returned), report_text.returned),
+        (len(unsent.orphans), report_text.orphans),
     )
     return [say(number) for number, say in said if number]
 
 
 def _quote(text: str) -> str:
-    line = " ".join(visible(text).split())
-    line = line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"
     # A zero-width space keeps @everyone and <!channel> from calling a whole chat.
-    return re.sub("[@<]", "\\g<0>\u200b", line)
+    return re.sub("[@<]", "\\g<0>\u200b", clip(one_line(escape(text)), _LONGEST_QUOTE))
 
 
 def service_name(address: str) -> str:

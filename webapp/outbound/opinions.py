@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from webapp.decay.credentials import mask
-from webapp.model import Memory, digest
+from webapp.display import clip, escape, one_line
+from webapp.domain import Memory, digest
 from webapp.outbound.endpoint import BadReply, Endpoint
-from webapp.outbound.exports import visible
 
 if TYPE_CHECKING:
     from webapp.outbound.chat import Chat
@@ -39,7 +39,7 @@ class Opinion:
 
 
 @dataclass(frozen=True)
-class Adviser:
+class OpinionClient:
     endpoint: Endpoint
 
     def question(self, old: Memory, new: Memory) -> str:
@@ -83,7 +83,5 @@ def _opinion(reply: str, pair_id: str) -> Opinion:
     verdict = str(verdict).strip().lower()
     if verdict not in _VERDICTS or not isinstance(reason, str) or not reason.strip():
         raise BadReply("its reply lacked a verdict or a reason")
-    reason = " ".join(visible(reason).split())
-    if len(reason) > _LONGEST_REASON:
-        reason = reason[:_LONGEST_REASON] + "…"
-    return Opinion(verdict, reason, visible(keep).strip() if isinstance(keep, str) else "")
+    reason = clip(one_line(escape(reason)), _LONGEST_REASON)
+    return Opinion(verdict, reason, escape(keep).strip() if isinstance(keep, str) else "")

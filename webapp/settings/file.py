@@ -8,8 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from webapp import files
 from webapp.decay.errors import refused_text
 from webapp.errors import InvalidSettings, SettingsError
@@ -57,14 +55,9 @@ class SettingsFile:
 
     def save(self, typed: Mapping[str, str]) -> Settings:
         """Saves all of the values or none, keeping comments and unknown keys. Blank means the default."""
-        try:
-            files.make_private_dir(self.path.parent)
-            with FileLock(self.path.with_suffix(".lock"), timeout=10, mode=0o600):
-                text = self._text()
-                changes = _accept(typed, self._parse(text))
-                files.write_atomically(self.path, _edited(text, changes))
-        except OSError as error:
-            raise SettingsError(f"{self.path} could not be saved: {error.strerror or error}.") from error
+        with files.locked(self.path.with_suffix(".lock"), 10, self.path, SettingsError):
+            text = self._text()
+            files.write_atomically(self.path, _edited(text, _accept(typed, self._parse(text))))
         return self.load()
 
     def _text(self) -> str:
@@ -141,7 +134,7 @@ def _accept(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
     """The typed values that differ from the current ones."""
     changes: dict[str, Value] = {}
     messages = {}
-    standing, shown = current.by_name(), current.shown()
+    saved, shown = current.by_name(), current.shown()
     for key, text in typed.items():
         name = _field_name(key)
         if name is None:
@@ -151,7 +144,7 @@ def _accept(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
         elif text != str(shown[name]):
             try:
                 changes[name] = (
-                    FIELDS[name].accept(text, standing[name]) if text.strip() else defaults().by_name()[name]
+                    FIELDS[name].accept(text, saved[name]) if text.strip() else defaults().by_name()[name]
                 )
             except ValueError as error:
                 messages[name] = str(error)

@@ -5,7 +5,7 @@ No message here quotes what was typed.
 
 import re
 
-from webapp.model import digest
+from webapp.domain import digest
 from webapp.settings.typed import unquote
 
 MASK = "••••"

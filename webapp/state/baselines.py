@@ -16,7 +16,7 @@ def checksum(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class Untold:
+class UnsentNews:
     """What reports have found since the last notice. The lists are of memory ids."""
 
     findings: Sequence[str] = ()
@@ -37,7 +37,7 @@ class Baseline:
     """Every open finding, listed or not: its old id, then its new id and the digest of both texts."""
     orphans: Sequence[str] = ()
     returned: Sequence[str] = ()
-    untold: Untold = field(default_factory=Untold)
+    unsent: UnsentNews = field(default_factory=UnsentNews)
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,14 @@ class Baselines:
         if row is None:
             return Baseline()
         live, found, orphans, returned = json.loads(zlib.decompress(row["contents"]))
-        return Baseline(row["report"], live, found, orphans, returned, Untold(**json.loads(row["untold"])))
+        return Baseline(
+            row["report"], live, found, orphans, returned, UnsentNews(**json.loads(row["untold"]))
+        )
 
     def advance(self, baselines: Mapping[str, Baseline], at: datetime) -> None:
         """Also drops what is kept for stores that no inspection has read for a year."""
         rows = [
-            (store, baseline.report, stamp(at), _packed(baseline), json.dumps(asdict(baseline.untold)))
+            (store, baseline.report, stamp(at), _packed(baseline), json.dumps(asdict(baseline.unsent)))
             for store, baseline in baselines.items()
         ]
         with self.file.writing() as db:
@@ -73,12 +75,12 @@ class Baselines:
                 "UPDATE baselines SET report = ?, at = ? WHERE report = ?", (report, stamp(at), earlier)
             )
 
-    def untold(self, store: str) -> Untold:
+    def unsent(self, store: str) -> UnsentNews:
         with self.file.reading() as db:
             row = db.execute("SELECT untold FROM baselines WHERE store = ?", (store,)).fetchone()
-        return Untold(**json.loads(row[0])) if row else Untold()
+        return UnsentNews(**json.loads(row[0])) if row else UnsentNews()
 
-    def set_told(self, stores: Sequence[str]) -> None:
+    def set_sent(self, stores: Sequence[str]) -> None:
         with self.file.writing() as db:
             db.executemany("UPDATE baselines SET untold = '{}' WHERE store = ?", [(s,) for s in stores])
 

@@ -54,7 +54,7 @@ class Database:
 
     def check(self) -> None:
         """Finds damage in pages that nothing has read yet."""
-        with self._explained():
+        with self._naming_errors():
             if not damage.is_blank(self.path) and not damage.is_sound(self.path):
                 raise self._recovered()
 
@@ -71,7 +71,7 @@ class Database:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        with self._explained():
+        with self._naming_errors():
             try:
                 with closing(self._open()) as db:
                     yield db
@@ -81,7 +81,7 @@ class Database:
                 raise
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _naming_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from webapp.model import Finding, StoreView, Verdict, digest
+from webapp.domain import Finding, StoreView, Verdict, digest
 from webapp.state.database import Database
 
 

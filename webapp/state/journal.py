@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from webapp.model import Capture, Edge, Memory, Store, digest
+from webapp.domain import Capture, Edge, Memory, Store, digest
 from webapp.state import log, waiting_edges
 from webapp.state.database import Database, stamp
 from webapp.state.log import Event

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from webapp.model import Finding, StoreView
+from webapp.domain import Finding, StoreView
 from webapp.state.database import Database
 
 

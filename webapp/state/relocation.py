@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass
 
+from webapp.domain import Store
 from webapp.errors import StateError
-from webapp.model import Store
 from webapp.state.database import Database
 
 _DECISIONS = ("protections", "dismissals", "marks", "sightings")

@@ -97,7 +97,7 @@ class Report:
     detector: str
     note: str
     errors: list[str]
-    lacking: list[str]
+    missing_models: list[str]
     """The families of models that it needed and did not have."""
     stores: list[StoreSummary]
     second_opinion: str = ""

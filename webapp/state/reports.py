@@ -67,7 +67,7 @@ class Reports:
         errors: Sequence[str],
         detector: str = "",
         note: str = "",
-        lacking: Sequence[str] = (),
+        missing_models: Sequence[str] = (),
         second_opinion: str = "",
     ) -> Report:
         with self.file.writing() as db:
@@ -80,7 +80,7 @@ class Reports:
                     json.dumps(errors),
                     detector,
                     note,
-                    json.dumps(lacking),
+                    json.dumps(missing_models),
                     second_opinion,
                     report,
                 ),
@@ -130,7 +130,7 @@ class Reports:
     def last_choice(self) -> str | None:
         """`basic` if the last inspection asked for it. None leaves the choice to the settings."""
         last = self._select("WHERE status = 'done' ORDER BY id DESC LIMIT 1")
-        return "basic" if last and last[0].detector == "basic" and not last[0].lacking else None
+        return "basic" if last and last[0].detector == "basic" and not last[0].missing_models else None
 
     def findings(self, report: int, store: str) -> list[ListedFinding]:
         """The open ones, best first, and then the resolved ones."""
@@ -158,7 +158,7 @@ def _report(db: sqlite3.Connection, row: sqlite3.Row) -> Report:
         detector=row["detector"],
         note=row["note"],
         errors=json.loads(row["errors"]),
-        lacking=json.loads(row["lacking"]),
+        missing_models=json.loads(row["lacking"]),
         stores=[StoreSummary(**json.loads(summary)) for (summary,) in summaries],
         second_opinion=row["second_opinion"],
         deliveries=[Delivery(**delivery) for delivery in json.loads(row["deliveries"])],

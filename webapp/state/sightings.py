@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from webapp.model import Memory, digest, words_of
+from webapp.domain import Memory, digest, words_of
 from webapp.state.database import Database, stamp
 
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from webapp.model import Edge
+from webapp.domain import Edge
 
 
 def add(db: sqlite3.Connection, entry_id: int, store: str, edges: Iterable[Edge]) -> None:

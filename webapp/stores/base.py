@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from webapp.model import Capacity, Capture, Edge, Forgotten, Mark, Memory, Returning, Store, StoreView
+from webapp.domain import Capacity, Capture, Edge, Forgotten, Mark, Memory, Returning, Store, StoreView
 from webapp.settings import Settings
 
 MOST_AT_ONCE = 1000
@@ -149,11 +149,11 @@ class Moving(Protocol):
     def move(self, memory_id: str, expert: str) -> None: ...
 
 
-class Stale(Exception):
+class StoreChanged(Exception):
     """The store moved on since the capture, so the journal does not yet hold what would be removed."""
 
 
-def first_to_go(memory_ids: Sequence[str], edges: Iterable[Edge]) -> dict[str, list[Edge]]:
+def edges_by_memory(memory_ids: Sequence[str], edges: Iterable[Edge]) -> dict[str, list[Edge]]:
     """Each edge under the first of its ends to be purged, so that it is captured once."""
     turn = {memory_id: at for at, memory_id in enumerate(memory_ids)}
     owned: dict[str, list[Edge]] = {memory_id: [] for memory_id in memory_ids}

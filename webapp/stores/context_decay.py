@@ -9,12 +9,12 @@ from pathlib import Path
 from webapp import files
 from webapp.decay import archive, decisions, law, peers, records, storefile, times
 from webapp.decay.errors import StoreFileError
+from webapp.display import count
+from webapp.domain import Decay, Forgotten, Memory, Store, digest, storable
 from webapp.errors import Refused, StoreError
-from webapp.model import Decay, Forgotten, Memory, Store, digest, storable
-from webapp.phrases import count
 from webapp.settings import Settings
 from webapp.stores.base import Discovery, Kind, Snapshot
-from webapp.stores.records import Record, RecordFormat, Records, RecordWriter
+from webapp.stores.json_records import Record, RecordFormat, Records, RecordWriter
 
 _PART = "memories"
 _LEVELS = (("recall", law.RECALL_ABOVE), ("prune", law.PRUNE_BELOW))
@@ -53,7 +53,7 @@ def _short(agent: str, short_names: Sequence[str]) -> str:
 
 
 @contextmanager
-def _explained(store: Store) -> Iterator[None]:
+def _naming_errors(store: Store) -> Iterator[None]:
     try:
         # The file layer would take a missing store for an empty one, and make it.
         if not os.path.lexists(store.path):
@@ -70,7 +70,7 @@ class _Format(RecordFormat):
         return files.fingerprint(self.store.path, Path(archive.path_of(self.store.path)))
 
     def records(self) -> Records:
-        with _explained(self.store):
+        with _naming_errors(self.store):
             return self.of(storefile.read(self.store.path))
 
     def of(self, document: storefile.Document) -> Records:
@@ -90,7 +90,7 @@ class _Format(RecordFormat):
         )
 
     def read(self) -> Snapshot:
-        with _explained(self.store):
+        with _naming_errors(self.store):
             document = storefile.read(self.store.path)
             dropped = archive.dropped(document)
             unread = archive.unreadable_lines(self.store.path)
@@ -124,15 +124,15 @@ class _Writer(RecordWriter):
             found.decide(memory.id, "protected", protected and digest(memory.text))
 
     def bring_back(self, key: str, now: datetime) -> str:
-        with _explained(self._store), storefile.edit(self._store.path) as document:
+        with _naming_errors(self._store), storefile.edit(self._store.path) as document:
             return archive.bring_back(document, key, now)
 
     def erase_forgotten(self, texts: Collection[str]) -> None:
-        with _explained(self._store):
+        with _naming_errors(self._store):
             archive.erase(self._store.path, texts)
 
     def _unused_id(self) -> str:
-        with _explained(self._store):
+        with _naming_errors(self._store):
             return storefile.read(self._store.path).next_id()
 
     def _revive(self, record: Record, purged_at: datetime) -> str:
@@ -147,7 +147,7 @@ class _Writer(RecordWriter):
 
     @contextmanager
     def _editing(self) -> Iterator[Records]:
-        with _explained(self._store), storefile.edit(self._store.path) as document:
+        with _naming_errors(self._store), storefile.edit(self._store.path) as document:
             found = self._decay.of(document)
             before = set(found.located)
             yield found

@@ -2,20 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from webapp import files
 from webapp.decay.errors import refused_text
+from webapp.domain import Capacity, Capture, Memory, Store, digest
 from webapp.errors import Refused, StoreError
-from webapp.model import Capacity, Capture, Memory, Store, digest
 from webapp.settings import Settings, hermes_homes
-from webapp.stores import places
-from webapp.stores.base import Discovery, Kind, Snapshot, Stale
+from webapp.stores import position
+from webapp.stores.base import Discovery, Kind, Snapshot, StoreChanged
 
 SEPARATOR = "\n§\n"
 _SEPARATOR_AS_EDITED = re.compile(r"\n[^\S\n]*§[^\S\n]*\n")
@@ -113,8 +111,11 @@ class _Writer:
     def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
         entries = _entries(self.store)
         if not entries.keys() >= set(memory_ids):
-            raise Stale
-        found, size = places.in_turn(list(entries), memory_ids), len(SEPARATOR.join(entries.values()))
+            raise StoreChanged
+        found, size = (
+            position.at_removal(list(entries), memory_ids),
+            len(SEPARATOR.join(entries.values())),
+        )
         return [Capture(i, entries[i], json.dumps({**found[i], "size": size})) for i in memory_ids]
 
     def remove(self, captures: Sequence[Capture], check: Callable[[], None]) -> None:
@@ -128,7 +129,7 @@ class _Writer:
             entries = _entries(self.store)
             ids, texts = list(entries), list(entries.values())
             for capture in (capture for capture in captures if capture.id not in entries):
-                at = places.index_for(ids, json.loads(capture.record))
+                at = position.index_for(ids, json.loads(capture.record))
                 ids.insert(at, capture.id)
                 texts.insert(at, capture.text)
             if len(ids) == len(entries):
@@ -146,19 +147,11 @@ class _Writer:
         # Hermes stops editing a file that it would not have written byte for byte like this.
         files.write_atomically(self.store.path, SEPARATOR.join(texts), keep_access=True)
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Hermes' own lock. Its file must stay, or Hermes could lock one that we have just unlinked."""
+    def _locked(self) -> AbstractContextManager[None]:
+        """Takes the same lock as Hermes."""
         path = self.store.path
-        lock = FileLock(path.with_name(f"{path.name}.lock"), _LOCK_SECONDS, preserve_lock_file=True)
-        try:
-            path.stat()  # The lock would make the folder of a store that is gone.
-            with lock:
-                yield
-        except Timeout as error:
-            raise StoreError(f"{self.store.key} is locked by Hermes. Try again in a moment.") from error
-        except OSError as error:
-            raise StoreError(f"{self.store.key} cannot be written: {path}: {error.strerror}.") from error
+        _entries(self.store)  # Fails for a store that is gone, whose folder the lock would make again.
+        return files.locked(path.with_name(f"{path.name}.lock"), _LOCK_SECONDS, path, StoreError)
 
 
 KIND = Kind(

@@ -1,1 +1,1 @@
-"""Text as tokens, sentences and vectors."""
+"""Memory text as Markdown blocks, statements and tokens."""

@@ -9,7 +9,7 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from webapp.model import Span
+from webapp.domain import Span
 
 # In a memory, "[note]: x" is no link definition, and "---" under a line is a rule rather than an underline.
 _PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "normalize", "reference", "lheading"])

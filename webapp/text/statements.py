@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from textwrap import dedent
 
-from webapp.model import Span
+from webapp.domain import Span
 from webapp.text.markdown import Block, Kind, blocks, normalised
 from webapp.text.tokens import Token, tokens
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
-from webapp.model import Span
+from webapp.domain import Span
 
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 _WORD = rf"[^\W{_HAN}]"

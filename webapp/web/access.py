@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webapp import files
+from webapp.domain import digest
 from webapp.errors import Problem, StateError
-from webapp.model import digest
 
 HOST = "127.0.0.1"
 _FILE, _VERSION = "dashboard.json", 1
@@ -31,17 +31,14 @@ class Access:
     @classmethod
     def grant(cls, folder: Path, port: int, is_demo: bool = False) -> "Access":
         """A look at the demo does not change where `link` leads."""
-        try:
-            last = cls.last_used(folder)
-        except Problem:
-            last = cls(secrets.token_urlsafe(32), port)
-        token = last.token
-        saved = {"version": _VERSION, "token": token, "port": last.port if is_demo else port}
-        try:
+        with files.locked(folder / "dashboard.lock", 10, folder, StateError):
+            try:
+                last = cls.last_used(folder)
+            except Problem:
+                last = cls(secrets.token_urlsafe(32), port)
+            saved = {"version": _VERSION, "token": last.token, "port": last.port if is_demo else port}
             files.write_atomically(folder / _FILE, json.dumps(saved))
-        except OSError as error:
-            raise StateError(f"{folder} cannot be used: {error.strerror}.") from error
-        return cls(token, port)
+        return cls(last.token, port)
 
     @property
     def cookie_name(self) -> str:

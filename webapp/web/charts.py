@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from webapp import phrases
+from webapp import display
 
 _MOST_ROWS = 20
 
@@ -64,5 +64,5 @@ class Chart:
     def _names(self) -> Sequence[str]:
         if self.x_names or self.x_kind == "number":
             return self.x_names or [f"{x:g}" for x in self.x]
-        name = phrases.day if self.x_kind == "date" else phrases.minute
+        name = display.day if self.x_kind == "date" else display.minute
         return [name(datetime.fromtimestamp(x, UTC)) for x in self.x]

@@ -7,8 +7,8 @@ from flask import current_app, g
 
 from webapp import demo
 from webapp.errors import Problem
-from webapp.governance.background import Inspector
-from webapp.governance.standing import Survey, survey
+from webapp.governance.inspection.background import Inspector
+from webapp.governance.store_state import AllStores, read_stores
 from webapp.governance.workspace import Workspace
 
 
@@ -42,8 +42,8 @@ def workspace() -> Workspace:
     return cast(Workspace, g.workspace)
 
 
-def surveyed() -> Survey:
+def current_stores() -> AllStores:
     """The stores as this request found them."""
-    if "survey" not in g:
-        g.survey = survey(workspace())
-    return cast(Survey, g.survey)
+    if "all_stores" not in g:
+        g.all_stores = read_stores(workspace())
+    return cast(AllStores, g.all_stores)

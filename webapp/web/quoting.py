@@ -8,7 +8,7 @@ from flask import request
 from markupsafe import Markup, escape
 
 from webapp.decay import credentials
-from webapp.model import Span
+from webapp.domain import Span
 
 
 def is_revealed() -> bool:

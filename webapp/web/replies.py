@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from flask import Response, abort, render_template, request
 from htmx_flask import make_response
 
-from webapp import phrases
-from webapp.governance.outcome import Outcome
+from webapp import display
+from webapp.governance.actions.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def report(outcome: Outcome, said: str, undo: Undo | None = None) -> Response:
     details = [f"{refusal.id[:8]}: {refusal.reason}" for refusal in outcome.refused]
     if not outcome.done:
         return notice("Nothing was changed.", details, status=409)
-    refused = f" {phrases.count(len(details), 'other')} refused:" if details else ""
-    message = said.format(phrases.count(len(outcome.done), "memory")) + refused
+    refused = f" {display.count(len(details), 'other')} refused:" if details else ""
+    message = said.format(display.count(len(outcome.done), "memory")) + refused
     return notice(message, details + outcome.notes, undo)
 
 

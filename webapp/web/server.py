@@ -8,7 +8,7 @@ from pathlib import Path
 import waitress
 
 from webapp.errors import Problem
-from webapp.governance.reconcile import reconcile
+from webapp.governance.recovery import reconcile
 from webapp.governance.workspace import Workspace
 from webapp.web.access import HOST, Access
 from webapp.web.app import create_app

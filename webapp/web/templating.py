@@ -9,13 +9,14 @@ from urllib.parse import urlencode
 
 from flask import Flask, g, request, url_for
 
-from webapp import __version__, phrases
+from webapp import __version__, display
+from webapp.domain import EXPERTS, Memory, Span, Store
 from webapp.errors import Problem
-from webapp.governance import archive, review
+from webapp.governance import archive
 from webapp.governance.moves import Move
-from webapp.model import EXPERTS, Memory, Span, Store
+from webapp.governance.queries import review
 from webapp.web import quoting, replies
-from webapp.web.dashboard import dashboard, surveyed, workspace
+from webapp.web.dashboard import current_stores, dashboard, workspace
 
 _LONG_TEXT = 300
 
@@ -40,8 +41,8 @@ def _note_last_report() -> None:
 def _frame() -> Frame:
     frame = Frame(last_report=g.get("last_report", 0))
     with suppress(Problem):  # The page itself reports it.
-        frame.waiting = sum(len(standing.listed_findings) for standing in surveyed().standings)
-        frame.problems, frame.moves = surveyed().problems, surveyed().moves
+        frame.waiting = sum(len(state.listed_findings) for state in current_stores().states)
+        frame.problems, frame.moves = current_stores().problems, current_stores().moves
     frame.problems += workspace().notices()
     return frame
 
@@ -79,16 +80,16 @@ def install(app: Flask) -> None:
     jinja = app.jinja_env
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters.update(
-        command=phrases.command,
-        counted=phrases.count,
-        day=phrases.day,
-        minute=phrases.minute,
-        ago=lambda moment: phrases.ago(moment, workspace().now()),
-        upcoming=lambda moment: phrases.upcoming(moment, workspace().now()),
-        duration=phrases.duration,
+        command=display.command,
+        counted=display.count,
+        day=display.day,
+        minute=display.minute,
+        ago=lambda moment: display.ago(moment, workspace().now()),
+        upcoming=lambda moment: display.upcoming(moment, workspace().now()),
+        duration=display.duration,
         number="{:,}".format,
         quoted=quoting.quoted,
-        short_key=phrases.short_key,
+        short_key=display.short_key,
         strength=_strength,
     )
     jinja.globals.update(

@@ -21,8 +21,8 @@ from webapp.decay.wrappers import own_words
 from webapp.errors import Problem
 from webapp.experts import tools
 from webapp.experts.engine import Engine
+from webapp.models.folder import ModelFolder
 from webapp.settings import Settings, SettingsFile, defaults
-from webapp.text.shelf import Shelf
 
 
 class Engines:
@@ -43,8 +43,8 @@ class Engines:
     def _start(self, settings: Settings) -> None:
         self._settings = settings
         self._plain, self._full = (
-            Engine(self._folder, files.state_dir(), shelf, self._read_only, settings.owners)
-            for shelf in (None, Shelf.at(settings.model_dir))
+            Engine(self._folder, files.state_dir(), model_folder, self._read_only, settings.owners)
+            for model_folder in (None, ModelFolder.at(settings.model_dir))
         )
         self._warming = threading.Thread(target=self._full.warm_up, daemon=True)
         self._warming.start()

@@ -11,6 +11,6 @@ from webapp.cli.session import Session, with_session
 def command(session: Session) -> None:
     """Install the memory provider in Hermes Agent's active profile."""
     # It brings NumPy, which other commands should not wait for.
-    from webapp.agents.hermes.install import install
+    from webapp.install.hermes import install
 
     finish(session, install(session.workspace), "To enable it, run this and restart Hermes:")

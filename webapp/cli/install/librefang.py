@@ -2,9 +2,9 @@
 
 import click
 
-from webapp.agents import librefang
 from webapp.cli.installing import finish
 from webapp.cli.session import Session, with_session
+from webapp.install import librefang
 
 
 @click.command()

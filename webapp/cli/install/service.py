@@ -2,9 +2,9 @@
 
 import click
 
-from webapp.agents import service
 from webapp.cli import installing
 from webapp.cli.session import Session, data_dir_option, with_session
+from webapp.install import service
 
 
 @click.command()

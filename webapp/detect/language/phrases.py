@@ -10,7 +10,7 @@ from webapp.detect.language.lexicon import Role
 from webapp.detect.language.patterns import Change
 from webapp.detect.language.reading import Reading
 from webapp.detect.language.terms import Kind, Term, is_content
-from webapp.model import Span
+from webapp.domain import Span
 from webapp.text.statements import ends_short_line
 from webapp.text.tokens import Token
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from webapp.model import Capture, Edge
-from webapp.stores.base import Stale
-from webapp.stores.mnemon import marks, records
+from webapp.domain import Capture, Edge
+from webapp.stores.base import StoreChanged
+from webapp.stores.mnemon import marks, row_json
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Rows:
 
 def of(memory_ids: Sequence[str], rows: Rows, user_version: int) -> list[Capture]:
     if not rows.insights.keys() >= set(memory_ids):
-        raise Stale
+        raise StoreChanged
     source, target, kind = map(rows.edge_columns.index, ("source_id", "target_id", "edge_type"))
     turn, never = {memory_id: at for at, memory_id in enumerate(memory_ids)}, len(memory_ids)
     marking: list[list[Edge]] = [[] for _ in memory_ids]
@@ -42,17 +42,17 @@ def of(memory_ids: Sequence[str], rows: Rows, user_version: int) -> list[Capture
         row = rows.insights[memory_id]
         record = {
             "user_version": user_version,
-            "row": records.dump(row),
+            "row": row_json.dump(row),
             "columns": rows.edge_columns,
             "edges": edges,
         }
-        captures.append(Capture(memory_id, _text(row["content"]), records.dump(record), tuple(its_marks)))
+        captures.append(Capture(memory_id, _text(row["content"]), row_json.dump(record), tuple(its_marks)))
     return captures
 
 
 def saved_row(capture: Capture, user_version: int) -> dict[str, Any]:
     record = json.loads(capture.record)
-    row = records.load(record["row"])
+    row = row_json.load(record["row"])
     if record["user_version"] != user_version:
         row.pop("embedding", None)  # The width of its floats goes with the version.
     return row

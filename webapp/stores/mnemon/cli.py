@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from webapp.domain import Store
 from webapp.errors import StoreError
-from webapp.model import Store
 from webapp.stores.mnemon.database import Schema
 
 TIMEOUT_SECONDS = 15.0

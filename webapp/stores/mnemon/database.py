@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from webapp.domain import Store
 from webapp.errors import StoreError
-from webapp.model import Store
 
 _BUSY_SECONDS = 3.0
 _COMMITS_PER_CHECKPOINT = 50
@@ -66,7 +66,7 @@ def read_schema(db: sqlite3.Connection, store: Store) -> Schema:
 
 
 @contextmanager
-def explained(store: Store) -> Iterator[None]:
+def naming_errors(store: Store) -> Iterator[None]:
     """Turns SQLite's errors into ones that name the store and the cause."""
     try:
         yield
@@ -83,11 +83,11 @@ def explained(store: Store) -> Iterator[None]:
 @contextmanager
 def connect(store: Store, mode: Literal["ro", "rw"]) -> Iterator[sqlite3.Connection]:
     """Neither mode creates a database."""
-    with explained(store):
+    with naming_errors(store):
         if not store.path.is_file():
             raise StoreError(f"{store.key}: there is no database at {store.path}.")
         uri = f"{store.path.as_uri()}?mode={mode}"
-        if _is_sealed(store):
+        if _is_read_only(store):
             if mode == "rw":
                 raise StoreError(f"{store.key}: {store.path} {_ADVICE['SQLITE_READONLY']}.")
             uri += "&immutable=1"
@@ -108,7 +108,7 @@ def plain_rows(db: sqlite3.Connection) -> Iterator[sqlite3.Cursor]:
         db.text_factory = lenient
 
 
-def _is_sealed(store: Store) -> bool:
+def _is_read_only(store: Store) -> bool:
     """Read-only, with no WAL, so the file is the whole store.
 
     Opened the usual way it would fail in a read-only folder, or leave read-only sidecars that stop the agent.
@@ -119,7 +119,7 @@ def _is_sealed(store: Store) -> bool:
     return not is_writable and not any(path.exists() for path in sidecars)
 
 
-class Syncing:
+class DeferredSync:
     """Makes commits durable after the write lock is given back, since waiting for the disk is most of one."""
 
     def __init__(self, db: sqlite3.Connection, store: Store) -> None:

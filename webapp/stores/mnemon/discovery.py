@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from webapp import files
-from webapp.model import Store, storable
+from webapp.domain import Store, storable
 from webapp.settings import Settings
 from webapp.stores.base import Discovery
 

@@ -4,7 +4,7 @@ import math
 import sqlite3
 from datetime import UTC, datetime
 
-from webapp.model import Decay, Memory
+from webapp.domain import Decay, Memory
 from webapp.stores.mnemon.database import Schema
 from webapp.stores.times import parse_time
 

@@ -9,8 +9,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from webapp.model import Edge, Mark, storable
-from webapp.stores.mnemon import records
+from webapp.domain import Edge, Mark, storable
+from webapp.stores.mnemon import row_json
 from webapp.stores.times import parse_time
 
 Row = Mapping[str, Any]
@@ -68,7 +68,7 @@ def metadata_for(mark: Mark, native: bool, existing: Row | None) -> str:
     """The mark's metadata, laid over that of the edge that already has its key."""
     metadata = _metadata(existing) if existing else {}
     if existing and not native and _UNDERNEATH not in metadata and (plain := without_mark(existing)):
-        metadata[_UNDERNEATH] = records.dump({"metadata": plain["metadata"]})
+        metadata[_UNDERNEATH] = row_json.dump({"metadata": plain["metadata"]})
     ours = {
         "gc_format": _FORMAT,
         "gc_by": mark.by,
@@ -91,7 +91,7 @@ def without_mark(row: Row) -> dict[str, Any] | None:
         return None
     metadata = _metadata(row)
     if _UNDERNEATH in metadata:
-        return {**row, **records.load(metadata[_UNDERNEATH])}
+        return {**row, **row_json.load(metadata[_UNDERNEATH])}
     rest = {key: value for key, value in metadata.items() if key != "superseded" and key[:3] != "gc_"}
     # The plugin's own edges weigh 1.0. Another weight means that it wrote over an ordinary edge.
     if set(rest) <= {"reason"} and row["weight"] == 1.0:
@@ -112,8 +112,8 @@ def to_edge(row: Row) -> Edge:
 
 
 def to_row(edge: Edge) -> dict[str, Any]:
-    return {**records.load(edge.data), "source_id": edge.source, "target_id": edge.target}
+    return {**row_json.load(edge.data), "source_id": edge.source, "target_id": edge.target}
 
 
 def _edge_data(row: Row) -> str:
-    return records.dump({key: value for key, value in row.items() if key not in ("source_id", "target_id")})
+    return row_json.dump({key: value for key, value in row.items() if key not in ("source_id", "target_id")})

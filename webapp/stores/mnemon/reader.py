@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webapp import files
-from webapp.model import Mark, Memory, Store
+from webapp.domain import Mark, Memory, Store
 from webapp.stores.base import Snapshot
 from webapp.stores.mnemon import insights, marks
 from webapp.stores.mnemon.cli import store_flags

@@ -10,7 +10,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from webapp.model import Mark, Memory
+from webapp.domain import Mark, Memory
 from webapp.stores.mnemon import insights, marks
 from webapp.stores.mnemon.captures import Rows
 from webapp.stores.mnemon.database import Schema, plain_rows

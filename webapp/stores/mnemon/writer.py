@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from webapp.domain import Capture, Edge, Mark, Memory, Returning, Store
 from webapp.errors import StoreError
-from webapp.model import Capture, Edge, Mark, Memory, Returning, Store
 from webapp.settings import Settings
-from webapp.stores.base import MOST_AT_ONCE, Check, Stale
+from webapp.stores.base import MOST_AT_ONCE, Check, StoreChanged
 from webapp.stores.mnemon import captures, insights, marks
 from webapp.stores.mnemon.cli import MnemonCli
-from webapp.stores.mnemon.database import Syncing, connect, explained, read_schema
+from webapp.stores.mnemon.database import DeferredSync, connect, naming_errors, read_schema
 from webapp.stores.mnemon.tables import Tables
 
 
@@ -23,7 +23,7 @@ from webapp.stores.mnemon.tables import Tables
 def open_writer(store: Store, settings: Settings) -> Iterator["MnemonWriter"]:
     with connect(store, "rw") as db:
         cli = MnemonCli(settings.cli) if settings.cli else None
-        tables, syncing = Tables(db, read_schema(db, store)), Syncing(db, store)
+        tables, syncing = Tables(db, read_schema(db, store)), DeferredSync(db, store)
         try:
             yield MnemonWriter(store, tables, syncing, cli)
         finally:
@@ -31,7 +31,7 @@ def open_writer(store: Store, settings: Settings) -> Iterator["MnemonWriter"]:
 
 
 class MnemonWriter:
-    def __init__(self, store: Store, tables: Tables, syncing: Syncing, cli: MnemonCli | None) -> None:
+    def __init__(self, store: Store, tables: Tables, syncing: DeferredSync, cli: MnemonCli | None) -> None:
         self._store = store
         self._tables = tables
         self._syncing = syncing
@@ -45,11 +45,11 @@ class MnemonWriter:
         return 1 if self._cli else MOST_AT_ONCE
 
     def memory(self, memory_id: str) -> Memory | None:
-        with explained(self._store):
+        with naming_errors(self._store):
             return self._tables.memory(memory_id)
 
     def marks_on(self, old_id: str) -> Sequence[Mark]:
-        with explained(self._store):
+        with naming_errors(self._store):
             return self._tables.marks_on(old_id)
 
     def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
@@ -87,7 +87,7 @@ class MnemonWriter:
         def verified() -> captures.Rows:
             check(self)
             if (rows := self._tables.rows(ids)) != self._captured:
-                raise Stale
+                raise StoreChanged
             return rows
 
         cli = self._usable_cli(*ids)
@@ -118,7 +118,7 @@ class MnemonWriter:
         with self._writing(undo=True):
             for row in rows:
                 if not self._is_free_for(row):
-                    raise Stale
+                    raise StoreChanged
                 self._tables.revive(row)
                 # A `forget` that stopped halfway leaves edges behind, the memory's own mark among them.
                 self._tables.remove_marks(row["id"], None)
@@ -148,7 +148,7 @@ class MnemonWriter:
         return captures.saved_row(capture, self._tables.schema.user_version)
 
     def _is_free_for(self, row: dict[str, Any]) -> bool:
-        with explained(self._store):
+        with naming_errors(self._store):
             holder = self._tables.insight(row["id"])
         return holder is None or holder["content"] == row["content"]
 
@@ -160,7 +160,7 @@ class MnemonWriter:
 
     def _suits_cli(self, mark: Mark) -> bool:
         """`link` replaces an edge whole and takes only strings, so it cannot keep an existing one."""
-        with explained(self._store):
+        with naming_errors(self._store):
             return self._tables.edge(marks.key_of(mark, native=True)) is None
 
     @contextmanager
@@ -174,13 +174,13 @@ class MnemonWriter:
                     "it by SQL. Set cliPath to a Mnemon that matches it, or upgrade Mnemon GC."
                 )
             yield
-        with explained(self._store):
+        with naming_errors(self._store):
             self._syncing.after_commit()
 
     @contextmanager
     def _transaction(self, mode: str) -> Iterator[None]:
         db = self._tables.db
-        with explained(self._store):
+        with naming_errors(self._store):
             # The CLI would create a missing store, and SQL would write to a file that nobody reads.
             now = self._store.path.stat()
             if (now.st_dev, now.st_ino) != (self._file.st_dev, self._file.st_ino):

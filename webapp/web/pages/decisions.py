@@ -3,30 +3,31 @@
 from flask import Blueprint, Response, request, url_for
 
 from webapp.errors import Refused
-from webapp.governance import decide, experts, review
-from webapp.governance import protect as protection
-from webapp.governance.decide import Pair
-from webapp.governance.outcome import Outcome
-from webapp.governance.standing import Target
-from webapp.web.dashboard import surveyed, workspace
+from webapp.governance.actions import decide
+from webapp.governance.actions import protect as protection
+from webapp.governance.actions.move_to_expert import move_to_expert
+from webapp.governance.actions.outcome import Outcome
+from webapp.governance.queries import review
+from webapp.governance.store_state import Pair, StoredMemory
+from webapp.web.dashboard import current_stores, workspace
 from webapp.web.replies import Undo, notice, reference, references, report
 
 blueprint = Blueprint("decisions", __name__)
 
 
 def _findings() -> list[Pair]:
-    return review.pairs_for(surveyed(), request.form.getlist("finding"))
+    return review.pairs_for(current_stores(), request.form.getlist("finding"))
 
 
-def _targets() -> list[Target]:
-    return [surveyed().target(store, memory_id) for store, memory_id in references("memory", 2)]
+def _targets() -> list[StoredMemory]:
+    return [current_stores().target(store, memory_id) for store, memory_id in references("memory", 2)]
 
 
 def _pairs() -> list[Pair]:
     pairs = []
     for store, old_id, new_id, texts in references("pair", 4):
-        old, new = surveyed().target(store, old_id), surveyed().target(store, new_id)
-        pair = Pair(old.standing, old.memory, new.memory, request.form.get("reason", ""))
+        old, new = current_stores().target(store, old_id), current_stores().target(store, new_id)
+        pair = Pair(old.state, old.memory, new.memory, request.form.get("reason", ""))
         if pair.texts != texts:
             raise Refused("One of the two memories has changed since this page was shown.")
         pairs.append(pair)
@@ -35,7 +36,7 @@ def _pairs() -> list[Pair]:
 
 def _undo(endpoint: str, pairs: list[Pair], outcome: Outcome) -> Undo:
     done = set(outcome.done)
-    values = [reference(p.standing.store.uid, p.old.id, p.new.id, p.texts) for p in pairs if p.old.id in done]
+    values = [reference(p.state.store.uid, p.old.id, p.new.id, p.texts) for p in pairs if p.old.id in done]
     return Undo(url_for(endpoint), "pair", values)
 
 
@@ -96,7 +97,7 @@ def unprotect() -> Response:
 @blueprint.post("/unprotect/lapsed")
 def clear_lapsed() -> Response:
     shown = references("memory", 2)
-    lapsed = [t for t in protection.lapsed(surveyed()) if [t.store.uid, t.memory.id] in shown]
+    lapsed = [t for t in protection.lapsed(current_stores()) if [t.store.uid, t.memory.id] in shown]
     return report(
         protection.protect(workspace(), lapsed, protected=False), "Cleared the lapsed protection of {}."
     )
@@ -105,7 +106,7 @@ def clear_lapsed() -> Response:
 @blueprint.post("/moves/<any(follow, separate):answer>")
 def answer_move(answer: str) -> Response:
     shown = references("move", 2)
-    asked = [move for move in surveyed().moves if [move.origin, move.store.uid] in shown]
+    asked = [move for move in current_stores().moves if [move.origin, move.store.uid] in shown]
     if not asked:
         raise Refused("That question has already been answered.")
     decide.answer_moves(workspace(), asked, has_moved=answer == "follow")
@@ -123,5 +124,7 @@ def move() -> Response:
     back = url_for(".move", expert=targets[0].memory.expert if targets else None)
     said = f"Moved {{}} to {expert}. The router has learned from it."
     return report(
-        experts.move(workspace(), targets, expert), said, Undo(back, "memory", request.form.getlist("memory"))
+        move_to_expert(workspace(), targets, expert),
+        said,
+        Undo(back, "memory", request.form.getlist("memory")),
     )

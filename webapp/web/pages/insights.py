@@ -3,23 +3,23 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from webapp.domain import EXPERTS, Store
 from webapp.errors import InvalidSettings
-from webapp.governance import experts, fading
-from webapp.governance.standing import Standing
-from webapp.model import EXPERTS, Store
+from webapp.governance.queries import experts, forecast
+from webapp.governance.store_state import StoreState
 from webapp.web import decay_charts
 from webapp.web.charts import Chart, Series
-from webapp.web.dashboard import surveyed, workspace
+from webapp.web.dashboard import current_stores, workspace
 from webapp.web.paging import Page
 
 blueprint = Blueprint("insights", __name__, url_prefix="/insights")
 _CURVES = 12
 
 
-def _chosen() -> Standing | None:
+def _chosen() -> StoreState | None:
     """The store asked for, or else the largest that has decay."""
     return max(
-        surveyed().standings,
+        current_stores().states,
         key=lambda s: (
             s.store.key == request.args.get("store"),
             s.snapshot.has_decay,
@@ -31,28 +31,28 @@ def _chosen() -> Standing | None:
 
 def _routed_store() -> Store | None:
     """The store asked for, or else the first that has experts of its own."""
-    stores = [standing.store for standing in surveyed().standings if standing.has_experts]
+    stores = [state.store for state in current_stores().states if state.has_experts]
     return max(stores, key=lambda store: store.key == request.args.get("store"), default=None)
 
 
 @blueprint.get("")
 def page() -> str:
-    standing, charts = _chosen(), {}
-    if standing and (memories := fading.sample(standing, _CURVES)):
-        curves, sampled = decay_charts.curves(standing, memories)
+    state, charts = _chosen(), {}
+    if state and (memories := forecast.sample(state, _CURVES)):
+        curves, sampled = decay_charts.curves(state, memories)
         charts = {
             "curves": curves,
             "sampled": sampled,
-            "spread": decay_charts.spread(standing),
-            "forecast": decay_charts.forecast(standing),
+            "spread": decay_charts.spread(state),
+            "forecast": decay_charts.forecast_chart(state),
         }
-    return render_template("decay.html", standing=standing, standings=surveyed().standings, **charts)
+    return render_template("decay.html", state=state, states=current_stores().states, **charts)
 
 
 @blueprint.get("/experts")
 def expert_sizes() -> str:
-    standings = surveyed().standings
-    shown = [standing for standing in standings if request.args.get("store", "") in ("", standing.store.key)]
+    states = current_stores().states
+    shown = [state for state in states if request.args.get("store", "") in ("", state.store.key)]
     history = experts.growth(workspace(), shown)
     growth = Chart(
         "Memories per expert, over reports",
@@ -64,8 +64,8 @@ def expert_sizes() -> str:
     paging, routed = Page(len(shown), 12), _routed_store()
     return render_template(
         "experts.html",
-        standings=standings,
-        shown=paging.of(sorted(shown, key=lambda standing: not standing.has_experts)),
+        states=states,
+        shown=paging.of(sorted(shown, key=lambda state: not state.has_experts)),
         paging=paging,
         growth=growth,
         router=experts.engine(workspace(), routed).router_state(),
@@ -77,7 +77,7 @@ def expert_sizes() -> str:
 def try_query() -> str:
     query = request.form.get("query", "").strip()
     engine = experts.engine(workspace(), _routed_store())
-    return render_template("parts/route.html", routed=query and engine.preview(query))
+    return render_template("parts/route.html", routed=query and engine.search(query))
 
 
 @blueprint.post("/preview")
@@ -89,5 +89,5 @@ def preview_settings() -> ResponseReturnValue:
     except InvalidSettings:
         return "", 204  # The field says what is wrong, and the last good curve stays.
     return render_template(
-        "parts/preview_chart.html", spec=decay_charts.preview(surveyed().standings, settings)
+        "parts/preview_chart.html", spec=decay_charts.preview(current_stores().states, settings)
     )

@@ -3,11 +3,10 @@
 from flask import Blueprint, render_template, request
 
 from webapp.errors import Refused
-from webapp.governance import browse
-from webapp.governance.decide import Pair
-from webapp.governance.standing import Target
+from webapp.governance.queries import search
+from webapp.governance.store_state import Pair, StoredMemory
 from webapp.web import decay_charts
-from webapp.web.dashboard import surveyed, workspace
+from webapp.web.dashboard import current_stores, workspace
 from webapp.web.paging import Page
 
 blueprint = Blueprint("memories", __name__, url_prefix="/memories")
@@ -17,23 +16,23 @@ _CANDIDATES = 6
 @blueprint.get("")
 def page() -> str:
     query, store, only, order = (request.args.get(name, "") for name in ("q", "store", "only", "order"))
-    found = browse.search(surveyed(), query, store, only, order, request.args.get("expert", ""))
+    found = search.search(current_stores(), query, store, only, order, request.args.get("expert", ""))
     paging = Page(len(found), 50)
     return render_template(
         "memories.html",
         rows=found.slice(paging.offset, paging.offset + paging.size),
         paging=paging,
-        standings=surveyed().standings,
-        filters=browse.FILTERS,
-        orders=browse.ORDERS,
+        states=current_stores().states,
+        filters=search.FILTERS,
+        orders=search.ORDERS,
     )
 
 
-def _target() -> Target:
-    for standing in surveyed().standings:
-        if standing.store.key == request.args["store"]:
-            if memory := standing.snapshot.memory(request.args["id"]):
-                return Target(standing, memory)
+def _target() -> StoredMemory:
+    for state in current_stores().states:
+        if state.store.key == request.args["store"]:
+            if memory := state.snapshot.memory(request.args["id"]):
+                return StoredMemory(state, memory)
             raise Refused("This memory is no longer in its store. If you purged it, it is in Trash.")
     raise Refused(f"There is no readable store “{request.args['store']}”.")
 
@@ -41,19 +40,19 @@ def _target() -> Target:
 @blueprint.get("/detail")
 def detail() -> str:
     target, query = _target(), request.args.get("q", "")
-    standing, memory = target.standing, target.memory
+    state, memory = target.state, target.memory
     others = []
     if query.strip():
-        others = browse.search(surveyed(), query, standing.store.key, order="newest").slice(0, 100)
+        others = search.search(current_stores(), query, state.store.key, order="newest").slice(0, 100)
     return render_template(
         "memory.html",
-        standing=standing,
+        state=state,
         memory=memory,
-        curve=memory.decay and decay_charts.curves(standing, [memory])[0],
-        supersedes=[mark for mark in standing.marks.values() if mark.new == memory.id],
-        history=workspace().log.about(standing.store.uid, memory.id),
+        curve=memory.decay and decay_charts.curves(state, [memory])[0],
+        supersedes=[mark for mark in state.marks.values() if mark.new == memory.id],
+        history=workspace().log.about(state.store.uid, memory.id),
         candidates=[
-            Pair(standing, memory, other.memory)
+            Pair(state, memory, other.memory)
             for other in others
             if other.memory != memory and other.memory.peer == memory.peer
         ][:_CANDIDATES],

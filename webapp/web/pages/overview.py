@@ -5,29 +5,31 @@ from flask.typing import ResponseReturnValue
 from htmx_flask import make_response
 
 from webapp import demo
-from webapp.governance import experts, protect, review, schedule, trash
+from webapp.governance.actions import protect
+from webapp.governance.inspection import schedule
+from webapp.governance.queries import experts, review, trash
 from webapp.web import decay_charts, replies
-from webapp.web.dashboard import dashboard, surveyed, workspace
+from webapp.web.dashboard import current_stores, dashboard, workspace
 
 blueprint = Blueprint("overview", __name__)
 
 
 @blueprint.get("/")
 def page() -> str:
-    space, survey = workspace(), surveyed()
+    space, all_stores = workspace(), current_stores()
     return render_template(
         "overview.html",
-        survey=survey,
-        cards=review.cards(survey),
-        marked=sum(len(standing.marks) for standing in survey.standings),
+        all_stores=all_stores,
+        cards=review.cards(all_stores),
+        marked=sum(len(state.marks) for state in all_stores.states),
         in_trash=trash.count(space),
-        orphans=[entry for standing in survey.standings for entry in trash.orphans(space, standing)],
+        orphans=[entry for state in all_stores.states for entry in trash.orphans(space, state)],
         last=space.reports.last_ended(space.scope()),
         next_due=schedule.next_due(space),
-        forecast=decay_charts.small_forecast(survey.standings),
-        expert_sizes=experts.sizes(survey.standings),
-        returned=[entry for standing in survey.standings for entry in trash.returned(space, standing)],
-        lapsed=protect.lapsed(survey),
+        forecast=decay_charts.small_forecast(all_stores.states),
+        expert_sizes=experts.sizes(all_stores.states),
+        returned=[entry for state in all_stores.states for entry in trash.returned(space, state)],
+        lapsed=protect.lapsed(all_stores),
         settings=space.settings(),
     )
 
@@ -58,7 +60,7 @@ def progress() -> ResponseReturnValue:
 @blueprint.post("/models")
 def fetch_models() -> ResponseReturnValue:
     last = workspace().reports.last_ended(workspace().scope())
-    dashboard().inspector.fetch(last.lacking if last else [])
+    dashboard().inspector.fetch(last.missing_models if last else [])
     return _started("Fetching the models. The stores are inspected again when they are here.")
 
 

@@ -4,8 +4,8 @@ from itertools import count
 
 from flask import Blueprint, Response, render_template, url_for
 
-from webapp.governance import purge
-from webapp.web.dashboard import dashboard, surveyed, workspace
+from webapp.governance.actions import purge
+from webapp.web.dashboard import current_stores, dashboard, workspace
 from webapp.web.replies import Undo, references, report
 
 blueprint = Blueprint("purge", __name__, url_prefix="/purge")
@@ -13,9 +13,11 @@ blueprint = Blueprint("purge", __name__, url_prefix="/purge")
 
 @blueprint.get("")
 def confirmation() -> str:
-    named = [surveyed().target(store, memory_id) for store, memory_id in references("memory", 2)]
+    named = [current_stores().target(store, memory_id) for store, memory_id in references("memory", 2)]
     return render_template(
-        "parts/purge.html", plan=purge.plan(surveyed(), named or None), problems=surveyed().problems
+        "parts/purge.html",
+        plan=purge.plan(current_stores(), named or None),
+        problems=current_stores().problems,
     )
 
 

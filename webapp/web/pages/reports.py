@@ -2,10 +2,10 @@
 
 from flask import Blueprint, Response, abort, render_template, request
 
-from webapp import phrases
+from webapp import display
 from webapp.errors import SettingsError
-from webapp.governance import reporting
 from webapp.governance.inspect import Report
+from webapp.governance.queries import reports
 from webapp.web.charts import Chart, Series
 from webapp.web.dashboard import workspace
 from webapp.web.paging import Page
@@ -29,7 +29,7 @@ def page() -> str:
 
 def _trend() -> Chart | None:
     try:
-        points = sorted(reporting.trend(workspace()), key=lambda point: point.at)
+        points = sorted(reports.trend(workspace()), key=lambda point: point.at)
     except SettingsError:  # The history must stay readable: it tells of this very failure.
         return None
     if len(points) < 2:
@@ -44,7 +44,7 @@ def _trend() -> Chart | None:
         ],
         x_label="Report",
         x_kind="date" if (points[-1].at - points[0].at).days >= 3 else "time",
-        x_names=[f"Report {point.report}, {phrases.minute(point.at)}" for point in points],
+        x_names=[f"Report {point.report}, {display.minute(point.at)}" for point in points],
     )
 
 
@@ -58,9 +58,7 @@ def detail(number: int) -> str:
     shown = request.args.get("show", "")
     if shown not in report.totals:
         shown = next((status for status, total in report.totals.items() if total), "new")
-    findings = [
-        (store, f) for store, f in reporting.listed_in_clear(workspace(), report) if f.status == shown
-    ]
+    findings = [(store, f) for store, f in reports.listed_in_clear(workspace(), report) if f.status == shown]
     paging = Page(len(findings), 25)
     return render_template(
         "report.html",
@@ -68,17 +66,17 @@ def detail(number: int) -> str:
         shown=shown,
         findings=paging.of(findings),
         paging=paging,
-        formats=reporting.FORMATS.values(),
-        wording=reporting.wording,
+        formats=reports.FORMATS.values(),
+        report_text=reports.report_text,
     )
 
 
 @blueprint.get("/<int:number>.<suffix>")
 def download(number: int, suffix: str) -> Response:
     report = _report(number)
-    names = {format_.suffix: name for name, format_ in reporting.FORMATS.items()}
+    names = {format_.suffix: name for name, format_ in reports.FORMATS.items()}
     name = names.get(suffix) or abort(404, f"A report comes as {', '.join(names)}.")
-    format_ = reporting.FORMATS[name]
-    response = Response(reporting.export(workspace(), report, name), mimetype=format_.media_type)
+    format_ = reports.FORMATS[name]
+    response = Response(reports.export(workspace(), report, name), mimetype=format_.media_type)
     response.headers.set("Content-Disposition", "attachment", filename=format_.file_name(report))
     return response

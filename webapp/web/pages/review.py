@@ -4,47 +4,47 @@ from dataclasses import replace
 
 from flask import Blueprint, render_template, request
 
-from webapp.governance import review
-from webapp.web.dashboard import surveyed, workspace
+from webapp.governance.queries import review
+from webapp.web.dashboard import current_stores, workspace
 from webapp.web.paging import Page
 
 blueprint = Blueprint("review", __name__, url_prefix="/review")
 
 
 def _render(template: str, **context: object) -> str:
-    standings = surveyed().standings
+    states = current_stores().states
     return render_template(
         template,
-        standings=standings,
-        marked_count=sum(len(standing.marks) for standing in standings),
+        states=states,
+        marked_count=sum(len(state.marks) for state in states),
         **context,
     )
 
 
 @blueprint.get("")
 def page() -> str:
-    survey, store = surveyed(), request.args.get("store", "")
-    shown = [standing for standing in survey.standings if store in ("", standing.store.key)]
-    cards = review.cards(replace(survey, standings=shown))
+    all_stores, store = current_stores(), request.args.get("store", "")
+    shown = [state for state in all_stores.states if store in ("", state.store.key)]
+    cards = review.cards(replace(all_stores, states=shown))
     paging = Page(len(cards), 25)
     return _render(
         "review.html",
         cards=paging.of(cards),
         paging=paging,
-        left_off=sum(standing.left_off for standing in shown),
+        left_off=sum(state.left_off for state in shown),
         last=workspace().reports.last_ended(workspace().scope()),
     )
 
 
 @blueprint.get("/marked")
 def marked() -> str:
-    rows = review.marked(surveyed())
+    rows = review.marked(current_stores())
     paging = Page(len(rows), 25)
     return _render("marked.html", rows=paging.of(rows), paging=paging)
 
 
 @blueprint.get("/kept")
 def kept() -> str:
-    pairs = review.kept(workspace(), surveyed())
+    pairs = review.kept(workspace(), current_stores())
     paging = Page(len(pairs), 25)
     return _render("kept.html", pairs=paging.of(pairs), paging=paging)

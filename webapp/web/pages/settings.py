@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from htmx_flask import request as htmx_request
 
 from webapp.errors import InvalidSettings, Problem, SettingsError
-from webapp.governance import configure
+from webapp.governance import settings as configure
 from webapp.settings import FIELDS, defaults
 from webapp.web.dashboard import workspace
 

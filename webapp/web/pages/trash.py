@@ -2,21 +2,22 @@
 
 from flask import Blueprint, Response, render_template, request
 
-from webapp.governance import erase, restore, trash
+from webapp.governance.actions import erase, restore
+from webapp.governance.queries import trash
 from webapp.web import replies
-from webapp.web.dashboard import surveyed, workspace
+from webapp.web.dashboard import current_stores, workspace
 from webapp.web.paging import Page
 
 blueprint = Blueprint("trash", __name__, url_prefix="/trash")
 
 
 def _orphans() -> set[int]:
-    return {entry.id for standing in surveyed().standings for entry in trash.orphans(workspace(), standing)}
+    return {entry.id for state in current_stores().states for entry in trash.orphans(workspace(), state)}
 
 
 @blueprint.app_template_global()
 def is_gone_again(entry: trash.Entry) -> bool:
-    views = (standing.snapshot for standing in surveyed().standings if standing.store.uid == entry.store)
+    views = (state.snapshot for state in current_stores().states if state.store.uid == entry.store)
     return any(trash.is_gone_again(workspace(), view, entry) for view in views)
 
 
@@ -46,7 +47,9 @@ def batch_page(batch: str) -> str:
 def log() -> str:
     paging = Page(workspace().log.count(), 50)
     events = workspace().log.latest(paging.size, paging.offset)
-    return render_template("log.html", rows=trash.with_texts(workspace(), surveyed(), events), paging=paging)
+    return render_template(
+        "log.html", rows=trash.with_texts(workspace(), current_stores(), events), paging=paging
+    )
 
 
 @blueprint.post("/restore")

@@ -1,0 +1,51 @@
+"""What an action on several memories did. One refusal never stops the rest."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from webapp.domain import Mark, Refusal
+from webapp.errors import Problem
+
+
+@dataclass
+class Outcome:
+    done: list[str] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    batch: str | None = None
+    notes: list[str] = field(default_factory=list)
+    """What else the person should know of what was done."""
+    unmarked: list[Mark] = field(default_factory=list)
+    """The marks that a restore removed."""
+    is_interrupted: bool = False
+
+    @contextmanager
+    def attempt(self, memory_id: str) -> Iterator[None]:
+        """Records a problem in the block as a refusal of this memory."""
+        try:
+            yield
+        except Problem as problem:
+            self.refused.append(Refusal(memory_id, str(problem)))
+
+    @contextmanager
+    def until_interrupted(self) -> Iterator[None]:
+        """Ctrl-C ends the block, and the person still hears what was done."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.is_interrupted = True
+
+    def refuse(self, memory_ids: Iterable[str], reason: object) -> None:
+        self.refused += [Refusal(memory_id, str(reason)) for memory_id in memory_ids]
+
+    def add(self, later: "Outcome") -> None:
+        self.done += later.done
+        self.refused += later.refused
+        self.notes += later.notes
+        self.unmarked += later.unmarked
+
+    def besides(self, earlier: "Outcome") -> "Outcome":
+        whole = Outcome(batch=self.batch, is_interrupted=self.is_interrupted)
+        whole.add(earlier)
+        whole.add(self)
+        return whole

@@ -1,0 +1,155 @@
+"""The write of a purge: a group of memories is checked, journalled, checked again and removed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import takewhile
+
+from webapp.decay.credentials import mask
+from webapp.domain import Capture, Mark, Store, StoreView, digest, dismissal_key
+from webapp.errors import Refused, StoreError
+from webapp.governance import rules
+from webapp.governance.actions.outcome import Outcome
+from webapp.governance.workspace import Workspace
+from webapp.state.journal import Entry, Removal
+from webapp.stores.base import StoreChanged, Writer
+
+_LOST_ON_THE_WAY = "whatever it shares with its first successor, which was only partly superseded."
+
+
+class _ReadOnce:
+    """The rules ask about each memory many times, and some of that is under the store's lock."""
+
+    def __init__(self, view: StoreView) -> None:
+        self.memory, self.marks_on = cache(view.memory), cache(view.marks_on)
+
+
+class Removals:
+    """One store's share of a purge. `seals` has what was confirmed, by id."""
+
+    def __init__(
+        self, workspace: Workspace, store: Store, batch: str, shown_digests: Mapping[str, str]
+    ) -> None:
+        self._workspace, self._store, self._batch, self._shown_digests = (
+            workspace,
+            store,
+            batch,
+            shown_digests,
+        )
+
+    def run(self, writer: Writer, memory_ids: Sequence[str]) -> Outcome:
+        workspace, outcome, view = self._workspace, Outcome(), _ReadOnce(writer)
+        findings = workspace.findings.current(self._store.uid, view, only=memory_ids)
+        purge_rules = rules.PurgeRules(view, workspace.decisions.protected(self._store.uid), findings)
+        items = {}
+        for memory_id in memory_ids:
+            with outcome.attempt(memory_id):
+                items[memory_id] = self._assess(purge_rules, memory_id)
+        if not items:
+            return outcome
+        captures = writer.capture(list(items))
+        forwarded = _forwarded(writer, purge_rules, items, captures)
+        removals = [self._removal(view, items[c.id], c, forwarded[c.id]) for c in captures]
+
+        def check(locked: StoreView) -> None:
+            again = replace(purge_rules, view=_ReadOnce(locked))
+            for memory_id in items:
+                self._assess(again, memory_id)
+
+        entries = workspace.journal.begin_purge(self._batch, workspace.now(), workspace.via, removals)
+        try:
+            writer.purge(captures, [mark for marks in forwarded.values() for mark in marks], check)
+        except (StoreChanged, Refused):
+            workspace.journal.cancel_purge(entries)
+            _withdraw(writer, [mark for marks in forwarded.values() for mark in marks])
+            raise
+        except StoreError as error:
+            entries = self._salvage(writer, entries, captures, forwarded)
+            if not entries:
+                raise
+            gone = {entry.memory_id for entry in entries}
+            outcome.refuse((memory_id for memory_id in items if memory_id not in gone), error)
+        workspace.journal.finish_purge(entries)
+        outcome.done += [entry.memory_id for entry in entries]
+        return outcome
+
+    def _assess(self, purge_rules: rules.PurgeRules, memory_id: str) -> rules.Purgeable:
+        item = purge_rules.assess(memory_id, self._shown_digests)
+        if item.shown_digest != self._shown_digests[memory_id]:
+            raise Refused("It, its mark or its successor has changed since the confirmation was shown.")
+        return item
+
+    def _removal(
+        self, view: StoreView, item: rules.Purgeable, capture: Capture, forwarded: Sequence[Mark]
+    ) -> Removal:
+        kept_pairs = (item.successor, rules.live(view, item.mark.new))
+        return Removal(
+            store=self._store,
+            capture=capture,
+            successor=item.successor,
+            dismissals={dismissal_key(item.memory.text, later.text): later.id for later in kept_pairs},
+            forwarded=[(mark.old, mark.new) for mark in forwarded],
+        )
+
+    def _salvage(
+        self,
+        writer: Writer,
+        entries: Sequence[Entry],
+        captures: Sequence[Capture],
+        forwarded: Mapping[str, Sequence[Mark]],
+    ) -> list[Entry]:
+        """The CLI, or a store of several files, can fail halfway. Returns the entries of what has gone."""
+        stayed = [capture for capture in captures if writer.memory(capture.id)]
+        for capture in stayed:
+            _withdraw(writer, forwarded[capture.id])
+            for mark in _marks_in(writer, capture):
+                if rules.holds(writer, mark) and all(m.new != mark.new for m in writer.marks_on(mark.old)):
+                    writer.mark(mark, lambda view: None)
+        ids = {capture.id for capture in stayed}
+        self._workspace.journal.cancel_purge([entry for entry in entries if entry.memory_id in ids])
+        return [entry for entry in entries if entry.memory_id not in ids]
+
+
+def _marks_in(writer: Writer, capture: Capture) -> Iterator[Mark]:
+    return filter(None, map(writer.mark_in, capture.edges))
+
+
+def _forwarded(
+    writer: Writer,
+    purge_rules: rules.PurgeRules,
+    items: Mapping[str, rules.Purgeable],
+    captures: Sequence[Capture],
+) -> dict[str, list[Mark]]:
+    """Purging B of A -> B -> C leaves A marked, now by C (rule 5). By the id of B."""
+    view = purge_rules.view
+    found: dict[str, list[Mark]] = {capture.id: [] for capture in captures}
+    made = set()
+    for capture in captures:
+        for mark in _marks_in(writer, capture):
+            if mark.old in items or not rules.holds(view, mark):
+                continue
+            way = [capture.id, *takewhile(items.__contains__, rules.successors(view, capture.id))]
+            successor = rules.live(view, items[way[-1]].mark.new)
+            taken = {mark.old, *(other.new for other in view.marks_on(mark.old))}
+            if successor.id in taken or (mark.old, successor.id) in made:
+                continue
+            made.add((mark.old, successor.id))
+            old = rules.live(view, mark.old)
+            is_partial = any(items[passed].loses for passed in way)
+            found[capture.id].append(
+                replace(
+                    mark,
+                    new=successor.id,
+                    reason="Its first successor was superseded in turn, and purged.",
+                    texts=digest(old.text, successor.text),
+                    loses=mask(purge_rules.loses(mark), old.text) or (_LOST_ON_THE_WAY if is_partial else ""),
+                )
+            )
+    return found
+
+
+def _withdraw(writer: Writer, forwarded: Sequence[Mark]) -> None:
+    """Some stores make these in steps of their own, so they can outlive a purge that failed."""
+    for mark in forwarded:
+        if any(made.new == mark.new for made in writer.marks_on(mark.old)):
+            writer.unmark(mark.old, mark.new)

@@ -1,0 +1,138 @@
+"""An inspection in a process of its own, at low priority.
+
+A thread would share the interpreter's lock with every page, and would keep the models' memory afterwards.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from webapp.governance import inspect
+from webapp.governance.inspect import Options, Progress
+from webapp.governance.inspection import schedule
+from webapp.governance.workspace import Busy, Workspace
+from webapp.settings import SettingsFile
+
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+@dataclass(frozen=True)
+class InspectionRequest:
+    only_if_due: bool = False
+    wait_seconds: float = -1
+    """For another inspection to end. Negative is for ever."""
+    outlives_us: bool = False
+
+
+class InspectionProcess:
+    def __init__(
+        self, workspace: Workspace, request: InspectionRequest, on_progress: Callable[[Progress], None]
+    ) -> None:
+        orders = {
+            "request": vars(request),
+            "via": workspace.via,
+            "state_dir": str(workspace.state_dir),
+            "settings": str(workspace.settings_file.path),
+            "data_dir": workspace.data_dir and str(workspace.data_dir),
+            "store_key": workspace.store_key,
+            "is_demo": workspace.is_demo,
+            "clock_ahead": (workspace.now() - datetime.now(UTC)).total_seconds(),
+        }
+        self.report: int | None = None
+        """Its number, once it is saved."""
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, json.dumps(orders)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if request.outlives_us else None,  # Or our caller would wait for it.
+            start_new_session=True,
+        )
+        self._listener = threading.Thread(target=self._listen, args=[on_progress], daemon=True)
+        self._listener.start()
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._listener.join(seconds)
+
+    @property
+    def failure(self) -> str:
+        """Why it ended without finishing its report, if it did."""
+        status = self._process.returncode
+        if not status:
+            return ""
+        return (
+            "The inspection was killed, perhaps for lack of memory."
+            if status < 0
+            else "The inspection crashed."
+        )
+
+    def _listen(self, on_progress: Callable[[Progress], None]) -> None:
+        with self._process as process:
+            for line in process.stdout or ():
+                with suppress(ValueError):  # A library may print too.
+                    match json.loads(line):
+                        case {"report": int(report)}:
+                            self.report = report
+                        case {"label": str(label), "fraction": fraction}:
+                            on_progress(Progress(label, fraction))
+            process.wait()
+
+
+def _say(**message: object) -> None:
+    with suppress(OSError):  # Whoever started us may have gone.
+        os.write(sys.stdout.fileno(), json.dumps(message).encode() + b"\n")
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def _main() -> None:
+    orders = json.loads(sys.argv[1])
+    request, ahead = InspectionRequest(**orders["request"]), timedelta(seconds=orders["clock_ahead"])
+    if not request.outlives_us:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(AttributeError, OSError):
+        os.nice(10)
+    workspace = Workspace(
+        via=orders["via"],
+        state_dir=Path(orders["state_dir"]),
+        settings_file=SettingsFile(Path(orders["settings"])),
+        data_dir=orders["data_dir"] and Path(orders["data_dir"]),
+        store_key=orders["store_key"],
+        is_demo=orders["is_demo"],
+        now=lambda: datetime.now(UTC) + ahead,
+    )
+    last_update = 0.0
+
+    def on_progress(progress: Progress) -> None:
+        nonlocal last_update
+        if time.monotonic() - last_update > _SECONDS_BETWEEN_UPDATES:
+            last_update = time.monotonic()
+            _say(label=progress.label, fraction=progress.fraction)
+
+    options = Options(on_progress=on_progress, on_fetch=lambda *step: on_progress(Progress(*step)))
+    try:
+        if request.only_if_due:
+            report = schedule.run_if_due(workspace, options)
+        else:
+            report = inspect.inspect(workspace, options, request.wait_seconds)
+    except Busy:
+        return
+    except inspect.Crashed as crashed:
+        traceback.print_exc()
+        report = crashed.report
+    _say(report=report and report.id)
+
+
+if __name__ == "__main__":
+    _main()

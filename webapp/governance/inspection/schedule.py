@@ -1,0 +1,60 @@
+"""When the next scheduled inspection is due. It reports and does nothing else (rule 2)."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from webapp.errors import SettingsError
+from webapp.governance import inspect
+from webapp.governance.inspect import Options, Progress
+from webapp.governance.inspection import delivery
+from webapp.governance.workspace import Busy, Workspace
+from webapp.settings import defaults
+from webapp.state.report import Report
+
+VIA = "schedule"
+
+
+def next_due(workspace: Workspace, interval: timedelta | None = None) -> datetime:
+    """Worked out from the last scheduled report, so restarts, sleep and a new interval need no care."""
+    now = workspace.now()
+    last = workspace.reports.last_ended(inspect.scope_of(workspace), VIA)
+    # A last run in the future means that the clock was set back.
+    if last is None or last.started_at > now:
+        return now
+    try:
+        return last.started_at + (interval or workspace.settings().interval)
+    except SettingsError:
+        return last.started_at + defaults().interval
+
+
+def is_due(workspace: Workspace) -> bool:
+    return next_due(workspace) <= workspace.now()
+
+
+def run_if_due(workspace: Workspace, options: Options) -> Report | None:
+    with suppress(Busy), workspace.lock(inspect.LOCK, wait_seconds=0):
+        # Asked under the lock: another server may have just done this run.
+        if is_due(workspace):
+            return _run(workspace, replace(options, via=VIA))
+    return None
+
+
+def record_failure(workspace: Workspace, cause: str) -> None:
+    """Fails the report of a process that died. Left as interrupted, it would be due again at once."""
+    with suppress(Busy), workspace.lock(inspect.LOCK, wait_seconds=0):
+        for report in workspace.reports.latest(1):
+            if report.status == "running":
+                failed = workspace.reports.finish(report.id, workspace.now(), "failed", [cause])
+                if report.via == VIA:
+                    delivery.deliver(workspace, failed)
+
+
+def _run(workspace: Workspace, options: Options) -> Report:
+    try:
+        report = inspect.inspect_under_lock(workspace, options)
+    except inspect.Crashed as crashed:
+        delivery.deliver(workspace, crashed.report)
+        raise
+    options.on_progress(Progress("Delivering the report", 1))
+    return delivery.deliver(workspace, report)

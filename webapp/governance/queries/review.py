@@ -1,0 +1,155 @@
+"""The review queue: open findings as cards, the marked list and the kept one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from webapp.domain import UNDATED, Finding, Mark, Memory, Verdict, digest, dismissal_key
+from webapp.errors import Refused
+from webapp.governance.store_state import AllStores, Pair, StoredMemory, StoreState
+from webapp.governance.workspace import Workspace
+
+
+def finding_key(state: StoreState, finding: Finding) -> str:
+    """Names a finding as it was shown, so that a click on a stale page matches nothing."""
+    return digest(state.store.uid, finding.old.id, finding.new.id, finding.texts)
+
+
+@dataclass(frozen=True)
+class Card:
+    """One finding, or a chain or set of copies that ends in one memory."""
+
+    state: StoreState
+    findings: Sequence[Finding]
+    """The one nearest the survivor comes last."""
+
+    @cached_property
+    def key(self) -> str:
+        return digest(*(finding_key(self.state, finding) for finding in self.findings))
+
+    @property
+    def is_copies(self) -> bool:
+        return len({text for f in self.findings for text in (f.old.text, f.new.text)}) == 1
+
+    @property
+    def score(self) -> float:
+        return min(finding.score for finding in self.findings)
+
+
+def cards(all_stores: AllStores) -> list[Card]:
+    """Conflicts last; else faded memories first, stale facts before copies, then the surest and oldest."""
+    found = [Card(state, group) for state in all_stores.states for group in _groups(state.listed_findings)]
+
+    def place(card: Card) -> tuple[bool, bool, bool, float, datetime]:
+        last = card.findings[-1]
+        is_conflict, is_copy = last.verdict is Verdict.CONFLICT, last.verdict is Verdict.DUPLICATE
+        sureness = round(min(card.score, 0.99), 2)
+        return (
+            is_conflict,
+            not card.state.is_faded(last.old),
+            is_copy,
+            -sureness,
+            last.old.created_at or UNDATED,
+        )
+
+    return sorted(found, key=place)
+
+
+def _groups(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
+    """Partial findings and conflicts stay alone: each needs its own look."""
+    leading_to = defaultdict(list)
+    for finding in findings:
+        if finding.verdict.suggested:
+            leading_to[finding.new.id].append(finding)
+        else:
+            yield [finding]
+    superseded = {finding.old.id for group in leading_to.values() for finding in group}
+    for survivor, nearest in leading_to.items():
+        if survivor not in superseded:
+            group = list(nearest)
+            for finding in group:  # Grows as it is walked.
+                group += leading_to.get(finding.old.id, [])
+            yield group[::-1]
+
+
+def find_pair(all_stores: AllStores, old_id: str, new_id: str | None, reason: str = "") -> Pair:
+    """With no `new_id`, the pair is the memory's mark or finding."""
+    with_both = [
+        s.store for s in all_stores.states if new_id and all(map(s.snapshot.memory, (old_id, new_id)))
+    ]
+    old = all_stores.find(old_id, with_both[0] if len(with_both) == 1 else None)
+    if new_id is not None:
+        return Pair(old.state, old.memory, all_stores.find(new_id, old.store).memory, reason)
+    if mark := old.state.marks.get(old.memory.id):
+        return Pair(old.state, old.memory, old.state.snapshot.memories[mark.new])
+    if finding := old.state.findings.get(old.memory.id):
+        return Pair.of(old.state, finding)
+    raise Refused("It has no finding or mark. Name the other memory too.")
+
+
+def suggested(all_stores: AllStores) -> list[Pair]:
+    return [Pair.of(s, f) for s in all_stores.states for f in s.open_findings.values() if f.verdict.suggested]
+
+
+def pairs_for(all_stores: AllStores, keys: Collection[str]) -> list[Pair]:
+    """The findings behind keys of cards or of single findings."""
+    if not keys:
+        raise Refused("Nothing is selected.")
+    known: dict[str, list[Pair]] = {}
+    for card in cards(all_stores):
+        known[card.key] = [Pair.of(card.state, finding) for finding in card.findings]
+        known |= {finding_key(card.state, f): [Pair.of(card.state, f)] for f in card.findings}
+    if not known.keys() >= set(keys):
+        raise Refused("A finding has changed or was already decided, so nothing was done. Look again.")
+    return [pair for key in dict.fromkeys(keys) for pair in known[key]]
+
+
+@dataclass(frozen=True)
+class Marked:
+    state: StoreState
+    mark: Mark
+
+    @property
+    def target(self) -> StoredMemory:
+        return StoredMemory(self.state, self.state.snapshot.memories[self.mark.old])
+
+    @property
+    def successor(self) -> Memory:
+        return self.state.snapshot.memories[self.mark.new]
+
+    @cached_property
+    def loses(self) -> str:
+        return self.state.purge_rules.loses(self.mark)
+
+    @cached_property
+    def refusal(self) -> str:
+        """Why a purge would refuse it even when named."""
+        try:
+            self.state.purge_rules.admit(self.mark.old, named=True)
+        except Refused as refused:
+            return str(refused)
+        return ""
+
+
+def marked(all_stores: AllStores) -> list[Marked]:
+    """Newest mark first."""
+    found = [Marked(state, mark) for state in all_stores.states for mark in state.marks.values()]
+    return sorted(found, key=lambda row: -row.mark.at.timestamp() if row.mark.at else 0)
+
+
+def kept(workspace: Workspace, all_stores: AllStores) -> list[Pair]:
+    """Dismissed pairs whose two memories are still there, and that have not been marked since."""
+    pairs = []
+    for state in all_stores.states:
+        for old_id, new_id in workspace.decisions.dismissed_pairs(state.store.uid):
+            old, new = state.snapshot.memory(old_id), state.snapshot.memory(new_id)
+            if (
+                old
+                and new
+                and old_id not in state.marks
+                and dismissal_key(old.text, new.text) in state.dismissed
+            ):
+                pairs.append(Pair(state, old, new))
+    return pairs

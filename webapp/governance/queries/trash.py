@@ -1,0 +1,163 @@
+"""What is in Trash."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from webapp import files
+from webapp.domain import StoreView, digest
+from webapp.errors import Refused
+from webapp.governance import archive
+from webapp.governance.store_state import AllStores, StoreState
+from webapp.governance.workspace import Workspace
+from webapp.state.journal import Entry as Entry
+from webapp.state.journal import State
+from webapp.state.log import Event
+
+
+@dataclass(frozen=True)
+class Batch:
+    id: str
+    entries: Sequence[Entry]
+
+    @property
+    def in_trash(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.in_trash]
+
+    @property
+    def has_text(self) -> bool:
+        return any(entry.text for entry in self.entries)
+
+    @property
+    def to_restore(self) -> list[Entry]:
+        """With nothing left in Trash it is all of them, so that each is refused with its reason."""
+        return self.in_trash or list(self.entries)
+
+
+def batch(workspace: Workspace, typed: str) -> Batch:
+    """A batch by its id, or by a prefix that fits only one."""
+    prefix = typed.strip()
+    archived = {found.id: found for found in forgotten(workspace)}
+    known_ids = (*workspace.journal.batch_ids(), *archived)
+    fitting = [known for known in known_ids if prefix and known.startswith(prefix)]
+    if len(fitting) != 1:
+        raise Refused(
+            f"“{typed}” fits {len(fitting)} batches." if fitting else f"There is no batch “{typed}”."
+        )
+    return archived.get(fitting[0]) or Batch(fitting[0], workspace.journal.batch(fitting[0]))
+
+
+def batches(workspace: Workspace, ids: Sequence[str]) -> list[Batch]:
+    return [Batch(batch_id, workspace.journal.batch(batch_id)) for batch_id in ids]
+
+
+def forgotten(workspace: Workspace) -> list[Batch]:
+    """What agents dropped by themselves: a batch for each turn, newest first."""
+    turns = defaultdict(list)
+    for entry in archive.entries(workspace):
+        turns[entry.batch].append(entry)
+    return sorted(
+        (Batch(*turn) for turn in turns.items()), key=lambda found: found.entries[0].at, reverse=True
+    )
+
+
+def count(workspace: Workspace) -> int:
+    return workspace.journal.count_in_trash() + len(archive.entries(workspace))
+
+
+def restorable(workspace: Workspace) -> list[Entry]:
+    """Purged, then forgotten; newest first."""
+    found = batches(workspace, workspace.journal.batch_ids()) + forgotten(workspace)
+    return [entry for each in found for entry in each.in_trash]
+
+
+def by_key(workspace: Workspace, key: str) -> Entry:
+    for entry in batch(workspace, key.partition("/")[0]).entries:
+        if entry.key == key:
+            return entry
+    raise Refused("It is no longer in Trash.")
+
+
+def find(workspace: Workspace, typed: str) -> Entry:
+    """The latest purge of a memory, by its id or a prefix that fits only one."""
+    prefix, discovery = typed.strip().lower(), workspace.discover()
+    purged, in_view = workspace.journal.with_id_from(prefix), {store.uid for store in discovery.stores}
+    # One from a store that is out of view is found too, so that its refusal can say why.
+    known = [entry for entry in purged if entry.store in in_view] + archive.entries(workspace)
+    known = [entry for entry in known if entry.memory_id.lower().startswith(prefix)] or purged
+    fitting = {
+        (entry.store, entry.memory_id): entry
+        for entry in sorted(known, key=lambda entry: (entry.in_trash, entry.at))
+        if prefix
+    }
+    found = [entry for entry in fitting.values() if entry.memory_id.lower() == prefix] or list(
+        fitting.values()
+    )
+    if not found:
+        raise Refused(" ".join([f"No memory in Trash has the id “{typed}”.", *discovery.errors]))
+    if len(found) > 1:
+        examples = ", ".join(f"{entry.memory_id} in {entry.store_key}" for entry in found[:3])
+        raise Refused(
+            f"“{typed}” fits {len(found)} memories in Trash ({examples}). Give more of the id, or --store."
+        )
+    return found[0]
+
+
+def _removed(workspace: Workspace, state: StoreState) -> list[Entry]:
+    journal, uid = workspace.journal, state.store.uid
+    return workspace.memo.get(
+        ("removed", uid), files.fingerprint(journal.file.path), lambda: journal.removed_from(uid)
+    )
+
+
+def orphans(workspace: Workspace, state: StoreState) -> list[Entry]:
+    """Purged memories whose successor has since vanished or changed, not by a purge of ours (rule 7)."""
+    removed = _removed(workspace, state)
+    purged_later = {(entry.memory_id, entry.text_digest): entry for entry in removed}
+    has_successor: dict[int, bool] = {}
+    for entry in reversed(removed):
+        successor = state.snapshot.memory(entry.successor_id)
+        onward = purged_later.get((entry.successor_id, entry.successor_text))
+        if successor and digest(successor.text) == entry.successor_text:
+            has_successor[entry.id] = True
+        else:
+            has_successor[entry.id] = bool(onward and has_successor.get(onward.id))
+    return [entry for entry in removed if entry.state is State.PURGED and not has_successor[entry.id]]
+
+
+def returned(workspace: Workspace, state: StoreState) -> list[Entry]:
+    """Purged memories that are live again, not by a restore of ours."""
+    latest = {entry.memory_id: entry for entry in _removed(workspace, state)}
+    return [
+        entry
+        for entry in latest.values()
+        if (memory := state.snapshot.memory(entry.memory_id))
+        and memory.text == entry.text
+        and workspace.journal.about(entry.store, entry.memory_id)[-1].state is State.PURGED
+    ]
+
+
+def is_gone_again(workspace: Workspace, view: StoreView, entry: Entry) -> bool:
+    """Restored, and since removed by something else, as a running MoME does. It can be restored again."""
+    memory_id = entry.restored_as or entry.memory_id
+    if entry.state is not State.RESTORED or not entry.text or view.memory(memory_id):
+        return False
+    return all(other.id <= entry.id for other in workspace.journal.about(entry.store, memory_id))
+
+
+def with_texts(
+    workspace: Workspace, all_stores: AllStores, events: Sequence[Event]
+) -> list[tuple[Event, str]]:
+    """Each event with its memory's text, where the store or the journal still has it."""
+    snapshots = {state.store.uid: state.snapshot for state in all_stores.states}
+
+    def text(event: Event) -> str:
+        entries = workspace.journal.about(event.store, event.memory_id)
+        # Ids are reused, so the memory meant is the first to have been purged since.
+        for entry in entries:
+            if entry.batch in event.note or (not event.note.startswith("batch") and entry.at >= event.at):
+                return entry.text
+        memory = snapshots[event.store].memory(event.memory_id) if event.store in snapshots else None
+        return memory.text if memory else ""
+
+    return [(event, text(event)) for event in events]

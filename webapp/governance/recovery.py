@@ -1,0 +1,58 @@
+"""Brings the journal back in line with the stores after a crash (rule 7). It only reads the stores."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from webapp.errors import Problem
+from webapp.governance import moves
+from webapp.governance.workspace import Workspace
+from webapp.state.journal import Entry, Restoration, State
+from webapp.stores.base import Snapshot
+
+_WAIT_SECONDS = 60
+
+
+@contextmanager
+def change_lock(workspace: Workspace) -> Iterator[None]:
+    """Every change runs under this lock, so a half-done entry seen inside it has no writer."""
+    with workspace.lock("change", _WAIT_SECONDS):
+        settle(workspace)
+        yield
+
+
+def reconcile(workspace: Workspace) -> None:
+    moves.follow(workspace)
+    if workspace.journal.unsettled():
+        with workspace.lock("change", _WAIT_SECONDS):
+            settle(workspace)
+
+
+def settle(workspace: Workspace) -> None:
+    """The caller holds the lock. Entries whose store cannot be read wait for another time."""
+    unsettled = workspace.journal.unsettled()
+    for uid in {entry.store for entry in unsettled}:
+        with suppress(Problem):
+            _settle(
+                workspace,
+                workspace.read(workspace.store_anywhere(uid)),
+                [e for e in unsettled if e.store == uid],
+            )
+
+
+def _settle(workspace: Workspace, snapshot: Snapshot, entries: Sequence[Entry]) -> None:
+    def is_live(entry: Entry) -> bool:
+        memory = snapshot.memory(entry.restored_as or entry.memory_id)
+        return memory is not None and memory.text == entry.text
+
+    journal = workspace.journal
+    purging = [entry for entry in entries if entry.state is State.PURGING]
+    journal.cancel_purge([entry for entry in purging if is_live(entry)])
+    journal.finish_purge([entry for entry in purging if not is_live(entry)])
+    restored = []
+    for entry in (entry for entry in entries if entry.state is State.RESTORING):
+        as_id = entry.restored_as or entry.memory_id
+        if is_live(entry):
+            restored.append(Restoration(entry, as_id, keeps_marks=bool(snapshot.marks_on(as_id))))
+        else:
+            journal.cancel_restore(entry)
+    journal.finish_restore(restored, workspace.now(), "recovery")

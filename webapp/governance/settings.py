@@ -1,0 +1,167 @@
+"""Saving settings, and saying beforehand what a value would do."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from webapp import display, stores
+from webapp.errors import InvalidSettings, Refused, StoreError
+from webapp.governance.inspection import delivery, schedule, second_opinion
+from webapp.governance.store_state import read_stores
+from webapp.governance.workspace import Workspace
+from webapp.models.catalog import FAMILIES
+from webapp.models.folder import ModelFolder
+from webapp.outbound import notices
+from webapp.settings import Settings
+from webapp.state.log import Event
+from webapp.stores.mnemon.cli import MnemonCli
+
+_PEERS_NAMED = 5
+
+
+def save(workspace: Workspace, typed: Mapping[str, str]) -> Settings:
+    before = workspace.settings_file.load()
+    proposed = workspace.settings_file.preview(typed)
+    if proposed.cli_path != before.cli_path:
+        _cli_consequence(proposed)
+    if proposed.notify != before.notify:
+        _notify_consequence(proposed)
+    saved = workspace.settings_file.save(typed)
+    if changed := [name for name, value in saved.by_name().items() if value != before.by_name()[name]]:
+        workspace.log.add(Event(workspace.now(), workspace.via, "settings", note=", ".join(changed)))
+    return saved
+
+
+def send_test(workspace: Workspace, name: str, typed: Mapping[str, str]) -> str:
+    """Tries `notify` or `opinionUrl` with values that need not be saved yet. It sends no memory text."""
+    if workspace.is_demo:
+        raise Refused("The demo sends nothing. Test this once your own stores are shown.")
+    settings = workspace.settings_file.preview(typed)
+    return delivery.send_test(settings) if name == "notify" else second_opinion.send_test(settings)
+
+
+def consequence(workspace: Workspace, name: str, typed: str) -> str:
+    """What one setting would mean with this value. Raises InvalidSettings if it cannot be saved."""
+    settings = workspace.settings_file.preview({name: typed})
+    if name == "intervalMs":
+        due = schedule.next_due(workspace, settings.interval)
+        every = display.duration(settings.interval)
+        every = every.removeprefix("1 ") if every.count(" ") == 1 else every
+        return f"Every {every}, next {display.upcoming(due, workspace.now())}."
+    if name == "cliPath":
+        return _cli_consequence(settings)
+    if name in ("detector", "modelDir"):
+        return _models_consequence(settings, name)
+    if name == "dataDir":
+        return _data_dir_consequence(workspace, settings)
+    if name == "ownerIds":
+        return _owner_consequence(workspace, settings)
+    if name in _OUTBOUND:
+        return _OUTBOUND[name](settings)
+    states = [replace(state, settings=settings) for state in read_stores(workspace).states]
+    if name == "threshold":
+        return f"{_memories_are(sum(s.faded_count for s in states))} below this."
+    if name == "maxAgeDays":
+        idle = sum(s.idle_count for s in states)
+        return f"{_memories_are(idle)} unused for more than {display.count(settings.max_age_days, 'day')}."
+    total = sum(len(s.open_findings) for s in states)
+    left_off = total - sum(len(s.listed_findings) for s in states)
+    return f"{display.count(total, 'open finding')}, {f'{left_off:,}' if left_off else 'none'} left off."
+
+
+def _memories_are(number: int) -> str:
+    return f"{display.count(number, 'memory')} {'is' if number == 1 else 'are'}"
+
+
+def _owner_consequence(workspace: Workspace, settings: Settings) -> str:
+    memories = (memory for s in read_stores(workspace).states for memory in s.snapshot.memories.values())
+    others = sorted({memory.peer for memory in memories} - {"", *settings.owners})
+    more = f" and {len(others) - _PEERS_NAMED:,} more" if len(others) > _PEERS_NAMED else ""
+    return (
+        f"Kept apart from yours: {', '.join(others[:_PEERS_NAMED])}{more}."
+        if others
+        else "Nobody else has memories here."
+    )
+
+
+def _cli_consequence(settings: Settings) -> str:
+    if settings.cli is None:
+        return "Not set: Mnemon GC writes by SQL, and only to schemas that it knows."
+    try:
+        return f"Found Mnemon version {MnemonCli(settings.cli).version}."
+    except StoreError as error:
+        raise InvalidSettings({"cliPath": str(error)}) from error
+
+
+def _models_consequence(settings: Settings, name: str) -> str:
+    model_folder = ModelFolder.at(settings.model_dir)
+    present = " and ".join(family.name for family in FAMILIES if model_folder.has(family))
+    if name == "modelDir":
+        return (
+            f"The {present} models are in {model_folder.root}."
+            if present
+            else f"No models in {model_folder.root} yet."
+        )
+    if settings.detector == "basic":
+        return "Nothing is downloaded, and no model is run."
+    missing = [
+        f"{family.name} ({family.megabytes:,} MB)" for family in FAMILIES if not model_folder.has(family)
+    ]
+    if missing and model_folder.is_ours:
+        return f"Fetched from huggingface.co when a store needs them: {', '.join(missing)}."
+    return (
+        f"Missing from the model folder: {', '.join(missing)}."
+        if missing
+        else "Runs offline: all models are here."
+    )
+
+
+def _data_dir_consequence(workspace: Workspace, settings: Settings) -> str:
+    found = stores.KINDS["mnemon"].discover(settings)
+    said = (
+        " ".join(found.errors)
+        or f"{display.count(len(found.stores), 'store')} found in {', '.join(found.places)}."
+    )
+    if workspace.data_dir and not workspace.is_demo:
+        said += f" This server was started with --data-dir {workspace.data_dir}, which wins."
+    return said
+
+
+def _folder_consequence(settings: Settings) -> str:
+    if settings.report_folder is None:
+        return "Not set: reports stay in Mnemon GC."
+    return f"Two files for each scheduled report go to {settings.report_folder}, and are never removed."
+
+
+def _notify_consequence(settings: Settings) -> str:
+    try:
+        services = [notices.service_name(address) for address in settings.addresses]
+    except ValueError as error:
+        raise InvalidSettings({"notify": str(error)}) from None
+    return f"Notices go to {', '.join(services)}." if services else "Not set: nobody is told."
+
+
+def _notice_text_consequence(settings: Settings) -> str:
+    if settings.notify_with == "text":
+        return "Memory text leaves this machine with each notice."
+    return "Counts, store names and the cause of a failure."
+
+
+def _endpoint_consequence(settings: Settings) -> str:
+    if not settings.opinion_url:
+        return "Off: no pair is sent anywhere."
+    endpoint = second_opinion.endpoint_of(settings)
+    pairs = f"up to {second_opinion.MOST_PER_INSPECTION} doubtful pairs"
+    if endpoint.is_local:
+        return f"Each inspection sends {pairs} to a server on this machine."
+    unencrypted = ", unencrypted" if endpoint.url.lower().startswith("http:") else ""
+    return f"Memory text leaves this machine: each inspection sends {pairs} to {endpoint.host}{unencrypted}."
+
+
+_OUTBOUND: dict[str, Callable[[Settings], str]] = {
+    "reportDir": _folder_consequence,
+    "notify": _notify_consequence,
+    "notifyWith": _notice_text_consequence,
+    "opinionUrl": _endpoint_consequence,
+    "opinionModel": lambda settings: "" if settings.opinion_model else "No pair is sent until one is named.",
+    "opinionKey": lambda settings: "Kept in a file that only you can read." if settings.opinion_key else "",
+}

@@ -1,0 +1,1 @@
+"""Installers for the two host plugins and for the background service."""

@@ -1,0 +1,1 @@
+"""The agent tools, which both the MCP server and `mnemon-gc tool` offer."""

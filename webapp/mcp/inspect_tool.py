@@ -1,0 +1,90 @@
+"""The reply of `mnemon_gc_inspect`."""
+
+import json
+from collections.abc import Iterable
+from itertools import zip_longest
+from typing import Any
+
+from webapp.domain import Finding, Verdict
+from webapp.errors import Problem
+from webapp.governance.inspection.child_process import InspectionProcess, InspectionRequest
+from webapp.governance.store_state import StoreState, read_stores
+from webapp.governance.workspace import Workspace
+from webapp.mcp.quoting import NOTICE, quoted
+
+PATIENCE_SECONDS = 20.0
+"""Clients give up on a call after 30 or 60."""
+_MOST_STORES = 30
+_FINDINGS_SIZE, _DOUBTFUL_SIZE = 14_000, 6_000
+_NEXT = "Mark the findings that are right, and any doubtful pair whose old memory you know to be outdated."
+_MORE_IS_COMING = (
+    "The inspection is still running, and more is coming. These are its findings so far: call again later."
+)
+
+
+def inspect(workspace: Workspace) -> dict[str, Any]:
+    workspace.discover()  # A mistyped store is no reason to save a failed report.
+    running = InspectionProcess(
+        workspace, InspectionRequest(wait_seconds=PATIENCE_SECONDS, outlives_us=True), lambda progress: None
+    )
+    running.wait(PATIENCE_SECONDS)
+    if running.failure:
+        raise Problem(f"{running.failure} `mnemon-gc inspect` will show why.")
+    report = workspace.reports.get(running.report) if running.report else None
+    found = read_stores(workspace)
+    states = sorted(found.states, key=lambda state: -len(state.open_findings))[:_MOST_STORES]
+    sure = _fitting(states, doubtful=False, size=_FINDINGS_SIZE)
+    doubtful = _fitting(states, doubtful=True, size=_DOUBTFUL_SIZE)
+    stores = [
+        {
+            "key": state.store.key,
+            "tiers": state.tiers,
+            "marked": len(state.marks),
+            "findings": listed,
+            "doubtful": unsure,
+            "left_off": len(state.open_findings) - len(listed) - len(unsure),
+        }
+        for state, listed, unsure in zip(states, sure, doubtful, strict=True)
+    ]
+    return {
+        "notice": NOTICE,
+        "complete": report is not None,
+        "message": f"{_NEXT} {report.note}".strip() if report else _MORE_IS_COMING,
+        "detector": report and report.detector,
+        "stores": stores,
+        "stores_left_off": len(found.states) - len(states),
+        "errors": list(dict.fromkeys([*found.problems, *(report.errors if report else ())]))[:_MOST_STORES],
+    }
+
+
+def _fitting(states: Iterable[StoreState], doubtful: bool, size: int) -> list[list[dict[str, Any]]]:
+    """Each store's best in turn, until they fill so many characters."""
+    queues = [
+        [finding for finding in state.listed_findings if (finding.verdict is Verdict.CONFLICT) == doubtful]
+        for state in states
+    ]
+    chosen: list[list[dict[str, Any]]] = [[] for _ in queues]
+    for turn in zip_longest(*queues):
+        for listed, finding in zip(chosen, turn, strict=True):
+            if finding is not None:
+                size -= len(json.dumps(described := _described(finding), ensure_ascii=False))
+                if size < 0:
+                    return chosen
+                listed.append(described)
+    return chosen
+
+
+def _described(finding: Finding) -> dict[str, Any]:
+    texts = finding.old.text, finding.new.text
+    return {
+        "old": finding.old.id,
+        "new": finding.new.id,
+        "verdict": finding.verdict,
+        "score": finding.score,
+        "reason": quoted(finding.reason, *texts),
+        "old_text": quoted(finding.old.text, *texts),
+        "new_text": quoted(finding.new.text, *texts),
+        "stale": quoted(finding.stale, *texts),
+        "evidence": quoted(finding.evidence, *texts),
+        "loses": quoted(finding.loses, *texts),
+    }

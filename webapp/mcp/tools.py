@@ -1,0 +1,144 @@
+"""The agent tools, as both the MCP server and `mnemon-gc tool` offer them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from webapp.errors import Problem, Refused
+from webapp.experts import tools as mome
+from webapp.governance.actions import decide
+from webapp.governance.queries import experts, review
+from webapp.governance.store_state import read_stores
+from webapp.governance.workspace import Workspace
+from webapp.mcp import inspect_tool, purge_tool
+
+Arguments = Mapping[str, Any]
+Reply = dict[str, Any]
+PURGE = "mnemon_gc_purge_superseded"
+_STORE = {"type": "string", "description": "A store's key, such as mnemon:default. Leave it out for all."}
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    run: Callable[[Workspace, Arguments], Reply]
+    is_read_only: bool = False
+
+
+def _object(*required: str, **properties: object) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+def _text(description: str, longest: int = 200) -> dict[str, Any]:
+    return {"type": "string", "description": description, "maxLength": longest}
+
+
+def _mark(workspace: Workspace, arguments: Arguments) -> Reply:
+    pair = review.find_pair(
+        read_stores(workspace), arguments["oldId"], arguments["newId"], arguments.get("reason", "")
+    )
+    outcome = decide.mark_as_agent(workspace, pair)
+    if outcome.refused:
+        raise Refused(outcome.refused[0].reason)
+    return {
+        "marked": outcome.done,
+        "refused": [],
+        "store": pair.state.store.key,
+        "message": "Marked, as your decision. Nothing is deleted until the person confirms a purge.",
+    }
+
+
+def _mome(name: str) -> Callable[[Workspace, Arguments], Reply]:
+    return lambda workspace, arguments: mome.call(experts.engine(workspace), name, dict(arguments))
+
+
+_GOVERNING = (
+    Tool(
+        "mnemon_gc_inspect",
+        "Find memories that a newer memory has superseded. Changes no store. Returns each store's tiers, the "
+        "surest findings with both texts, and doubtful pairs for you to judge.",
+        _object(store=_STORE),
+        lambda workspace, arguments: inspect_tool.inspect(workspace),
+        is_read_only=True,
+    ),
+    Tool(
+        "mnemon_gc_mark_superseded",
+        "Record that one memory is superseded by a newer one in the same store. Deletes nothing. The person "
+        "sees it as your mark, with your reason.",
+        _object(
+            "oldId",
+            "newId",
+            oldId=_text("The id of the memory that is no longer true."),
+            newId=_text("The id of the memory that replaces it."),
+            reason=_text("What changed, in a few words that a person can check.", 2000),
+            store=_STORE,
+        ),
+        _mark,
+    ),
+    Tool(
+        PURGE,
+        "Ask the person to confirm a purge of marked memories, which they can undo. You cannot confirm for "
+        "them. Where they cannot be asked from here, it deletes nothing and says where they can confirm.",
+        _object(
+            ids={
+                "type": "array",
+                "items": _text("A marked memory's id."),
+                "maxItems": 1000,
+                "description": "Leave it out for all marked memories.",
+            },
+            store=_STORE,
+        ),
+        lambda workspace, arguments: purge_tool.unconfirmed(
+            purge_tool.propose(workspace, arguments.get("ids"))
+        ),
+    ),
+)
+TOOLS = {tool.name: tool for tool in _GOVERNING} | {
+    schema["name"]: Tool(**schema, run=_mome(schema["name"]), is_read_only=schema["name"] == "mome_status")
+    for schema in mome.SCHEMAS
+}
+
+
+def narrowed(workspace: Workspace, store: str | None) -> Workspace:
+    if not store or not store.strip():
+        return workspace
+    if workspace.store_key:  # The person's --store is a limit that the agent cannot widen.
+        allowed = workspace.discover().stores
+        if replace(workspace, store_key=store.strip()).discover().stores != allowed:
+            raise Refused(f"Only the store {allowed[0].key} is open to you.")
+    return replace(workspace, store_key=store.strip())
+
+
+def checked(name: str, arguments: Arguments) -> Arguments:
+    """Models send null for an argument that they mean to leave out."""
+    given = {key: value for key, value in arguments.items() if value is not None}
+    if error := best_match(Draft202012Validator(TOOLS[name].parameters).iter_errors(given)):
+        raise Refused(f"{'.'.join(map(str, error.path)) or name}: {error.message[:300]}")
+    return given
+
+
+def call(workspace: Workspace, name: str, arguments: Arguments) -> Reply:
+    """A failure is a reply with `error`."""
+    try:
+        if name not in TOOLS:
+            raise Refused(f"Unknown tool: {name}. The tools are {', '.join(TOOLS)}.")
+        if TOOLS[name] in _GOVERNING:  # MoME's tools check their arguments as the original's callers expect.
+            arguments = checked(name, arguments)
+            workspace = narrowed(workspace, arguments.get("store"))
+        elif workspace.store_key:
+            narrowed_to = workspace.discover().stores[0].key
+            if narrowed_to != "mome:default":
+                raise Refused(f"Only the store {narrowed_to} is open to you.")
+        return TOOLS[name].run(workspace, arguments)
+    except Problem as problem:
+        return {"error": str(problem)}

@@ -1,0 +1,106 @@
+"""A report in sentences, the same on its page, in the terminal and in its downloads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from webapp.display import count, minute
+from webapp.state.report import Report, StoreSummary
+
+
+@dataclass(frozen=True)
+class Remark:
+    store: StoreSummary
+    topic: str
+    """The field of the summary that it is about."""
+    text: str
+    ids: list[str]
+
+
+def headline(report: Report) -> str:
+    if not report.readable:
+        return "No store was read"
+    return (
+        f"{count(report.new, 'new finding')}, {report.still_open:,} still open, {report.resolved:,} resolved"
+    )
+
+
+def provenance(report: Report) -> str:
+    detector = f", with the {report.detector} detector" if report.detector else ""
+    ending = "" if report.status == "done" else f" Status: {report.status}."
+    return f"Started by the {report.via} on {minute(report.started_at)}{detector}.{ending}"
+
+
+def caveats(report: Report) -> list[str]:
+    undelivered = [f"Not delivered to {delivery.to}. {delivery.error}" for delivery in report.undelivered]
+    return [line for line in (*report.problems, *undelivered, report.note, report.second_opinion) if line]
+
+
+def experts(store: StoreSummary) -> str:
+    return ", ".join(f"{size:,} {expert}" for expert, size in store.expert_totals.items())
+
+
+def compared_with(report: Report) -> str:
+    earlier = sorted({store.previous for store in report.readable if store.previous})
+    first = [store.label for store in report.readable if not store.previous]
+    if not earlier:
+        return "This is the first report on these stores, so every finding is new." if first else ""
+    since = f"Compared with report{'s' * (len(earlier) > 1)} {', '.join(map(str, earlier))}."
+    return f"{since} It is the first on {', '.join(first)}." if first else since
+
+
+def resolutions(report: Report) -> str:
+    return ", ".join(f"{number:,} {how}" for how, number in report.resolutions.items())
+
+
+def vanished(number: int) -> str:
+    return f"{count(number, 'memory')} vanished without a purge of ours"
+
+
+def returned(number: int) -> str:
+    return f"{count(number, 'purged memory')} came back"
+
+
+def orphans(number: int) -> str:
+    return f"{count(number, 'purged memory')} lost {'its successor' if number == 1 else 'their successors'}"
+
+
+def lapsed(number: int) -> str:
+    return f"{count(number, 'protected memory')} changed or went outside Mnemon GC"
+
+
+def prunable(number: int) -> str:
+    return f"{count(number, 'protected memory')} could still be pruned by Mnemon"
+
+
+def remarks(report: Report) -> Iterator[Remark]:
+    """What the counts of findings do not say."""
+    for store in report.readable:
+        if store.orphans:
+            text = f"{orphans(len(store.orphans))}, so the agent now knows neither. Trash can restore it."
+            yield Remark(store, "orphans", text, store.orphans)
+        if store.returned:
+            advice = "A running agent may write its own copy back: stop it, then purge again."
+            yield Remark(store, "returned", f"{returned(len(store.returned))}. {advice}", store.returned)
+        if ids := store.lapsed_protections:
+            text = f"{lapsed(len(ids))}. Protect any new version, and unprotect the old id to clear this."
+            yield Remark(store, "lapsed_protections", text, ids)
+        if ids := store.prunable_protections:
+            text = f"{prunable(len(ids))}. Protect again to prevent that."
+            yield Remark(store, "prunable_protections", text, ids)
+        if store.vanished:
+            text = f"{count(store.vanished, 'memory')} edited or removed outside Mnemon GC."
+            if store.kind == "mnemon":
+                text = (
+                    f"{vanished(store.vanished)}, as with Mnemon's auto-prune or a forget. Trash has no copy."
+                )
+            yield Remark(store, "vanished", text, store.vanished_ids)
+        if store.left_off:
+            yield Remark(store, "left_off", f"{count(store.left_off, 'finding')} left off by the limit.", [])
+
+
+def unlisted(report: Report, number: int) -> str:
+    """For findings that a report counts and does not list."""
+    if not number:
+        return ""
+    cause = "removed to save space" if report.trimmed else "left off by the limit, or erased since"
+    return f"{count(number, 'finding')} not listed: {cause}."

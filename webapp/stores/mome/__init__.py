@@ -1,0 +1,114 @@
+"""MoME's folder: one store over four experts' files."""
+
+import os
+import uuid
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, nullcontext
+
+from webapp.decay import peers
+from webapp.domain import EXPERTS, UNDATED, Memory, Store, storable
+from webapp.errors import Refused, StoreError
+from webapp.settings import Settings, hermes_homes
+from webapp.stores.base import Discovery, Kind, Snapshot
+from webapp.stores.json_records import Record, RecordFormat, Records, RecordWriter
+from webapp.stores.mome import folder as mome_folder
+from webapp.stores.mome.folder import MomeFolder
+from webapp.stores.times import parse_time
+
+_MARK_CAVEAT = (
+    "The original MoME ignores marks, and recalls a memory until it is purged. Our provider obeys them."
+)
+_PURGE_CAVEAT = (
+    "The original MoME, while it runs, overwrites outside edits and would bring these back. Stop Hermes "
+    "first, or use our provider. The next inspection reports any that came back."
+)
+
+
+def _discover(settings: Settings) -> Discovery:
+    homes, _ = hermes_homes.profiles(settings.hermes_home)  # Hermes' own kind reports the errors.
+    stores = [
+        Store(
+            "mome",
+            name or "default",
+            f"MoME ({name})" if name else "MoME",
+            path,
+            home,
+            "default",
+            settings.owners,
+        )
+        for name, home in homes.items()
+        if os.path.lexists(path := MomeFolder.of(home).path)
+    ]
+    return Discovery(stores, (), [str(homes[""])])
+
+
+class _Format(RecordFormat):
+    @property
+    def folder(self) -> MomeFolder:
+        if not os.path.isdir(self.store.path):  # noqa: PTH112 - Path.is_dir raises on a closed parent
+            raise StoreError(f"{self.store.key} cannot be read: {self.store.path} is not a folder.")
+        return MomeFolder(self.store.path)
+
+    def fingerprint(self) -> Hashable | None:
+        return self.folder.fingerprint()
+
+    def records(self) -> Records:
+        return Records(self, {expert: self.folder.read(expert) for expert in EXPERTS})
+
+    def to_memory(self, part: str, record: Record, text: str) -> Memory:
+        created, peer = parse_time(record.get("timestamp")), peers.person_of(record, self.store.owner_ids)
+        return Memory(str(record["id"]), text, created, peer=storable(peer), expert=part)
+
+    def to_json(self, value: object) -> str:
+        return mome_folder.to_json(value)
+
+    def read(self) -> Snapshot:
+        records = self.records()
+        by_age = sorted(records.memories().values(), key=lambda memory: memory.created_at or UNDATED)
+        return Snapshot(
+            memories={memory.id: memory for memory in by_age},
+            marks=records.marks(),
+            mark_caveat=_MARK_CAVEAT,
+            purge_caveat=_PURGE_CAVEAT,
+            has_experts=True,
+        )
+
+
+class _Writer(RecordWriter):
+    def __init__(self, store: Store) -> None:
+        self._mome = _Format(store)
+        super().__init__(self._mome)
+
+    def move(self, memory_id: str, expert: str) -> None:
+        with self._changing() as records:
+            if memory_id not in records.located:
+                raise Refused("It is no longer in the store.")
+            _, record = records.located[memory_id]
+            records.remove(memory_id)
+            records.insert(expert, record)
+
+    def _unused_id(self) -> str:
+        return str(uuid.uuid4())
+
+    @contextmanager
+    def _editing(self) -> Iterator[Records]:
+        folder = self._mome.folder
+        with folder.locked():
+            stamps = {expert: folder.stamp(expert) for expert in EXPERTS}
+            records = self._mome.records()
+            yield records
+            # A file that gains goes first and one that loses last, so that a crash in between loses nothing.
+            for expert in sorted(records.changed, key=lambda expert: -records.changed[expert]):
+                if folder.stamp(expert) != stamps[expert]:
+                    raise StoreError(
+                        f"{folder.file(expert)} was just changed by a running MoME. Stop Hermes."
+                    )
+                folder.write(expert, records.parts[expert])
+
+
+KIND = Kind(
+    _discover,
+    _Format,
+    lambda store, settings: nullcontext(_Writer(store)),
+    lambda home, name: [MomeFolder.of(home).path],
+)

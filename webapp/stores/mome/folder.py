@@ -1,0 +1,225 @@
+"""MoME's folder: a JSON list of records per expert, read and written so that the original still opens it.
+
+Nearly all of a file is stored vectors, which mean nothing once the process that made them has ended. They
+are carried through as bytes, never parsed, which is what makes reading and writing fast.
+"""
+
+import codecs
+import json
+import locale
+import re
+import time
+import uuid
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from webapp import files
+from webapp.decay import decisions
+from webapp.decay.errors import refused_text
+from webapp.domain import EXPERTS, digest
+from webapp.errors import StoreError
+
+Record = dict[str, Any]
+"""As read, it has a `text` that is a string and an `id` that is a string or a whole number."""
+Stamp = tuple[int, ...] | None
+
+MAX_BYTES = 1 << 30
+MAX_DEPTH = 64
+LOCK_SECONDS = 10.0
+_QUIET_SECONDS = 0.3
+_PATIENCE_SECONDS = 6.0
+_VECTOR_START = re.compile(rb'"embedding"\s*:\s*\[')
+_VECTOR_BYTES = b"0123456789+-.eE, \t\r\n"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class StoredVector:
+    """A record's `embedding`, as the file spells it. Use `to_json` on anything that holds one."""
+
+    spelling: bytes
+
+
+_ZEROS = StoredVector(b"[" + b",".join([b"0.0"] * 384) + b"]")
+
+
+def new_record(text: str, peer: str = "") -> Record:
+    record = {
+        "id": str(uuid.uuid4()),
+        "text": text,
+        "embedding": _ZEROS,
+        "timestamp": time.time(),
+        "access_count": 0,
+    }
+    decisions.record_decision(record, "peer", peer)
+    return record
+
+
+def id_of(record: Record) -> str:
+    return str(record["id"])
+
+
+def to_json(value: object) -> str:
+    """For keeping a record elsewhere. `json.loads` gives back one that `MomeFolder.write` takes."""
+    return _serialised(value, escaped=True).decode("ascii")
+
+
+class MomeFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @classmethod
+    def of(cls, hermes_home: Path) -> "MomeFolder":
+        return cls(hermes_home / "mome_store")
+
+    def file(self, expert: str) -> Path:
+        if expert not in EXPERTS:
+            raise ValueError(f"{expert!r} is not an expert")
+        return self.path / f"{expert}.json"
+
+    def stamp(self, expert: str) -> Stamp:
+        """Changes whenever the expert's file does. None when there is no file."""
+        try:
+            about = self.file(expert).stat()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise StoreError(f"{self.file(expert)} cannot be read: {error.strerror}.") from error
+        return about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns
+
+    def fingerprint(self) -> tuple[Stamp, ...]:
+        return tuple(self.stamp(expert) for expert in EXPERTS)
+
+    def read(self, expert: str) -> list[Record]:
+        """Oldest first. Creates nothing and takes no lock."""
+        path = self.file(expert)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            stamp = self.stamp(expert)
+            try:
+                return _records(_parsed(_contents(path)), expert)
+            except _Damaged as damage:
+                # The original writes in place, so a file that is still changing may yet come right.
+                if isinstance(damage, _Unfinished) and time.monotonic() < deadline:
+                    time.sleep(_QUIET_SECONDS)
+                    if self.stamp(expert) != stamp:
+                        continue
+                raise StoreError(f"{path} is damaged: {damage}. It was left as it is.") from damage
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Keeps out our other threads and processes. The original MoME takes no lock."""
+        return files.locked(self.path / ".mnemon-gc.lock", LOCK_SECONDS, self.path, StoreError)
+
+    def write(self, expert: str, records: Sequence[Record]) -> None:
+        """Replaces the file, durably and at once. Hold `locked()` from the read to this write."""
+        # The original cannot use a file in which one record lacks either.
+        whole = [
+            record | {key: record.get(key, filler) for key, filler in _REQUIRED.items()} for record in records
+        ]
+        # It also reads in the locale's encoding, and escapes mean the same in all of them.
+        escaped = codecs.lookup(locale.getencoding()).name != "utf-8"
+        contents = _serialised(whole, escaped)
+        if len(contents) > MAX_BYTES:
+            raise StoreError(f"{self.file(expert)} is full: it may not pass {MAX_BYTES >> 20:,} MB.")
+        try:
+            files.write_atomically(self.file(expert), contents, keep_access=True)
+        except OSError as error:
+            raise StoreError(f"{self.file(expert)} cannot be written: {error.strerror}.") from error
+
+
+_REQUIRED = {"embedding": _ZEROS, "access_count": 0}
+
+
+class _Damaged(Exception):
+    pass
+
+
+class _Unfinished(_Damaged):
+    """The kind of damage that a write in progress shows."""
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        return files.read_at_most(path, MAX_BYTES)
+    except FileNotFoundError:
+        if path.is_symlink():
+            raise StoreError(f"{path} cannot be read: it links to a file that is not there.") from None
+        return b"[]"
+    except OSError as error:
+        raise StoreError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _parsed(raw: bytes) -> object:
+    try:
+        token = uuid.uuid4().hex
+        skeleton, vectors = _without_vectors(files.decode(raw).encode(), token)
+        return json.loads(
+            skeleton.decode(), object_hook=lambda found: vectors[found[token]] if token in found else found
+        )
+    except UnicodeDecodeError as error:
+        raise _Unfinished(refused_text(error)[1]) from error
+    except RecursionError as error:
+        raise _Damaged("it is nested too deeply") from error
+    except json.JSONDecodeError as error:
+        lifted = vectors[: error.doc.count(token, 0, error.pos)]
+        line = error.lineno + sum(vector.spelling.count(b"\n") for vector in lifted)
+        raise _Unfinished(f"it is not valid JSON at line {line:,}") from error
+    except ValueError as error:
+        raise _Damaged("it holds a number that is too long") from error
+
+
+def _without_vectors(raw: bytes, token: str) -> tuple[bytes, list[StoredVector]]:
+    """Puts `{token: position}` where each vector was. The pattern's bare quotes cannot be inside a string."""
+    pieces: list[bytes] = []
+    vectors: list[StoredVector] = []
+    copied = searched = 0
+    while (found := _VECTOR_START.search(raw, searched)) and (end := raw.find(b"]", found.end()) + 1):
+        start, searched = found.end() - 1, end
+        spelling = raw[start:end]
+        if spelling.translate(None, _VECTOR_BYTES) == b"[]":
+            pieces += raw[copied:start], f'{{"{token}":{len(vectors)}}}'.encode()
+            vectors.append(StoredVector(spelling))
+            copied = end
+    return b"".join([*pieces, raw[copied:]]), vectors
+
+
+def _records(document: object, expert: str) -> list[Record]:
+    if not isinstance(document, list):
+        raise _Damaged("it is not a list of memories")
+    seen: Counter[str] = Counter()
+    for number, record in enumerate(document, 1):
+        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+            raise _Damaged(f"record {number} has no text")
+        if _is_deeper(record, MAX_DEPTH):
+            raise _Damaged(f"record {number} is nested too deeply")
+        if record.get("id") in (None, ""):
+            # The original needs none. This one is the same at every read, and the next write keeps it.
+            seen[record["text"]] += 1
+            record["id"] = str(uuid.UUID(digest(expert, record["text"], str(seen[record["text"]]))))
+        elif type(record["id"]) not in (str, int):
+            raise _Damaged(f"the id of record {number} is not text")
+    return document
+
+
+def _is_deeper(value: dict[str, Any] | list[Any], levels: int) -> bool:
+    children = value.values() if isinstance(value, dict) else value
+    return not levels or any(_is_deeper(c, levels - 1) for c in children if isinstance(c, (dict, list)))
+
+
+def _serialised(value: object, escaped: bool) -> bytes:
+    token = uuid.uuid4().hex
+    spellings: list[bytes] = []
+
+    def held_back(vector: object) -> str:
+        if not isinstance(vector, StoredVector):
+            raise TypeError(f"{type(vector).__name__} cannot go in a record")
+        spellings.append(vector.spelling)
+        return token
+
+    text = json.dumps(value, indent=2, ensure_ascii=escaped, default=held_back)
+    # Half a surrogate pair has no UTF-8, and Python's escape for it is also JSON's.
+    pieces = text.encode("utf-8", "backslashreplace").split(f'"{token}"'.encode())
+    return b"".join(part for pair in zip(pieces, [*spellings, b""], strict=True) for part in pair)

@@ -18,7 +18,7 @@ from unittest import mock
 
 from bench import generated
 from webapp.governance.actions import purge, restore
-from webapp.governance.queries import trash
+from webapp.governance.queries import purge_plan, trash
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 
@@ -107,7 +107,7 @@ def main() -> None:
         workspace = Workspace("bench", data_dir=data_dir)
         found = read_stores(workspace)
         ids = list(found.states[0].marks)
-        plan = purge.plan(found, [found.find(memory_id) for memory_id in ids])
+        plan = purge_plan.plan(found, [found.find(memory_id) for memory_id in ids])
         copy = shutil.copyfile(database, Path(scratch) / "copy-of-mnemon.db")
         floor = measure("Bare SQL", copy, lambda: bare_purge(copy, ids))
         ours = measure("Purge", database, lambda: purge.purge(workspace, plan.confirmed))

@@ -41,11 +41,6 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}"
 
 
-def short_key(store_key: str) -> str:
-    """An agent's UUID is cut to its start, which --store also takes."""
-    return re.sub(r"^(context-decay:[0-9a-f]{8})-[0-9a-f-]{27}$", r"\1", store_key)
-
-
 def duration(length: timedelta) -> str:
     seconds = round(length.total_seconds())
     if seconds == 86_400:

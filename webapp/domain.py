@@ -1,4 +1,4 @@
-"""The product's words as data. No I/O."""
+"""The product's main types: stores, memories, findings and marks. There is no I/O here."""
 
 import json
 import re
@@ -12,13 +12,14 @@ from typing import Protocol
 from webapp.decay.decisions import digest as digest
 
 Span = tuple[int, int]
+PERSON = "you"
 EXPERTS = ("identity", "knowledge", "projects", "preferences")
 UNDATED = datetime.min.replace(tzinfo=UTC)
 """Sorts before every date."""
 
 
 def storable(text: str) -> str:
-    """JSON and command lines can hold half a surrogate pair, which no page or database can."""
+    """Replaces lone surrogates, which JSON and command lines can hold but pages and databases cannot."""
     return text.encode("utf-8", "replace").decode()
 
 
@@ -63,7 +64,7 @@ class Store:
 
     @property
     def uid(self) -> str:
-        """How our records know the store. Unlike its path, this survives Mnemon moving a flat store."""
+        """The store's id in our own files. It stays the same if its tool moves it within `data_dir`."""
         return f"{self.kind}:{self.local_name}@{self.data_dir}"
 
 
@@ -83,7 +84,7 @@ class Decay:
     anchor: datetime
     half_life_days: float
     is_capped: bool = False
-    """Whether it stays at `peak` before the anchor. Mnemon's goes on rising."""
+    """Whether strength is limited to `peak` at times before the anchor."""
 
     @property
     def most_doublings(self) -> float:
@@ -109,11 +110,11 @@ class Memory:
     expert: str | None = None
     """Set only where the store itself has experts."""
     is_protected: bool = False
-    """By a protection that rides in its record."""
+    """Whether its own record holds a protection. Other protections are in the journal."""
     first_seen: datetime | None = None
     """When we first read it, if its store has no date for this text."""
     older_words: frozenset[str] = frozenset()
-    """Those that it shares with memories which went as it came. An edit may have left them alone."""
+    """If it may be an edited memory: the words that were there before the edit, and so are not new."""
 
     def strength(self, now: datetime) -> float | None:
         return self.decay.at(now) if self.decay else None
@@ -124,27 +125,31 @@ class Memory:
         return self.created_at or UNDATED, self.first_seen or UNDATED
 
     def is_older_than(self, other: "Memory") -> bool:
-        """Only like is compared with like: a first sighting says nothing against a date of creation."""
+        """A creation date is never compared with a first sighting, which may be much later than creation."""
         pairs = (self.created_at, other.created_at), (self.first_seen, other.first_seen)
         return any(ours and theirs and ours < theirs for ours, theirs in pairs)
 
 
 @dataclass(frozen=True, slots=True)
 class Mark:
+    """The recorded decision that memory `old` is superseded by memory `new`."""
+
     old: str
     new: str
     by: str
     reason: str = ""
     at: datetime | None = None
-    texts: str = ""
-    """Digest of both texts when it was made. Other tools' marks have none."""
+    texts_digest: str = ""
+    """A digest of both texts when the mark was made. Other tools' marks have none."""
     loses: str = ""
-    """On a partial finding: what a purge would lose."""
+    """What a purge would lose, if the finding was partial."""
+    is_by_person: bool = False
 
     def fields(self) -> dict[str, str]:
-        """As it is saved outside Mnemon, where its place says which memory it is on."""
+        """The stored form. It has no `old`, since it is saved with that memory."""
         at = self.at.isoformat(timespec="microseconds") if self.at else ""
-        return {name: getattr(self, name) for name in ("new", "by", "reason", "texts", "loses")} | {"at": at}
+        names = {"new": self.new, "by": self.by, "reason": self.reason}
+        return names | {"texts": self.texts_digest, "loses": self.loses, "at": at}
 
     @classmethod
     def from_fields(cls, old: str, saved: Mapping[str, object]) -> "Mark":
@@ -156,9 +161,10 @@ class Mark:
             at = datetime.fromisoformat(text("at")).astimezone(UTC)
         except (ValueError, OverflowError):
             at = None
-        # With no digest it would hold for whichever memory takes the id next.
+        by = text("by") or "another tool"
+        # Without a digest, the mark would apply to any later memory that takes the id. "none" fits no text.
         texts = text("texts") or "none"
-        return cls(old, text("new"), text("by") or "another tool", text("reason"), at, texts, text("loses"))
+        return cls(old, text("new"), by, text("reason"), at, texts, text("loses"), names_the_person(by))
 
     def as_edge(self) -> "Edge":
         return Edge(self.new, self.old, json.dumps(self.fields()), marks=self.old)
@@ -168,8 +174,15 @@ class Mark:
         return cls.from_fields(edge.target, json.loads(edge.data) | {"new": edge.source})
 
 
+def names_the_person(by: str) -> bool:
+    """Decodes a stored mark's author, which we write as "you (front end)" when the person made it."""
+    return by.partition(" (")[0] == PERSON
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """A detector's claim that `new` outdates or repeats `old`."""
+
     old: Memory
     new: Memory
     verdict: Verdict
@@ -186,7 +199,7 @@ class Finding:
     """The phrase of the new text that shows it."""
 
     @property
-    def texts(self) -> str:
+    def texts_digest(self) -> str:
         return digest(self.old.text, self.new.text)
 
 
@@ -205,7 +218,7 @@ class Edge:
     marks: str | None = None
     """The id that this edge marks as superseded, if it is a mark."""
     unmarked: str | None = None
-    """`data` without the mark, if an ordinary edge lies under it."""
+    """`data` without the mark, if the mark was added to an ordinary edge."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,7 +229,7 @@ class Capture:
     text: str
     record: str
     edges: tuple[Edge, ...] = ()
-    """Its marks, and those that it made. Other edges are in `record`."""
+    """The marks on it, and those that name it as successor. Other edges are in `record`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -230,7 +243,7 @@ class Returning:
 
 @dataclass(frozen=True, slots=True)
 class Forgotten:
-    """A memory that the agent dropped in its own turn, and that waits in the store's archive."""
+    """A memory that the agent dropped by itself, and that can be restored from the store's archive."""
 
     key: str
     memory_id: str

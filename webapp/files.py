@@ -79,7 +79,7 @@ def fingerprint(*paths: Path) -> Hashable | None:
         return None
     for found in written:
         tick = _CLOCK_TICK_SECONDS if found.st_mtime_ns % 10**9 else _COARSE_TICK_SECONDS
-        # A second write within one tick of the file clock would leave the same times behind.
+        # A second write within one tick of the file system's clock would not change the times.
         if abs(time.time() - found.st_mtime) < tick:
             return None
     return tuple((found.st_ino, found.st_size, found.st_mtime_ns) for found in written) or None

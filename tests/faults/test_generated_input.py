@@ -110,7 +110,7 @@ def survives(store):
     if summary.error:
         assert store.path.parent.name in summary.error
     else:
-        assert len(list(search.search(read_stores(workspace)))) == sum(summary.tiers.values())
+        assert len(search.search(read_stores(workspace))[:]) == sum(summary.tiers.values())
     assert contents(store.folder) == before
 
 

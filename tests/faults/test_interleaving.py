@@ -20,7 +20,7 @@ from tests.support.kinds import KINDS
 from tests.support.rounds import examples
 from tests.support.stores import contents, files_holding
 from webapp.governance.actions import decide, erase, purge, restore
-from webapp.governance.queries import reports, review, trash
+from webapp.governance.queries import held_texts, reports, review, trash
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 
@@ -183,7 +183,7 @@ class Interleaving(RuleBasedStateMachine):
     @rule(which=picks)
     def person_erases(self, which):
         text = self.in_trash()[which % len(self.purged)].text
-        erase.erase(self.workspace, erase.held(self.workspace, text))
+        erase.erase(self.workspace, held_texts.search(self.workspace, text))
         assert files_holding(self.workspace.state_dir, text) == []
         self.purged.remove(text)
 

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.actions import mark, store_state
 from tests.support.stores import contents, empty_store
-from webapp.governance import inspect
 from webapp.governance.actions import decide
+from webapp.governance.inspection import run
 from webapp.governance.queries import review
 from webapp.governance.store_state import read_stores
 from webapp.mcp import inspect_tool, tools
@@ -45,9 +45,9 @@ def test_inspect_is_bounded_and_says_what_it_left_off(workspace, db):
 
 
 def test_a_long_inspection_returns_what_it_has_and_says_that_more_is_coming(workspace, chain, monkeypatch):
-    inspect.inspect(workspace, inspect.Options())
-    monkeypatch.setattr(inspect_tool, "PATIENCE_SECONDS", 0.2)
-    with workspace.lock(inspect.LOCK, 0):
+    run.inspect(workspace, run.Options())
+    monkeypatch.setattr(inspect_tool, "WAIT_SECONDS", 0.2)
+    with workspace.lock(run.LOCK, 0):
         reply = tools.call(workspace, "mnemon_gc_inspect", {})
     assert (reply["complete"], len(reply["stores"][0]["findings"])) == (False, 2)
     assert "more is coming" in reply["message"]

@@ -12,9 +12,8 @@ from tests.support.serving import serving
 from tests.support.stores import empty_store
 from webapp import demo
 from webapp.errors import Problem, Refused
-from webapp.governance import inspect
 from webapp.governance import settings as configure
-from webapp.governance.inspection import schedule
+from webapp.governance.inspection import run, schedule
 from webapp.governance.queries import reports
 from webapp.outbound import notices
 
@@ -27,7 +26,7 @@ def next_day(workspace):
     def run(space=workspace):
         moment = start + timedelta(days=next(days))
         space.now = lambda: moment
-        return schedule.run_if_due(space, inspect.Options(detector="basic"))
+        return schedule.run_if_due(space, run.Options(detector="basic"))
 
     return run
 
@@ -81,8 +80,8 @@ def test_text_goes_only_when_asked_for_and_calls_nobody(workspace, db, hook, nex
 def test_failures_are_told_without_quoting_a_bug(db, data_dir, hook, next_day, monkeypatch):
     empty_store(data_dir, "broken").path.write_text("not a database " * 20)
     next_day()
-    monkeypatch.setattr("webapp.governance.inspection.run.find", lambda *_: {}["a private memory"])
-    with pytest.raises(inspect.Crashed):
+    monkeypatch.setattr("webapp.governance.inspection.detection.find", lambda *_: {}["a private memory"])
+    with pytest.raises(run.Crashed):
         next_day()
     assert titles(hook) == ["a store could not be read", "the inspection failed"]
     unreadable, crashed = (request.json for request in hook.requests)

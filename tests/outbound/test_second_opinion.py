@@ -169,7 +169,7 @@ def test_a_repeat_inspection_loads_no_client(workspace, doubts, model, hook):
     done = subprocess.run(argv, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "webapp.governance.inspection.second_opinion" in imported
-    assert not imported & {"apprise", "requests", "http.client", "urllib.request", "jinja2"}
+    assert not imported & {"apprise", "httpx2", "requests", "http.client", "urllib.request", "jinja2"}
 
 
 def test_a_reply_in_parts_is_read_without_its_thoughts(workspace, doubts, model):

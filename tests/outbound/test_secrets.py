@@ -9,8 +9,7 @@ from tests.support.actions import mark, purge_now, run_inspection, store_state
 from tests.support.kinds import ContextDecay, Mome
 from tests.support.stores import files_holding
 from webapp.decay.credentials import MASK
-from webapp.governance import inspect
-from webapp.governance.inspection import schedule
+from webapp.governance.inspection import run, schedule
 from webapp.governance.queries import experts, reports
 from webapp.mcp import purge_tool, tools
 from webapp.web.access import Access
@@ -54,7 +53,7 @@ def assert_masked(sent):
 def test_downloads_the_folder_notices_and_second_opinions(workspace, store, hook, model, tmp_path):
     (folder := tmp_path / "out").mkdir()
     workspace.settings_file.save({"reportDir": str(folder), "notifyWith": "text"})
-    report = schedule.run_if_due(workspace, inspect.Options(detector="basic"))
+    report = schedule.run_if_due(workspace, run.Options(detector="basic"))
     for name in reports.FORMATS:
         assert_masked(reports.export(workspace, report, name).decode())
     assert (len(files_holding(folder, "staging password")), files_holding(folder, SECRET)) == (2, [])

@@ -22,7 +22,7 @@ from tests.support.actions import (
 from tests.support.kinds import CHAIN, ContextDecay
 from tests.support.stores import SAMPLES, contents, files_holding
 from webapp.decay import archive, storefile
-from webapp.governance.inspection import run
+from webapp.governance.inspection import detection
 from webapp.governance.queries import trash
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
@@ -129,7 +129,7 @@ def test_what_the_agent_forgot_can_be_erased(gc, store):
 def test_what_is_forgotten_and_erased_during_an_inspection_stays_out_of_its_report(
     workspace, store, home, monkeypatch
 ):
-    real_find = run.find
+    real_find = detection.find
 
     def find_then_erase(*arguments):
         found = real_find(*arguments)
@@ -137,7 +137,7 @@ def test_what_is_forgotten_and_erased_during_an_inspection_stays_out_of_its_repo
         erase_batch(workspace, trash.forgotten(workspace)[0].id)
         return found
 
-    monkeypatch.setattr(run, "find", find_then_erase)
+    monkeypatch.setattr(detection, "find", find_then_erase)
     run_inspection(workspace)
     assert files_holding(home, "8080") == []
     assert list(store_state(workspace).open_findings) == [store["b"]]

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.actions import mark, plan, purge_now, reasons, restore_batch, store_state
+from tests.support.actions import mark, plan, purge_now, reasons, restore_batch, run_inspection, store_state
 from tests.support.kinds import CHAIN, Hermes
 from webapp.governance.queries import trash
 
@@ -92,8 +92,24 @@ def test_a_damaged_config_is_named_and_the_default_limit_holds(gc, store):
 def test_a_mark_does_not_revive_when_its_text_is_written_again(workspace, store):
     mark(workspace, store["a"], store["b"])
     store.delete(store["a"])
+    run_inspection(workspace, detector="basic")
     store.add(CHAIN["a"])
     assert (store_state(workspace).marks, purge_now(workspace).done) == ({}, [])
+
+
+def test_a_mark_holds_when_the_entries_change_places(workspace, store):
+    mark(workspace, store["a"], store["b"])
+    store.save(store.whole[::-1])
+    assert purge_now(workspace).done == [store["a"]]
+
+
+def test_a_mark_holds_when_the_file_was_empty_for_a_while(workspace, store):
+    mark(workspace, store["a"], store["b"])
+    entries = store.whole
+    store.save([])
+    assert store_state(workspace).marks == {}
+    store.save(entries)
+    assert list(store_state(workspace).marks) == [store["a"]]
 
 
 def test_a_purge_from_a_file_that_is_over_its_limit_can_be_undone(workspace, store):

@@ -1,13 +1,13 @@
 """Governance in the few words that a test needs."""
 
-from webapp.governance import inspect
 from webapp.governance.actions import decide, erase, protect, purge, restore
-from webapp.governance.queries import review, trash
+from webapp.governance.inspection import run
+from webapp.governance.queries import held_texts, purge_plan, review, trash
 from webapp.governance.store_state import read_stores
 
 
 def run_inspection(workspace, **options):
-    return inspect.inspect(workspace, inspect.Options(**options))
+    return run.inspect(workspace, run.Options(**options))
 
 
 def store_state(workspace):
@@ -23,7 +23,7 @@ def targets(workspace, *ids):
 
 
 def plan(workspace, *ids):
-    return purge.plan(read_stores(workspace), targets(workspace, *ids) or None)
+    return purge_plan.plan(read_stores(workspace), targets(workspace, *ids) or None)
 
 
 def purge_now(workspace, *ids):
@@ -46,7 +46,7 @@ def reasons(outcome):
 
 
 def erase_batch(workspace, batch):
-    return erase.erase(workspace, erase.of_batch(workspace, trash.batch(workspace, batch))).count
+    return erase.erase(workspace, held_texts.of_batch(workspace, trash.batch(workspace, batch))).count
 
 
 def protect_ids(workspace, *ids, protected=True):

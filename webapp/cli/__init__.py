@@ -6,7 +6,7 @@ import click
 
 from webapp import __version__
 
-# Each command's module, and its line in --help, which must not wait for any of them to be imported.
+# Each command's module and summary. The summaries are here so that --help need not import the commands.
 _COMMANDS = {
     "serve": ("serve", "Start the dashboard and the scheduled inspections."),
     "link": ("serve", "Print the dashboard's address."),

@@ -5,8 +5,8 @@ import click
 from webapp import display
 from webapp.cli.session import Session, on_stores, reveal_option
 from webapp.decay.credentials import mask
-from webapp.governance.queries import search
-from webapp.governance.store_state import read_stores
+from webapp.governance.queries import history, search
+from webapp.governance.store_state import read_stores, short_key
 
 
 @click.command()
@@ -43,7 +43,7 @@ def stores(session: Session) -> None:
         }
         cells = [
             (
-                display.short_key(store.key),
+                short_key(store.key),
                 store.label,
                 f"{sizes.get(store, 'unreadable')}{full.get(store.key, '')}",
                 store.path,
@@ -69,29 +69,29 @@ def list_memories(session: Session, words: str, only: str | None, reveal: bool) 
     found = read_stores(session.workspace)
     rows = [
         {
-            "store": target.store.key,
+            "store": stored.store.key,
             "id": memory.id,
             "text": memory.text if reveal else mask(memory.text),
             "tier": state.tier(memory),
             "marked": memory.id in state.marks,
             "strength": memory.strength(state.now),
             "expert": state.expert(memory),
-            "expert_is_stored": state.has_experts,
+            "expert_is_stored": state.kind.has_experts,
             "faded": state.is_faded(memory),
             "idle": state.is_idle(memory),
             "protected": memory.id in state.protected,
             "created": memory.created_at,
             "peer": memory.peer or None,
         }
-        for target in search.search(found, words, only=only or "")
-        for state, memory in [(target.state, target.memory)]
+        for stored in search.search(found, words, only=only or "")[:]
+        for state, memory in [(stored.state, stored.memory)]
     ]
 
     def show() -> None:
         cells = [
             (
                 str(row["id"])[:8],
-                display.short_key(str(row["store"])),
+                short_key(str(row["store"])),
                 f"{row['tier']}, marked" if row["marked"] else row["tier"],
                 "" if row["strength"] is None else f"{row['strength']:.3g}",
                 f"[{row['peer']}] {row['text']}" if row["peer"] else row["text"],
@@ -112,11 +112,7 @@ def list_memories(session: Session, words: str, only: str | None, reveal: bool) 
 @on_stores
 def log(session: Session, limit: int) -> None:
     """Show what was done, newest first."""
-    workspace = session.workspace
-    narrowed = workspace.store_key or workspace.data_dir
-    events = workspace.log.latest(
-        limit, stores=[s.uid for s in workspace.discover().stores] if narrowed else None
-    )
+    events = history.latest(session.workspace, limit)
     rows = [
         {
             "at": event.at,
@@ -138,7 +134,7 @@ def log(session: Session, limit: int) -> None:
             (
                 display.minute(e.at),
                 e.action,
-                display.short_key(e.store_key),
+                short_key(e.store_key),
                 " → ".join(i[:8] for i in (e.memory_id, e.other_id) if i),
                 e.via,
                 e.note,

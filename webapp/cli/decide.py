@@ -4,10 +4,11 @@ from functools import partial
 
 import click
 
+from webapp.cli.inspect import run_inspection
 from webapp.cli.session import Session, each_found, on_stores
 from webapp.governance.actions import decide
 from webapp.governance.actions import protect as protection
-from webapp.governance.queries import review
+from webapp.governance.queries import reports, review
 from webapp.governance.store_state import read_stores
 
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
@@ -31,10 +32,9 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
         pairs, unknown = each_found(
             [old], lambda typed: review.find_pair(read_stores(workspace), typed, new, reason)
         )
-        session.finish_action("marked", decide.mark(workspace, pairs).besides(unknown), said)
-    from webapp.cli.inspect import run_inspection  # Detection is slow to import.
+        session.finish_action("marked", decide.mark(workspace, pairs).after(unknown), said)
 
-    report = run_inspection(session, limit=None, detector=workspace.reports.last_choice())
+    report = run_inspection(session, limit=None, detector=reports.last_detector_choice(workspace))
     outcome = decide.mark(workspace, review.suggested(read_stores(workspace)))
     if (report.note or report.detector == "basic") and not session.as_json:
         session.out.say(report.note or "The basic detector ran, and finds much less.", "yellow")
@@ -48,9 +48,9 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
 @on_stores
 def unmark(session: Session, ids: tuple[str, ...]) -> None:
     """Take back the marks on memories, whoever made them."""
-    targets, unknown = each_found(ids, read_stores(session.workspace).find)
+    memories, unknown = each_found(ids, read_stores(session.workspace).find)
     session.finish_action(
-        "unmarked", decide.unmark(session.workspace, targets).besides(unknown), "Unmarked {}."
+        "unmarked", decide.unmark(session.workspace, memories).after(unknown), "Unmarked {}."
     )
 
 
@@ -66,7 +66,7 @@ def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
     """
     found = read_stores(session.workspace)
     pairs, unknown = each_found([old], lambda typed: review.find_pair(found, typed, new))
-    outcome = decide.dismiss(session.workspace, pairs, undo).besides(unknown)
+    outcome = decide.dismiss(session.workspace, pairs, undo).after(unknown)
     if undo:
         session.finish_action("undismissed", outcome, "Took back the dismissal of {}.")
     session.finish_action("dismissed", outcome, "Dismissed the finding on {}.")
@@ -77,9 +77,9 @@ def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
 @on_stores
 def protect(session: Session, ids: tuple[str, ...]) -> None:
     """Make memories immune, so that neither a purge nor Mnemon's pruning takes them."""
-    targets, unknown = each_found(ids, read_stores(session.workspace).find)
+    memories, unknown = each_found(ids, read_stores(session.workspace).find)
     session.finish_action(
-        "protected", protection.protect(session.workspace, targets).besides(unknown), "Protected {}."
+        "protected", protection.protect(session.workspace, memories).after(unknown), "Protected {}."
     )
 
 
@@ -88,6 +88,6 @@ def protect(session: Session, ids: tuple[str, ...]) -> None:
 @on_stores
 def unprotect(session: Session, ids: tuple[str, ...]) -> None:
     """Take back a protection, or clear one that has lapsed."""
-    targets, unknown = each_found(ids, partial(protection.find, read_stores(session.workspace)))
-    outcome = protection.protect(session.workspace, targets, protected=False).besides(unknown)
+    memories, unknown = each_found(ids, partial(review.find_protected, read_stores(session.workspace)))
+    outcome = protection.protect(session.workspace, memories, protected=False).after(unknown)
     session.finish_action("unprotected", outcome, "Took back the protection of {}.")

@@ -6,28 +6,29 @@ from typing import NoReturn
 import click
 
 from webapp import display
-from webapp.cli.models import announcing
+from webapp.cli.models import fetch_progress
 from webapp.cli.session import Session, on_stores, with_session
 from webapp.cli.terminal import Terminal
 from webapp.errors import Problem
-from webapp.governance import inspect
+from webapp.governance.inspection import run
 from webapp.governance.queries import reports
 from webapp.governance.queries.reports import report_text
+from webapp.governance.store_state import short_key
 from webapp.settings.fields import DETECTORS
 
 _OPEN_FINDINGS_STATUS = 3
 
 
-def run_inspection(session: Session, limit: int | None, detector: str | None) -> inspect.Report:
+def run_inspection(session: Session, limit: int | None, detector: str | None) -> reports.Report:
     session.workspace.discover()  # A mistyped --store is no reason to save a failed report.
     with session.err.progress() as show:
-        options = inspect.Options(
+        options = run.Options(
             limit,
             detector,
             on_progress=lambda step: show(step.label, step.fraction),
-            on_fetch=announcing(session, show),
+            on_fetch=fetch_progress(session, show),
         )
-        return inspect.inspect(session.workspace, options)
+        return run.inspect(session.workspace, options)
 
 
 @click.command("inspect")
@@ -82,7 +83,7 @@ def list_reports(session: Session, number: int | None, format_name: str | None) 
         raise click.UsageError(f"Choose either --json or --format {format_name}.")
     if number is not None:
         _show_saved(session, number, format_name)
-    saved = session.workspace.reports.latest(session.workspace.reports.count())
+    saved = reports.latest(session.workspace, reports.count(session.workspace))
 
     def show() -> None:
         if not saved:
@@ -106,7 +107,7 @@ def list_reports(session: Session, number: int | None, format_name: str | None) 
     session.finish({"reports": [reports.summary(report) for report in saved]}, show)
 
 
-def _show_report(out: Terminal, report: inspect.Report, listed: reports.Listed) -> None:
+def _show_report(out: Terminal, report: reports.Report, listed: reports.Listed) -> None:
     for store in report.readable:
         findings = [f for owner, f in listed if owner.uid == store.uid and not f.resolution]
         if findings:
@@ -121,7 +122,7 @@ def _show_report(out: Terminal, report: inspect.Report, listed: reports.Listed) 
     columns = [name for name in report.readable[0].counts if name != "open"]
     out.table(
         ("Store", *map(str.capitalize, columns)),
-        [(display.short_key(s.key), *(s.counts[name] for name in columns)) for s in report.readable],
+        [(short_key(s.key), *(s.counts[name] for name in columns)) for s in report.readable],
     )
     for remark in report_text.remarks(report):
         out.say(f"{remark.store.key}: {remark.text}", "yellow")
@@ -135,7 +136,7 @@ def _show_report(out: Terminal, report: inspect.Report, listed: reports.Listed) 
 
 def _show_saved(session: Session, number: int, format_name: str | None) -> NoReturn:
     workspace = session.workspace
-    report = workspace.reports.get(number)
+    report = reports.get(workspace, number)
     if report is None:
         raise Problem(f"There is no report {number}.")
     if format_name:

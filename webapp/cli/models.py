@@ -7,8 +7,8 @@ from webapp.models.catalog import FAMILIES
 from webapp.models.folder import ModelFolder, OnFetch
 
 
-def announcing(session: Session, show: OnFetch) -> OnFetch:
-    """Says once what is being fetched, since the bar shows on a terminal only."""
+def fetch_progress(session: Session, show: OnFetch) -> OnFetch:
+    """Also prints what is being fetched, since the progress bar shows only on a terminal."""
     said = set()
 
     def on_fetch(label: str, fraction: float) -> None:
@@ -33,7 +33,7 @@ def models(session: Session, fetch: tuple[str, ...]) -> None:
     model_folder = ModelFolder.at(session.workspace.settings().model_dir)
     with session.err.progress() as show:
         for family in (family for family in FAMILIES if family.name.lower() in fetch):
-            model_folder.fetch(family, announcing(session, show))
+            model_folder.fetch(family, fetch_progress(session, show))
     rows = [
         {
             "name": family.name.lower(),

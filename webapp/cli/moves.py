@@ -7,7 +7,7 @@ import click
 from webapp.cli.session import Session, folder, on_stores
 from webapp.errors import Refused
 from webapp.governance.actions import decide
-from webapp.governance.moves import Move, named
+from webapp.governance.moves import Move, questions_in_view
 
 
 @click.command()
@@ -21,7 +21,7 @@ def moves(session: Session, follow: bool, separate: bool, origin: Path | None) -
     """List the stores that may have moved, or say whether they have. Changes no store."""
     if follow and separate:
         raise click.UsageError("Choose either --follow or --separate.")
-    asked = named(session.workspace, origin)
+    asked = questions_in_view(session.workspace, origin)
     rows = [{"store": move.store.key, "path": move.store.path, "from": move.origin_dir} for move in asked]
     if not (follow or separate):
         session.finish({"moves": rows}, lambda: _ask(session, asked))

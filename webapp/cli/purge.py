@@ -7,6 +7,7 @@ from webapp.cli.session import Session, each_found, on_stores
 from webapp.decay.credentials import mask
 from webapp.domain import Refusal
 from webapp.governance.actions import purge
+from webapp.governance.queries import purge_plan
 from webapp.governance.store_state import read_stores
 
 
@@ -22,7 +23,7 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
     """
     found = read_stores(session.workspace)
     named, outcome = each_found(ids, found.find)
-    plan = purge.plan(found, named if ids else None)
+    plan = purge_plan.plan(found, named if ids else None)
     outcome.refused += plan.refusals
     planned = [line.id for line in plan.confirmed]
     size = display.count(len(planned), "memory")
@@ -38,7 +39,7 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
         ]
     else:
         with session.steps("Purging", len(planned)) as step:
-            outcome = purge.purge(session.workspace, plan.confirmed, step).besides(outcome)
+            outcome = purge.purge(session.workspace, plan.confirmed, step).after(outcome)
         if outcome.batch:
             of = f" of {len(planned):,}" * outcome.is_interrupted
             said = f"Purged {{}}{of}. To undo: mnemon-gc restore --batch {outcome.batch} --keep-marks"
@@ -48,7 +49,7 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
     )
 
 
-def _show(session: Session, plan: purge.Plan) -> None:
+def _show(session: Session, plan: purge_plan.Plan) -> None:
     for store, item in plan.items:
         session.out.pair(
             f"{store.key}, marked by {item.mark.by}",
@@ -58,8 +59,8 @@ def _show(session: Session, plan: purge.Plan) -> None:
         )
     for note in plan.notes:
         session.out.say(note, "yellow")
-    for target, reason in plan.refused:
+    for stored, reason in plan.refused:
         session.out.say(
-            f"Stays in {target.store.key}: {target.memory.id[:8]} {mask(target.memory.text)}\n  {reason}",
+            f"Stays in {stored.store.key}: {stored.memory.id[:8]} {mask(stored.memory.text)}\n  {reason}",
             "yellow",
         )

@@ -1,4 +1,4 @@
-"""What the commands share: their common options, their two ways of answering, and the exit status."""
+"""What the commands share: common options, output as text or JSON, and the exit status."""
 
 import functools
 import json

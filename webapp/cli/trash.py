@@ -5,12 +5,12 @@ from functools import partial
 
 import click
 
-from webapp import display
 from webapp.cli.session import Session, each_found, on_stores, reveal_option, with_session
 from webapp.decay.credentials import mask
 from webapp.errors import Refused
 from webapp.governance.actions import erase, restore
-from webapp.governance.queries import trash
+from webapp.governance.queries import held_texts, trash
+from webapp.governance.store_state import short_key
 
 
 @click.command("restore")
@@ -29,7 +29,7 @@ def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None, 
     else:
         entries, unknown = each_found(ids, partial(trash.find, workspace))
     with session.steps("Restoring", len(entries)) as step:
-        outcome = restore.restore(workspace, entries, step, keep_marks).besides(unknown)
+        outcome = restore.restore(workspace, entries, step, keep_marks).after(unknown)
     unmarked = [{"id": mark.old, "successor": mark.new, "by": mark.by} for mark in outcome.unmarked]
     session.finish_action("restored", outcome, "Restored {}.", unmarked=unmarked)
 
@@ -51,7 +51,7 @@ def list_trash(session: Session, reveal: bool) -> None:
             cells = [
                 (
                     e.batch,
-                    display.short_key(e.store_key),
+                    short_key(e.store_key),
                     e.memory_id[:8],
                     "(forgotten) " * bool(e.archive_key) + e.text,
                 )
@@ -75,7 +75,7 @@ def erase_texts(session: Session, batch: str | None, words: str | None, yes: boo
         raise click.UsageError("Give a BATCH, or --text with some words.")
     workspace = session.workspace
     found = trash.batch(workspace, batch) if batch else None
-    chosen = erase.of_batch(workspace, found) if found else erase.held(workspace, words or "")
+    chosen = held_texts.of_batch(workspace, found) if found else held_texts.search(workspace, words or "")
     if not chosen:
         raise Refused("No text in Mnemon GC's files has those words. To search your stores: list --search")
     if not (yes and session.as_json):

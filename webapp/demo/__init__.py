@@ -3,7 +3,7 @@
 import shutil
 
 from webapp.demo import stores
-from webapp.governance import inspect
+from webapp.governance.inspection import run
 from webapp.governance.workspace import Workspace
 
 
@@ -22,7 +22,7 @@ def reset(demo: Workspace) -> None:
     if not demo.is_demo:
         raise ValueError("Only the demo can be reset.")
     folder = demo.state_dir
-    with demo.lock(inspect.LOCK, wait_seconds=60), demo.lock("change", wait_seconds=60):
+    with demo.lock(run.LOCK, wait_seconds=60), demo.lock("change", wait_seconds=60):
         for path in folder.iterdir():
             if path.is_dir():
                 shutil.rmtree(path)

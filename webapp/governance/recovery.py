@@ -14,7 +14,7 @@ _WAIT_SECONDS = 60
 
 @contextmanager
 def change_lock(workspace: Workspace) -> Iterator[None]:
-    """Every change runs under this lock, so a half-done entry seen inside it has no writer."""
+    """Every change holds this lock. An unfinished journal entry found under it was left by a crash."""
     with workspace.lock("change", _WAIT_SECONDS):
         settle(workspace)
         yield
@@ -23,20 +23,17 @@ def change_lock(workspace: Workspace) -> Iterator[None]:
 def reconcile(workspace: Workspace) -> None:
     moves.follow(workspace)
     if workspace.journal.unsettled():
-        with workspace.lock("change", _WAIT_SECONDS):
-            settle(workspace)
+        with change_lock(workspace):
+            pass  # Taking the lock settles them.
 
 
 def settle(workspace: Workspace) -> None:
-    """The caller holds the lock. Entries whose store cannot be read wait for another time."""
+    """Completes or cancels unfinished entries, unless their store is unreadable. Hold the change lock."""
     unsettled = workspace.journal.unsettled()
     for uid in {entry.store for entry in unsettled}:
         with suppress(Problem):
-            _settle(
-                workspace,
-                workspace.read(workspace.store_anywhere(uid)),
-                [e for e in unsettled if e.store == uid],
-            )
+            snapshot = workspace.read(workspace.store_anywhere(uid))
+            _settle(workspace, snapshot, [entry for entry in unsettled if entry.store == uid])
 
 
 def _settle(workspace: Workspace, snapshot: Snapshot, entries: Sequence[Entry]) -> None:

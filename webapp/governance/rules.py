@@ -1,17 +1,17 @@
-"""Rules 3 to 5, as pure functions. A plan runs them on a snapshot; a write runs them again on the store."""
+"""Safety rules 3 to 5, as pure functions. A plan runs them on a snapshot, and a write again on the store."""
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from webapp.decay.credentials import mask
-from webapp.domain import UNDATED, Finding, Mark, Memory, StoreView, Verdict, digest
+from webapp.domain import UNDATED, Finding, Mark, Memory, StoreView, Verdict, digest, dismissal_key
 from webapp.errors import Refused
 
 
 def holds(view: StoreView, mark: Mark) -> bool:
     """A mark lapses when either memory is gone or has changed."""
     old, new = view.memory(mark.old), view.memory(mark.new)
-    return bool(old and new and old.id != new.id and mark.texts in ("", digest(old.text, new.text)))
+    return bool(old and new and old.id != new.id and mark.texts_digest in ("", digest(old.text, new.text)))
 
 
 def mark_on(view: StoreView, memory_id: str) -> Mark | None:
@@ -53,8 +53,18 @@ def check_mark(view: StoreView, mark: Mark) -> None:
         )
 
 
+def check_agent_mark(view: StoreView, dismissed: Container[str], old: Memory, new: Memory) -> None:
+    """An agent may not overrule the person's mark, or their choice to keep both memories."""
+    if (earlier := mark_on(view, old.id)) and earlier.is_by_person:
+        raise Refused(f"The person has already marked it as superseded by {earlier.new}.")
+    if dismissal_key(old.text, new.text) in dismissed:
+        raise Refused("The person chose to keep both of these memories.")
+
+
 @dataclass(frozen=True)
 class Purgeable:
+    """A marked memory that the rules allow to be purged."""
+
     memory: Memory
     mark: Mark
     successor: Memory
@@ -67,7 +77,7 @@ class Purgeable:
 
     @property
     def shown_digest(self) -> str:
-        """Stands for everything that a confirmation shows about it (rule 6)."""
+        """A digest of all that a confirmation shows about it, which is checked at the write (rule 6)."""
         shown = (self.memory.id, self.memory.text, self.successor.id, self.successor.text)
         return digest(*shown, self.mark.by, self.loses)
 
@@ -79,7 +89,7 @@ class PurgeRules:
     findings: Mapping[str, Finding]
 
     def loses(self, mark: Mark) -> str:
-        """A mark that was made by hand or by another tool does not know that it is partial."""
+        """What a purge would lose. A mark made by hand or by another tool does not record this."""
         finding = self.findings.get(mark.old)
         if mark.loses or (finding and finding.new.id == mark.new and finding.verdict is not Verdict.CONFLICT):
             return mark.loses or self.findings[mark.old].loses
@@ -88,7 +98,7 @@ class PurgeRules:
         return would_lose(live(self.view, mark.old).text, live(self.view, mark.new).text)
 
     def admit(self, memory_id: str, named: bool) -> Mark:
-        """The mark under which a memory may join a batch."""
+        """Returns the memory's mark, or raises Refused. `named` means that it was chosen singly."""
         memory = live(self.view, memory_id)
         mark = mark_on(self.view, memory_id)
         if mark is None and self.view.marks_on(memory_id):

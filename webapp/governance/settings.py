@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from webapp import display, stores
-from webapp.errors import InvalidSettings, Refused, StoreError
+from webapp.errors import InvalidSettings, Refused
 from webapp.governance.inspection import delivery, schedule, second_opinion
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
@@ -13,7 +13,6 @@ from webapp.models.folder import ModelFolder
 from webapp.outbound import notices
 from webapp.settings import Settings
 from webapp.state.log import Event
-from webapp.stores.mnemon.cli import MnemonCli
 
 _PEERS_NAMED = 5
 
@@ -21,10 +20,9 @@ _PEERS_NAMED = 5
 def save(workspace: Workspace, typed: Mapping[str, str]) -> Settings:
     before = workspace.settings_file.load()
     proposed = workspace.settings_file.preview(typed)
-    if proposed.cli_path != before.cli_path:
-        _cli_consequence(proposed)
-    if proposed.notify != before.notify:
-        _notify_consequence(proposed)
+    for name in ("cliPath", "notify"):  # These can be checked only by trying them.
+        if proposed.by_name()[name] != before.by_name()[name]:
+            _DESCRIBERS[name](proposed)
     saved = workspace.settings_file.save(typed)
     if changed := [name for name, value in saved.by_name().items() if value != before.by_name()[name]]:
         workspace.log.add(Event(workspace.now(), workspace.via, "settings", note=", ".join(changed)))
@@ -47,16 +45,13 @@ def consequence(workspace: Workspace, name: str, typed: str) -> str:
         every = display.duration(settings.interval)
         every = every.removeprefix("1 ") if every.count(" ") == 1 else every
         return f"Every {every}, next {display.upcoming(due, workspace.now())}."
-    if name == "cliPath":
-        return _cli_consequence(settings)
-    if name in ("detector", "modelDir"):
-        return _models_consequence(settings, name)
-    if name == "dataDir":
-        return _data_dir_consequence(workspace, settings)
+    if name == "dataDir" and workspace.data_dir and not workspace.is_demo:
+        override = f"This server was started with --data-dir {workspace.data_dir}, which wins."
+        return f"{_DESCRIBERS[name](settings)} {override}"
+    if name in _DESCRIBERS:
+        return _DESCRIBERS[name](settings)
     if name == "ownerIds":
         return _owner_consequence(workspace, settings)
-    if name in _OUTBOUND:
-        return _OUTBOUND[name](settings)
     states = [replace(state, settings=settings) for state in read_stores(workspace).states]
     if name == "threshold":
         return f"{_memories_are(sum(s.faded_count for s in states))} below this."
@@ -76,54 +71,24 @@ def _owner_consequence(workspace: Workspace, settings: Settings) -> str:
     memories = (memory for s in read_stores(workspace).states for memory in s.snapshot.memories.values())
     others = sorted({memory.peer for memory in memories} - {"", *settings.owners})
     more = f" and {len(others) - _PEERS_NAMED:,} more" if len(others) > _PEERS_NAMED else ""
-    return (
-        f"Kept apart from yours: {', '.join(others[:_PEERS_NAMED])}{more}."
-        if others
-        else "Nobody else has memories here."
-    )
+    listed = ", ".join(others[:_PEERS_NAMED]) + more
+    return f"Kept apart from yours: {listed}." if others else "Nobody else has memories here."
 
 
-def _cli_consequence(settings: Settings) -> str:
-    if settings.cli is None:
-        return "Not set: Mnemon GC writes by SQL, and only to schemas that it knows."
-    try:
-        return f"Found Mnemon version {MnemonCli(settings.cli).version}."
-    except StoreError as error:
-        raise InvalidSettings({"cliPath": str(error)}) from error
+def _model_dir_consequence(settings: Settings) -> str:
+    folder = ModelFolder.at(settings.model_dir)
+    present = " and ".join(family.name for family in FAMILIES if folder.has(family))
+    return f"The {present} models are in {folder.root}." if present else f"No models in {folder.root} yet."
 
 
-def _models_consequence(settings: Settings, name: str) -> str:
-    model_folder = ModelFolder.at(settings.model_dir)
-    present = " and ".join(family.name for family in FAMILIES if model_folder.has(family))
-    if name == "modelDir":
-        return (
-            f"The {present} models are in {model_folder.root}."
-            if present
-            else f"No models in {model_folder.root} yet."
-        )
+def _detector_consequence(settings: Settings) -> str:
     if settings.detector == "basic":
         return "Nothing is downloaded, and no model is run."
-    missing = [
-        f"{family.name} ({family.megabytes:,} MB)" for family in FAMILIES if not model_folder.has(family)
-    ]
-    if missing and model_folder.is_ours:
-        return f"Fetched from huggingface.co when a store needs them: {', '.join(missing)}."
-    return (
-        f"Missing from the model folder: {', '.join(missing)}."
-        if missing
-        else "Runs offline: all models are here."
-    )
-
-
-def _data_dir_consequence(workspace: Workspace, settings: Settings) -> str:
-    found = stores.KINDS["mnemon"].discover(settings)
-    said = (
-        " ".join(found.errors)
-        or f"{display.count(len(found.stores), 'store')} found in {', '.join(found.places)}."
-    )
-    if workspace.data_dir and not workspace.is_demo:
-        said += f" This server was started with --data-dir {workspace.data_dir}, which wins."
-    return said
+    folder = ModelFolder.at(settings.model_dir)
+    missing = ", ".join(f"{each.name} ({each.megabytes:,} MB)" for each in FAMILIES if not folder.has(each))
+    if missing and folder.is_ours:
+        return f"Fetched from huggingface.co when a store needs them: {missing}."
+    return f"Missing from the model folder: {missing}." if missing else "Runs offline: all models are here."
 
 
 def _folder_consequence(settings: Settings) -> str:
@@ -157,7 +122,10 @@ def _endpoint_consequence(settings: Settings) -> str:
     return f"Memory text leaves this machine: each inspection sends {pairs} to {endpoint.host}{unencrypted}."
 
 
-_OUTBOUND: dict[str, Callable[[Settings], str]] = {
+_DESCRIBERS: dict[str, Callable[[Settings], str]] = {
+    **{name: describe for kind in stores.KINDS.values() for name, describe in kind.settings.items()},
+    "detector": _detector_consequence,
+    "modelDir": _model_dir_consequence,
     "reportDir": _folder_consequence,
     "notify": _notify_consequence,
     "notifyWith": _notice_text_consequence,

@@ -1,4 +1,4 @@
-"""Where a store stands now: its memories, with our decisions and findings laid over them."""
+"""The present state of each store: its memories, combined with our findings and the person's decisions."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,6 @@ from webapp.decay.credentials import mask
 from webapp.domain import (
     EXPERTS,
     Finding,
-    Forgotten,
     Mark,
     Memory,
     Store,
@@ -22,17 +21,18 @@ from webapp.domain import (
 )
 from webapp.errors import Refused, StoreError
 from webapp.governance import moves, rules
-from webapp.governance.arrays import Mask, MemoryArrays, Numbers, arrays_of, count
+from webapp.governance.arrays import Mask, MemoryArrays, Numbers, count
 from webapp.governance.workspace import Workspace
 from webapp.settings import Settings
 from webapp.stores import KINDS
-from webapp.stores.base import Snapshot
+from webapp.stores.base import Kind, Snapshot
 
 
 @dataclass(frozen=True)
 class StoreState:
     store: Store
     snapshot: Snapshot
+    arrays: MemoryArrays
     protected: frozenset[str]
     once_protected: frozenset[str]
     """All that the person has protected and not unprotected."""
@@ -40,6 +40,10 @@ class StoreState:
     findings: Mapping[str, Finding]
     settings: Settings
     now: datetime
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.store.kind]
 
     @cached_property
     def marks(self) -> dict[str, Mark]:
@@ -52,7 +56,7 @@ class StoreState:
         found = filter(self._is_open, self.findings.values())
         return {f.old.id: f for f in sorted(found, key=lambda f: (f.verdict is Verdict.CONFLICT, -f.score))}
 
-    @cached_property
+    @property
     def listed_findings(self) -> list[Finding]:
         return list(islice(self.open_findings.values(), self.settings.limit))
 
@@ -61,60 +65,45 @@ class StoreState:
         """Open findings beyond the limit."""
         return len(self.open_findings) - len(self.listed_findings)
 
-    @cached_property
+    @property
     def lapsed_protections(self) -> list[str]:
         """Protected memories that something else has removed or rewritten (rule 4)."""
         return sorted(
             i for i in self.once_protected if i not in self.protected or not self.snapshot.memory(i)
         )
 
-    @cached_property
+    @property
     def prunable_protections(self) -> list[Memory]:
         """Protected memories that the store's own tool could still prune."""
-        memories = map(self.snapshot.memory, sorted(self.protected) if KINDS[self.store.kind].prunes else ())
+        memories = map(self.snapshot.memory, sorted(self.protected) if self.kind.prunes else ())
         return [memory for memory in memories if memory and not memory.immunity]
 
     @property
     def purge_rules(self) -> rules.PurgeRules:
         return rules.PurgeRules(self.snapshot, self.protected, self.findings)
 
-    @property
-    def columns(self) -> MemoryArrays:
-        return arrays_of(self.snapshot)
-
     @cached_property
     def in_tier(self) -> dict[Tier, Mask]:
-        immune = self.columns.immune | self.columns.among(self.protected)
+        immune = self.arrays.immune | self.arrays.among(self.protected)
         suggested = (old_id for old_id, finding in self.open_findings.items() if finding.verdict.suggested)
-        superseded = self.columns.among([*self.marks, *suggested]) & ~immune
+        superseded = self.arrays.among([*self.marks, *suggested]) & ~immune
         return {Tier.IMMUNE: immune, Tier.SUPERSEDED: superseded, Tier.WATCH: ~(immune | superseded)}
 
-    @cached_property
+    @property
     def tiers(self) -> dict[str, int]:
         return {tier.value: count(mask) for tier, mask in self.in_tier.items()}
 
     @property
-    def has_experts(self) -> bool:
-        """If not, the router classifies its memories."""
-        return self.snapshot.has_experts
-
-    @cached_property
     def expert_sizes(self) -> dict[str, dict[str, int]]:
+        experts = self.arrays.experts
         return {
-            expert: {
-                tier.value: count(mask & self.columns.of_expert(expert))
-                for tier, mask in self.in_tier.items()
-            }
-            for expert in EXPERTS
+            expert: {tier.value: count(mask & (experts == index)) for tier, mask in self.in_tier.items()}
+            for index, expert in enumerate(EXPERTS)
         }
-
-    @property
-    def forgotten(self) -> Sequence[Forgotten]:
-        return self.snapshot.forgotten
 
     @cached_property
     def strengths(self) -> Numbers:
-        return self.columns.laws.at(self.now.timestamp())
+        return self.arrays.decay.at(self.now.timestamp())
 
     @cached_property
     def faded(self) -> Mask:
@@ -122,7 +111,7 @@ class StoreState:
 
     @cached_property
     def idle(self) -> Mask:
-        return self.now.timestamp() - self.columns.last_used > self.settings.max_age_days * 86_400
+        return self.now.timestamp() - self.arrays.last_used > self.settings.max_age_days * 86_400
 
     @property
     def faded_count(self) -> int:
@@ -141,16 +130,16 @@ class StoreState:
         return rules.immunity(memory, self.protected)
 
     def tier(self, memory: Memory) -> Tier:
-        return next(tier for tier, mask in self.in_tier.items() if mask[self.columns.row[memory.id]])
+        return next(tier for tier, mask in self.in_tier.items() if mask[self.arrays.row[memory.id]])
 
     def expert(self, memory: Memory) -> str:
-        return self.columns.expert(memory)
+        return EXPERTS[int(self.arrays.experts[self.arrays.row[memory.id]])]
 
     def is_faded(self, memory: Memory) -> bool:
-        return bool(self.faded[self.columns.row[memory.id]])
+        return bool(self.faded[self.arrays.row[memory.id]])
 
     def is_idle(self, memory: Memory) -> bool:
-        return bool(self.idle[self.columns.row[memory.id]])
+        return bool(self.idle[self.arrays.row[memory.id]])
 
 
 @dataclass(frozen=True)
@@ -167,6 +156,8 @@ class StoredMemory:
 
 @dataclass(frozen=True)
 class Pair:
+    """Two memories of one store, about which a decision is made."""
+
     state: StoreState
     old: Memory
     new: Memory
@@ -177,7 +168,7 @@ class Pair:
         return cls(state, finding.old, finding.new)
 
     @property
-    def texts(self) -> str:
+    def texts_digest(self) -> str:
         return digest(self.old.text, self.new.text)
 
     @property
@@ -221,29 +212,39 @@ class AllStores:
             where = f" in {store.key}" if store else ""
             raise Refused(" ".join([f"No live memory{where} has the id “{typed}”.", *self.problems]))
         if len(found) > 1:
-            examples = ", ".join(f"{target.memory.id} in {target.store.key}" for target in found[:3])
+            examples = ", ".join(f"{each.memory.id} in {each.store.key}" for each in found[:3])
             raise Refused(
                 f"“{typed}” fits {len(found)} memories ({examples}). Give more of the id, or --store."
             )
         return found[0]
 
-    def target(self, store_uid: str, memory_id: str) -> StoredMemory:
+    def memory(self, store_uid: str, memory_id: str) -> StoredMemory:
         for state in self.states:
             if state.store.uid == store_uid:
                 return StoredMemory(state, rules.live(state.snapshot, memory_id))
         raise Refused(" ".join(["Its store cannot be found or read.", *self.problems]))
 
+    def pair_as_shown(self, store_uid: str, old_id: str, new_id: str, texts_digest: str, reason: str) -> Pair:
+        """The pair that a page showed, unless either text has changed since (rule 6)."""
+        old, new = self.memory(store_uid, old_id), self.memory(store_uid, new_id)
+        pair = Pair(old.state, old.memory, new.memory, reason)
+        if pair.texts_digest != texts_digest:
+            raise Refused("One of the two memories has changed since this page was shown.")
+        return pair
+
 
 def read_store_state(workspace: Workspace, store: Store, settings: Settings) -> StoreState:
-    """Worked out again when the store, our state or the settings change, and else once a minute."""
-    snapshot, now = workspace.read(store), workspace.now()
+    """Reused for up to a minute, unless the store, our own files or the settings change."""
+    snapshot, now, memo = workspace.read(store), workspace.now(), workspace.memo
+    arrays = memo.get(("arrays", store.uid), snapshot, lambda: MemoryArrays(list(snapshot.memories.values())))
     fingerprint = files.fingerprint(workspace.journal.file.path, workspace.findings.file.path)
 
-    def work_out() -> StoreState:
+    def compute() -> StoreState:
         return StoreState(
             store=store,
             snapshot=snapshot,
-            protected=workspace.decisions.protected(store.uid) | arrays_of(snapshot).protected,
+            arrays=arrays,
+            protected=workspace.decisions.protected(store.uid) | arrays.protected,
             once_protected=workspace.decisions.once_protected(store.uid),
             dismissed=workspace.decisions.dismissed(store.uid),
             findings=workspace.findings.current(store.uid, snapshot),
@@ -252,7 +253,7 @@ def read_store_state(workspace: Workspace, store: Store, settings: Settings) -> 
         )
 
     version = fingerprint and (fingerprint, store, snapshot, settings, now.timestamp() // 60)
-    return workspace.memo.get(("standing", store.uid), version, work_out)
+    return memo.get(("state", store.uid), version, compute)
 
 
 def read_stores(workspace: Workspace) -> AllStores:
@@ -267,3 +268,9 @@ def read_stores(workspace: Workspace) -> AllStores:
             unreadable[store] = str(error)
     asked = [move for move in moves.questions(workspace) if move.store in found.stores]
     return AllStores(states, unreadable, found.errors, found.places, asked)
+
+
+def short_key(store_key: str) -> str:
+    """A store's key for tables. --store accepts this form too."""
+    kind, colon, name = store_key.partition(":")
+    return kind + colon + (KINDS[kind].short_name(name) if kind in KINDS else name)

@@ -1,42 +1,71 @@
-"""What every action needs: the settings, the stores, our state and the clock."""
+"""What all of governance works with: the settings, the stores, our own files and the clock."""
 
 import os
-from collections.abc import Callable, Iterator
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
 from webapp import files, stores
-from webapp.domain import Store, uid_parts
-from webapp.errors import Problem, StateError
-from webapp.governance.memo import Memo
+from webapp.domain import Mark, Store, uid_parts
+from webapp.errors import Problem, Refused, StateError
 from webapp.settings import Settings, SettingsFile
 from webapp.state import schemas
+from webapp.state.baselines import Baselines
 from webapp.state.decisions import Decisions
+from webapp.state.erasure import Erasure
 from webapp.state.findings import Findings
 from webapp.state.journal import Journal
 from webapp.state.journal_marks import JournalMarks
 from webapp.state.log import Event, Log
+from webapp.state.relocation import Relocation
 from webapp.state.reports import Reports
 from webapp.state.sightings import Sightings
 from webapp.stores.base import Discovery, Snapshot
+
+Value = TypeVar("Value")
 
 
 class Busy(Problem):
     """Another process or thread holds the lock."""
 
 
-def _starts_its_agent_id(typed: str, store: Store) -> bool:
-    start = typed.removeprefix("context-decay:")
-    return store.kind == "context-decay" and len(start) >= 8 and store.name.startswith(start)
+class Memo:
+    """Keeps one value for each name, until the version of what it came from changes."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, tuple[object, Any]] = {}
+        self._last_used: dict[Hashable, float] = {}
+        self._locks: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
+
+    def get(self, name: Hashable, version: object, compute: Callable[[], Value]) -> Value:
+        """A `version` of None means that it is unknown, so the value is computed again."""
+        with self._locks[name]:
+            self._last_used[name] = time.monotonic()
+            known = self._known.get(name)
+            if version is None or known is None or known[0] != version:
+                known = self._known[name] = (version, compute())
+            value: Value = known[1]
+            return value
+
+    def forget_if_idle(self, name: Hashable, seconds: float) -> None:
+        if name in self._known and time.monotonic() - self._last_used[name] > seconds:
+            self._known.pop(name, None)
+
+    def clear(self) -> None:
+        self._known.clear()
 
 
 @dataclass
 class Workspace:
-    """Reads stores and cannot write to them: that takes `governance.writing`."""
+    """It reads stores, and cannot write to them: only `actions.writers` can."""
 
     via: str
     """The front end, for the log and for marks."""
@@ -55,6 +84,9 @@ class Workspace:
         self.journal_marks = JournalMarks(journal)
         self.reports, self.findings = Reports(reports), Findings(reports)
         self.cache_file = schemas.cache_file(self.state_dir)
+        self.baselines = Baselines(reports)
+        self.erasure = Erasure(journal, reports, self.cache_file)
+        self.relocation = Relocation(journal, reports, self.cache_file)
         self.memo = Memo()
 
     def settings(self) -> Settings:
@@ -69,19 +101,22 @@ class Workspace:
         found = stores.discover(self.settings())
         if self.store_key is None:
             return found
-        named = [
-            store
-            for store in found.stores
-            if self.store_key in (store.key, store.key.removeprefix("mnemon:"))
-        ]
-        named = named or [store for store in found.stores if store.label == self.store_key]
-        named = named or [store for store in found.stores if _starts_its_agent_id(self.store_key, store)]
+        typed = self.store_key
+        named = [s for s in found.stores if typed == s.key or stores.KINDS[s.kind].is_alias(typed, s)]
+        named = named or [store for store in found.stores if store.label == typed]
         if len(named) != 1:
             known = ", ".join(store.key for store in found.stores) or "none"
-            raise Problem(
-                " ".join([*found.errors, f"There is no store “{self.store_key}”. Stores found: {known}."])
-            )
+            raise Problem(" ".join([*found.errors, f"There is no store “{typed}”. Stores found: {known}."]))
         return Discovery(named, (), found.places)
+
+    def narrowed(self, store_key: str | None) -> "Workspace":
+        """For a store that an agent names. The person's own --store is a limit that it cannot widen."""
+        if not store_key or not store_key.strip():
+            return self
+        narrower = replace(self, store_key=store_key.strip())
+        if self.store_key and narrower.discover().stores != self.discover().stores:
+            raise Refused(f"Only the store {self.discover().stores[0].key} is open to you.")
+        return narrower
 
     def scope(self) -> str:
         """Tells apart the schedules and reports of different data dirs."""
@@ -95,7 +130,7 @@ class Workspace:
         raise Problem(f"The store {kind}:{name} of {place} is not among the stores found.")
 
     def store_anywhere(self, uid: str) -> Store:
-        """Also one that the settings no longer point at."""
+        """Like `store`, but it also finds one that the settings no longer point at."""
         with suppress(Problem):
             return self.store(uid)
         kind, name, place = uid_parts(uid)
@@ -104,31 +139,36 @@ class Workspace:
         raise Problem(f"The store {kind}:{name} is no longer in {place}.")
 
     def read(self, store: Store) -> Snapshot:
-        """The store with what our state keeps for it."""
+        """The store, with the dates and marks that our journal keeps for it."""
+        # Read the marks first. A mark that a restore adds after we read the store would look abandoned.
+        marks = [] if stores.KINDS[store.kind].keeps_marks else self.journal_marks.all(store.uid)
         snapshot = self.read_store_only(store)
-        snapshot = self.memo.get(("dated", store.uid), snapshot, lambda: self._dated(store, snapshot))
-        if stores.KINDS[store.kind].keeps_marks:
-            return snapshot
-        marks = self.journal_marks.by_old(store.uid, list(snapshot.memories))
-        return self.memo.get(("marked", store.uid), (snapshot, marks), lambda: replace(snapshot, marks=marks))
+        return self.memo.get(("read", store), (snapshot, marks), lambda: self._merge(store, snapshot, marks))
 
     def read_store_only(self, store: Store) -> Snapshot:
         """Opens the store only if it has changed, since even a reader can briefly lock the agent out."""
-        reader = self.memo.get(("reader", store.uid), store, lambda: stores.KINDS[store.kind].reader(store))
+        reader = stores.KINDS[store.kind].reader(store)
         fingerprint = reader.fingerprint()
         return self.memo.get(("snapshot", store.uid), fingerprint and (fingerprint, store), reader.read)
 
-    def _dated(self, store: Store, snapshot: Snapshot) -> Snapshot:
-        # A tool that overwrites a text leaves it the date of the old one.
-        watched = [m for m in snapshot.memories.values() if m.created_at is None or snapshot.reuses_ids]
-        dated = {m.id: m for m in Sightings(self.journal.file).date(store.uid, watched, self.now())}
-        return replace(snapshot, memories={**snapshot.memories, **dated}) if dated else snapshot
+    def _merge(self, store: Store, snapshot: Snapshot, marks: list[Mark]) -> Snapshot:
+        live, reuses_ids = snapshot.memories, stores.KINDS[store.kind].reuses_ids
+        # Where ids are reused, a new text can keep the date of the one that it overwrote.
+        undated = [memory for memory in live.values() if memory.created_at is None or reuses_ids]
+        dated = {m.id: m for m in Sightings(self.journal.file).date(store.uid, undated, self.now())}
+        # Forget the mark on a deleted memory, or it would apply again if the agent restated that text.
+        abandoned = [mark for mark in marks if mark.old not in live and mark.new in live]
+        self.journal_marks.change(store.uid, remove=abandoned)
+        by_old = {old: list(own) for old, own in snapshot.marks.items()}
+        for mark in marks:
+            by_old.setdefault(mark.old, []).append(mark)
+        return replace(snapshot, memories={**live, **dated}, marks=by_old)
 
     def notices(self) -> list[str]:
         return self.journal.file.notices() + self.reports.file.notices()
 
-    def event(self, action: str, store: Store, memory_id: str, other_id: str = "") -> Event:
-        return Event(self.now(), self.via, action, store.uid, store.key, memory_id, other_id)
+    def event(self, action: str, store: Store, memory_id: str, other_id: str = "", note: str = "") -> Event:
+        return Event(self.now(), self.via, action, store.uid, store.key, memory_id, other_id, note)
 
     @contextmanager
     def lock(self, name: str, wait_seconds: float) -> Iterator[None]:

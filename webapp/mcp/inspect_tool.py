@@ -8,12 +8,13 @@ from typing import Any
 from webapp.domain import Finding, Verdict
 from webapp.errors import Problem
 from webapp.governance.inspection.child_process import InspectionProcess, InspectionRequest
+from webapp.governance.queries import reports
 from webapp.governance.store_state import StoreState, read_stores
 from webapp.governance.workspace import Workspace
 from webapp.mcp.quoting import NOTICE, quoted
 
-PATIENCE_SECONDS = 20.0
-"""Clients give up on a call after 30 or 60."""
+WAIT_SECONDS = 20.0
+"""Clients give up on a call after 30 or 60 seconds."""
 _MOST_STORES = 30
 _FINDINGS_SIZE, _DOUBTFUL_SIZE = 14_000, 6_000
 _NEXT = "Mark the findings that are right, and any doubtful pair whose old memory you know to be outdated."
@@ -24,17 +25,17 @@ _MORE_IS_COMING = (
 
 def inspect(workspace: Workspace) -> dict[str, Any]:
     workspace.discover()  # A mistyped store is no reason to save a failed report.
-    running = InspectionProcess(
-        workspace, InspectionRequest(wait_seconds=PATIENCE_SECONDS, outlives_us=True), lambda progress: None
+    process = InspectionProcess(
+        workspace, InspectionRequest(wait_seconds=WAIT_SECONDS, outlives_parent=True), lambda progress: None
     )
-    running.wait(PATIENCE_SECONDS)
-    if running.failure:
-        raise Problem(f"{running.failure} `mnemon-gc inspect` will show why.")
-    report = workspace.reports.get(running.report) if running.report else None
+    process.wait(WAIT_SECONDS)
+    if process.failure:
+        raise Problem(f"{process.failure} `mnemon-gc inspect` will show why.")
+    report = reports.get(workspace, process.report)
     found = read_stores(workspace)
     states = sorted(found.states, key=lambda state: -len(state.open_findings))[:_MOST_STORES]
-    sure = _fitting(states, doubtful=False, size=_FINDINGS_SIZE)
-    doubtful = _fitting(states, doubtful=True, size=_DOUBTFUL_SIZE)
+    sure = _best_that_fit(states, doubtful=False, size=_FINDINGS_SIZE)
+    doubtful = _best_that_fit(states, doubtful=True, size=_DOUBTFUL_SIZE)
     stores = [
         {
             "key": state.store.key,
@@ -57,8 +58,8 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def _fitting(states: Iterable[StoreState], doubtful: bool, size: int) -> list[list[dict[str, Any]]]:
-    """Each store's best in turn, until they fill so many characters."""
+def _best_that_fit(states: Iterable[StoreState], doubtful: bool, size: int) -> list[list[dict[str, Any]]]:
+    """Takes each store's next best finding in turn, until they fill `size` characters."""
     queues = [
         [finding for finding in state.listed_findings if (finding.verdict is Verdict.CONFLICT) == doubtful]
         for state in states

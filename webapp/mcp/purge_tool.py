@@ -9,6 +9,7 @@ from webapp.decay.credentials import mask
 from webapp.domain import Refusal, digest
 from webapp.governance.actions import purge
 from webapp.governance.actions.outcome import Outcome
+from webapp.governance.queries import purge_plan
 from webapp.governance.store_state import StoredMemory, read_stores
 from webapp.governance.workspace import Workspace
 from webapp.mcp.quoting import NOTICE, quoted
@@ -20,7 +21,7 @@ _MOST_AT_ONCE = 20
 @dataclass(frozen=True)
 class Proposal:
     workspace: Workspace
-    plan: purge.Plan
+    plan: purge_plan.Plan
     refused: list[Refusal]
     left_off: int
     ids: Sequence[str]
@@ -32,12 +33,12 @@ def propose(workspace: Workspace, ids: Sequence[str] | None) -> Proposal:
     for typed in dict.fromkeys(ids or ()):
         with unknown.attempt(typed):
             named.append(found.find(typed))
-    whole = shown = purge.plan(found, named if ids else None, by_person=False)
+    whole = shown = purge_plan.plan(found, named if ids else None, by_person=False)
     if len(whole.items) > _MOST_AT_ONCE:
         first: list[StoredMemory] = [
-            found.target(store.uid, item.memory.id) for store, item in whole.items[:_MOST_AT_ONCE]
+            found.memory(store.uid, item.memory.id) for store, item in whole.items[:_MOST_AT_ONCE]
         ]
-        shown = purge.plan(found, first, by_person=False)
+        shown = purge_plan.plan(found, first, by_person=False)
     planned = [item.memory.id for _, item in shown.items] if ids else []
     left_off = len(whole.items) - len(shown.items)
     return Proposal(workspace, shown, unknown.refused + whole.refusals, left_off, planned, found.problems)
@@ -49,20 +50,20 @@ def question(proposal: Proposal) -> str:
     for store, item in plan.items:
         lines += [
             "",
-            f"{store.key}, marked by {_one_line(item.mark.by)}",
-            f"Goes: {_one_line(item.memory.text, *item.texts)}",
-            f"Stays: {_one_line(item.successor.text, *item.texts)}",
+            f"{store.key}, marked by {_literal(item.mark.by)}",
+            f"Goes: {_literal(item.memory.text, *item.texts)}",
+            f"Stays: {_literal(item.successor.text, *item.texts)}",
         ]
-        lines += [f"You would lose: {_one_line(item.loses, *item.texts)}"] if item.loses else []
+        lines += [f"You would lose: {_literal(item.loses, *item.texts)}"] if item.loses else []
     lines += ["", *plan.notes]
     if proposal.refused:
         lines.append(f"Refused, and staying: {display.count(len(proposal.refused), 'other memory')}.")
-    # An answer counts only for the very words that asked, so these tie it to the ids too (rule 6).
+    # The SDK accepts an answer only for an identical question. This digest ties it to the ids too (rule 6).
     lines.append(f"List {digest(*(line.store + line.shown_digest for line in plan.confirmed))[:12]}.")
     return "\n".join(lines)
 
 
-def _one_line(text: str, *sources: str) -> str:
+def _literal(text: str, *sources: str) -> str:
     """In quotes, so that a memory cannot pose as a line of the question."""
     return display.to_json(mask(text, *sources))
 
@@ -83,7 +84,7 @@ def declined(proposal: Proposal) -> dict[str, Any]:
 
 
 def unconfirmed(proposal: Proposal) -> dict[str, Any]:
-    """For where nobody can be asked."""
+    """The reply when the client cannot ask the person."""
     if not proposal.plan.items:
         return _reply(
             proposal, Outcome(), "Nothing can be purged. Only a marked memory that is not immune can."

@@ -60,13 +60,13 @@ class Server(MCPServer[None]):
             except UnexpectedToolError:
                 raise
             except (ToolError, MCPError):
-                pass  # The client's answer was an error, or did not fill the form: as if it could not ask.
+                pass  # The client sent an error or an unfilled form. Go on as for a client that cannot ask.
         return _result(await anyio.to_thread.run_sync(partial(tools.call, self._workspace, name, arguments)))
 
     def _add_purge(self) -> None:
         def propose(ids: list[str] | None, store: str | None) -> Any:
             try:
-                return purge_tool.propose(tools.narrowed(self._workspace, store), ids)
+                return purge_tool.propose(self._workspace.narrowed(store), ids)
             except Problem as problem:
                 raise ToolError(str(problem)) from problem
 
@@ -90,7 +90,7 @@ class Server(MCPServer[None]):
 
 
 def _can_ask(context: Context[None, Any]) -> bool:
-    """A client that names no mode of elicitation has forms."""
+    """In MCP, a client that offers elicitation without naming a mode supports forms."""
     offered = context.client_capabilities.elicitation if context.client_capabilities else None
     return offered is not None and (offered.form is not None or offered.url is None)
 

@@ -1,7 +1,7 @@
 """The agent tools, as both the MCP server and `mnemon-gc tool` offer them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from jsonschema import Draft202012Validator
@@ -109,16 +109,6 @@ TOOLS = {tool.name: tool for tool in _GOVERNING} | {
 }
 
 
-def narrowed(workspace: Workspace, store: str | None) -> Workspace:
-    if not store or not store.strip():
-        return workspace
-    if workspace.store_key:  # The person's --store is a limit that the agent cannot widen.
-        allowed = workspace.discover().stores
-        if replace(workspace, store_key=store.strip()).discover().stores != allowed:
-            raise Refused(f"Only the store {allowed[0].key} is open to you.")
-    return replace(workspace, store_key=store.strip())
-
-
 def checked(name: str, arguments: Arguments) -> Arguments:
     """Models send null for an argument that they mean to leave out."""
     given = {key: value for key, value in arguments.items() if value is not None}
@@ -132,13 +122,9 @@ def call(workspace: Workspace, name: str, arguments: Arguments) -> Reply:
     try:
         if name not in TOOLS:
             raise Refused(f"Unknown tool: {name}. The tools are {', '.join(TOOLS)}.")
-        if TOOLS[name] in _GOVERNING:  # MoME's tools check their arguments as the original's callers expect.
+        if TOOLS[name] in _GOVERNING:  # MoME's tools check their own arguments, as the original does.
             arguments = checked(name, arguments)
-            workspace = narrowed(workspace, arguments.get("store"))
-        elif workspace.store_key:
-            narrowed_to = workspace.discover().stores[0].key
-            if narrowed_to != "mome:default":
-                raise Refused(f"Only the store {narrowed_to} is open to you.")
+            workspace = workspace.narrowed(arguments.get("store"))
         return TOOLS[name].run(workspace, arguments)
     except Problem as problem:
         return {"error": str(problem)}

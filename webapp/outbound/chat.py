@@ -1,14 +1,13 @@
 """One question to an OpenAI-compatible server. No error quotes its reply, which may repeat the key."""
 
+import ipaddress
 import json
 import time
 from dataclasses import dataclass, field
-from http.client import HTTPException, HTTPResponse
-from urllib.error import HTTPError
-from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
+from urllib.parse import urlsplit
 
 from webapp import __version__
-from webapp.outbound.endpoint import BadReply, Endpoint, Unavailable
+from webapp.errors import Problem
 
 TIMEOUT_SECONDS = 60.0
 _LARGEST_REPLY = 2**20
@@ -20,11 +19,30 @@ _ADVICE = {
 }
 
 
-class _StayingPut(HTTPRedirectHandler):
-    """Text and key go to the configured address alone."""
+class Unavailable(Problem):
+    """The server cannot be asked anything just now."""
 
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
+
+class BadReply(Problem):
+    """This one answer cannot be used."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    model: str
+    key: str = field(repr=False)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    @property
+    def is_local(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
 
 
 class _Rejected(BadReply):
@@ -50,40 +68,40 @@ class Chat:
         return _content(self._post(body))
 
     def _post(self, body: object) -> bytes:
+        """Follows no redirect, so that text and key go to the configured address alone."""
+        import httpx2  # Slow to import, and most inspections ask nothing.
+
         headers = {"Content-Type": "application/json", "User-Agent": f"mnemon-gc/{__version__}"}
         if self.endpoint.key:
             headers["Authorization"] = f"Bearer {self.endpoint.key}"
-        request = Request(f"{self.endpoint.url}/chat/completions", json.dumps(body).encode(), headers)
-        # Through a proxy, text meant for this machine would leave it.
-        opener = build_opener(_StayingPut, ProxyHandler({} if self.endpoint.is_local else None))
-        deadline = time.monotonic() + TIMEOUT_SECONDS
+        url, deadline = f"{self.endpoint.url}/chat/completions", time.monotonic() + TIMEOUT_SECONDS
         try:
-            with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
-                return _read(response, deadline)
-        except HTTPError as error:
-            error.close()
-            if error.code in (400, 413, 422):
-                raise _Rejected(f"it rejected the request (HTTP {error.code})") from None
-            advice = _ADVICE.get(error.code, "it redirects elsewhere" if error.code < 400 else "it failed")
-            raise Unavailable(f"{advice} (HTTP {error.code})") from None
-        except (OSError, HTTPException, UnicodeError) as error:
-            cause = getattr(error, "reason", error)
-            if isinstance(cause, TimeoutError):
-                raise Unavailable(f"it did not answer in {TIMEOUT_SECONDS:g} seconds") from None
-            detail = getattr(cause, "strerror", None) or type(cause).__name__
+            # Through a proxy from the environment, text meant for this machine would leave it.
+            with (
+                httpx2.Client(timeout=TIMEOUT_SECONDS, trust_env=not self.endpoint.is_local) as client,
+                client.stream("POST", url, content=json.dumps(body), headers=headers) as response,
+            ):
+                _check_status(response.status_code)
+                received = b""
+                for piece in response.iter_bytes():
+                    if time.monotonic() > deadline:  # The client's timeout starts again with each piece.
+                        raise httpx2.ReadTimeout("")
+                    if len(received := received + piece) > _LARGEST_REPLY:
+                        raise BadReply("its reply was too long")
+                return received
+        except httpx2.TimeoutException:
+            raise Unavailable(f"it did not answer in {TIMEOUT_SECONDS:g} seconds") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+            detail = error if isinstance(error, httpx2.ConnectError) else type(error).__name__
             raise Unavailable(f"the connection failed ({detail})") from None
 
 
-def _read(response: HTTPResponse, deadline: float) -> bytes:
-    """The socket's timeout alone would never end a reply that trickles."""
-    received = bytearray()
-    while piece := response.read1(2**16):
-        received += piece
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        if len(received) > _LARGEST_REPLY:
-            raise BadReply("its reply was too long")
-    return bytes(received)
+def _check_status(status: int) -> None:
+    if status in (400, 413, 422):
+        raise _Rejected(f"it rejected the request (HTTP {status})")
+    if status >= 300:
+        advice = _ADVICE.get(status, "it redirects elsewhere" if status < 400 else "it failed")
+        raise Unavailable(f"{advice} (HTTP {status})")
 
 
 def _content(reply: bytes) -> str:

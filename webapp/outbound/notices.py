@@ -1,4 +1,4 @@
-"""Notices, sent through Apprise. It is slow to import, so that waits until there is an address to use."""
+"""Notices, sent through Apprise. It is slow to import, so it is imported only when an address is set."""
 
 import logging
 import re
@@ -32,7 +32,7 @@ TEST = Notice("Mnemon GC: a test", "Notices about scheduled inspections will arr
 
 
 def compose(report: Report, unsent: Mapping[str, UnsentNews], quotable: Listed) -> Notice | None:
-    """None when nothing is new and nothing failed. `untold` is by store uid."""
+    """None when nothing is new and nothing failed. `unsent` is by store uid."""
     news = [(store, unsent[store.uid]) for store in report.stores if unsent.get(store.uid)]
     if not news and not report.problems:
         return None
@@ -88,7 +88,7 @@ def _client(address: str) -> "Apprise":
     client = Apprise(asset=AppriseAsset(app_id="Mnemon GC", app_desc="Mnemon GC", async_mode=False))
     client.add([address])
     for service in client:
-        if "rto=" not in address:  # Apprise's own 4 seconds would fail a slow server that has delivered.
+        if "rto=" not in address:  # With Apprise's 4 seconds, a slow delivery would count as failed.
             service.socket_read_timeout = _SECONDS
     return client
 

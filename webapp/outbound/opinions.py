@@ -2,16 +2,11 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from webapp.decay.credentials import mask
 from webapp.display import clip, escape, one_line
 from webapp.domain import Memory, digest
-from webapp.outbound.endpoint import BadReply, Endpoint
-
-if TYPE_CHECKING:
-    from webapp.outbound.chat import Chat
+from webapp.outbound.chat import BadReply, Chat
 
 _LONGEST_REASON = 300
 _VERDICTS = ("superseded", "duplicate", "partial", "compatible", "unsure")
@@ -40,26 +35,20 @@ class Opinion:
 
 @dataclass(frozen=True)
 class OpinionClient:
-    endpoint: Endpoint
+    chat: Chat
 
-    def question(self, old: Memory, new: Memory) -> str:
+    def question_digest(self, old: Memory, new: Memory) -> str:
         """Equal for two questions that would get the same answer."""
         asked = json.dumps([_described(old), _described(new)])
-        return digest(self.endpoint.url, self.endpoint.model, _INSTRUCTIONS, asked)
+        return digest(self.chat.endpoint.url, self.chat.endpoint.model, _INSTRUCTIONS, asked)
 
     def ask(self, old: Memory, new: Memory) -> Opinion:
-        """Sends the two texts, masked, and their days, and neither id nor store."""
-        pair_id = f"pair-{self.question(old, new)[:4]}"
+        """Sends the two texts, masked, with the day on which each was saved. Ids and store stay here."""
+        pair_id = f"pair-{self.question_digest(old, new)[:4]}"
         asked = json.dumps(
             {"id": pair_id, "old": _masked(old, new), "new": _masked(new, old)}, ensure_ascii=False
         )
-        return _opinion(self._chat.ask(_INSTRUCTIONS, asked), pair_id)
-
-    @cached_property
-    def _chat(self) -> "Chat":
-        from webapp.outbound.chat import Chat  # An inspection with nothing to ask loads no HTTP client.
-
-        return Chat(self.endpoint)
+        return _opinion(self.chat.ask(_INSTRUCTIONS, asked), pair_id)
 
 
 def _described(memory: Memory) -> dict[str, str]:

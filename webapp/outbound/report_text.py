@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from webapp.display import count, minute
 from webapp.state.report import Report, StoreSummary
+from webapp.stores import KINDS
 
 
 @dataclass(frozen=True)
@@ -64,35 +65,25 @@ def orphans(number: int) -> str:
     return f"{count(number, 'purged memory')} lost {'its successor' if number == 1 else 'their successors'}"
 
 
-def lapsed(number: int) -> str:
-    return f"{count(number, 'protected memory')} changed or went outside Mnemon GC"
-
-
-def prunable(number: int) -> str:
-    return f"{count(number, 'protected memory')} could still be pruned by Mnemon"
-
-
 def remarks(report: Report) -> Iterator[Remark]:
     """What the counts of findings do not say."""
     for store in report.readable:
+        kind = KINDS[store.kind]
         if store.orphans:
             text = f"{orphans(len(store.orphans))}, so the agent now knows neither. Trash can restore it."
             yield Remark(store, "orphans", text, store.orphans)
         if store.returned:
-            advice = "A running agent may write its own copy back: stop it, then purge again."
-            yield Remark(store, "returned", f"{returned(len(store.returned))}. {advice}", store.returned)
+            text = f"{returned(len(store.returned))}. {kind.on_returned}"
+            yield Remark(store, "returned", text, store.returned)
         if ids := store.lapsed_protections:
-            text = f"{lapsed(len(ids))}. Protect any new version, and unprotect the old id to clear this."
-            yield Remark(store, "lapsed_protections", text, ids)
+            text = f"{count(len(ids), 'protected memory')} changed or went outside Mnemon GC."
+            advice = "Protect any new version, and unprotect the old id to clear this."
+            yield Remark(store, "lapsed_protections", f"{text} {advice}", ids)
         if ids := store.prunable_protections:
-            text = f"{prunable(len(ids))}. Protect again to prevent that."
-            yield Remark(store, "prunable_protections", text, ids)
+            text = f"{count(len(ids), 'protected memory')} could still be pruned by {kind.program}."
+            yield Remark(store, "prunable_protections", f"{text} Protect again to prevent that.", ids)
         if store.vanished:
-            text = f"{count(store.vanished, 'memory')} edited or removed outside Mnemon GC."
-            if store.kind == "mnemon":
-                text = (
-                    f"{vanished(store.vanished)}, as with Mnemon's auto-prune or a forget. Trash has no copy."
-                )
+            text = kind.on_vanished.format(count(store.vanished, "memory"))
             yield Remark(store, "vanished", text, store.vanished_ids)
         if store.left_off:
             yield Remark(store, "left_off", f"{count(store.left_off, 'finding')} left off by the limit.", [])

@@ -17,7 +17,7 @@ def checksum(text: str) -> int:
 
 @dataclass(frozen=True)
 class UnsentNews:
-    """What reports have found since the last notice. The lists are of memory ids."""
+    """What reports have found since the last notification. The lists hold memory ids."""
 
     findings: Sequence[str] = ()
     orphans: Sequence[str] = ()
@@ -55,7 +55,7 @@ class Baselines:
         )
 
     def advance(self, baselines: Mapping[str, Baseline], at: datetime) -> None:
-        """Also drops what is kept for stores that no inspection has read for a year."""
+        """Saves the baselines, and drops the data of stores that no inspection has read for a year."""
         rows = [
             (store, baseline.report, stamp(at), _packed(baseline), json.dumps(asdict(baseline.unsent)))
             for store, baseline in baselines.items()
@@ -69,7 +69,7 @@ class Baselines:
                 )
 
     def confirm(self, earlier: int, report: int, at: datetime) -> None:
-        """A report found all as the earlier one left it."""
+        """Moves the baselines on to a report that found nothing changed."""
         with self.file.writing() as db:
             db.execute(
                 "UPDATE baselines SET report = ?, at = ? WHERE report = ?", (report, stamp(at), earlier)

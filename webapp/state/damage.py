@@ -13,7 +13,7 @@ _WAIT_SECONDS = 60
 
 
 def is_damage(error: Exception) -> bool:
-    """A message about a damaged schema may itself not be UTF-8."""
+    """SQLite's message about a damaged schema quotes it, and may then fail to decode."""
     return isinstance(error, UnicodeDecodeError) or getattr(error, "sqlite_errorname", "").startswith(
         ("SQLITE_CORRUPT", "SQLITE_NOTADB")
     )
@@ -72,7 +72,7 @@ def _set_aside(damaged: Path, named_after: Path) -> Path | None:
 
 
 def _salvage(damaged: Path, table: str, into: sqlite3.Connection) -> None:
-    """From both ends, since a scan stops at the first bad page."""
+    """Copies the rows that can be read. It scans from both ends, since a scan stops at a bad page."""
     rows = []
     for order in ("ASC", "DESC"):
         with suppress(sqlite3.Error, UnicodeError), closing(sqlite3.connect(damaged)) as db:

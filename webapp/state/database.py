@@ -62,7 +62,7 @@ class Database:
         return damage.set_aside_from(self.path)
 
     def notices(self) -> list[str]:
-        """One for each damaged file that was set aside, until the person moves it."""
+        """A notice for each damaged file that was set aside, until the person moves that file."""
         return [
             f"{self.path.name} was damaged, and is kept as {aside}. {self.if_damaged} "
             "Move that file away to clear this notice."
@@ -92,7 +92,7 @@ class Database:
     def _recovered(self) -> StateError:
         aside = damage.recover(self.path, self._migrate, self.salvaged)
         if aside and not self.durable:
-            aside.unlink()  # A cache would only keep the vectors of memories that are gone.
+            aside.unlink()  # A damaged cache is of no use, and may still quote erased memories.
         kept = f", and is kept as {aside}" if aside and self.durable else ""
         return StateError(f"{self.path.name} was damaged{kept}. {self.if_damaged} Try again.")
 
@@ -101,7 +101,7 @@ class Database:
             make_private_dir(self.path.parent)
             if damage.backup_of(self.path).exists():
                 damage.recover(self.path, self._migrate, ())
-            # Only if it is new: closing a file drops every lock that this process has on it.
+            # Open the file only if it is new: closing it would drop this process's SQLite locks on it.
             with suppress(FileExistsError):
                 self.path.touch(mode=0o600, exist_ok=False)
         db = sqlite3.connect(self.path, timeout=30, isolation_level=None)

@@ -24,7 +24,7 @@ class Decisions:
             return [(old, new) for old, new in rows]
 
     def once_protected(self, store: str) -> frozenset[str]:
-        """By the log, which also knows the protections that ride in a store's records."""
+        """Ids protected and not since unprotected. The log also covers protections kept in a store."""
         return self._all(
             "SELECT memory_id FROM (SELECT memory_id, action, MAX(id) FROM log WHERE store = ?"
             " AND action IN ('protect', 'unprotect') GROUP BY memory_id) WHERE action = 'protect'",

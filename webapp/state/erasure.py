@@ -21,14 +21,12 @@ _QUOTES = "reason || char(10) || loses || char(10) || opinion || char(10) || sta
 
 
 @dataclass(frozen=True)
-class Copy:
-    """A text in one of our files."""
-
+class TextCopy:
     text: str
     store: str
     memory_id: str
     other_id: str = ""
-    """Set if the text is no memory, but quotations from this one and the other."""
+    """Set if the text is not a whole memory, but quotations from these two."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class Erasure:
     reports: Database
     cache: Database
 
-    def copies(self) -> Iterator[Copy]:
+    def copies(self) -> Iterator[TextCopy]:
         with self.journal.reading() as db:
             rows = db.execute(
                 "SELECT text, store, memory_id, '' FROM entries"
@@ -50,10 +48,10 @@ class Erasure:
                 " UNION SELECT new_text, store, new, '' FROM report_findings"
                 f" UNION SELECT {_QUOTES}, store, old, new FROM findings"
             ).fetchall()
-        return (Copy(*row) for row in rows if row[0].strip())
+        return (TextCopy(*row) for row in rows if row[0].strip())
 
     def erase_findings(self, ids: Ids) -> None:
-        """For an inspection that was at work during an erasure, and has saved these memories again."""
+        """For an inspection that ran during an erasure, and may have saved these memories again."""
         with self.reports.writing() as db:
             db.executemany(f"DELETE FROM report_findings WHERE {_EITHER_END}", ids)
             _erase_open_findings(db, ids)

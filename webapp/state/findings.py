@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from webapp.domain import Finding, StoreView, Verdict, digest
 from webapp.state.database import Database
 
+_PLAIN_FIELDS = ("verdict", "score", "reason", "loses", "opinion", "stale", "evidence")
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -21,40 +23,19 @@ class Findings:
             old, new = view.memory(row["old"]), view.memory(row["new"])
             if old and new and digest(old.text, new.text) == row["texts"]:
                 old_spans, new_spans = (tuple(map(tuple, spans)) for spans in json.loads(row["spans"]))
-                verdict = Verdict(row["verdict"])
-                found[old.id] = Finding(
-                    old,
-                    new,
-                    verdict,
-                    row["score"],
-                    row["reason"],
-                    old_spans,
-                    new_spans,
-                    row["loses"],
-                    row["opinion"],
-                    row["stale"],
-                    row["evidence"],
-                )
+                values = {name: row[name] for name in _PLAIN_FIELDS}
+                values["verdict"] = Verdict(row["verdict"])
+                found[old.id] = Finding(old, new, old_spans=old_spans, new_spans=new_spans, **values)
         return found
 
     def replace(self, store: str, findings: Sequence[Finding]) -> None:
         rows = [
-            (
-                store,
-                f.old.id,
-                f.new.id,
-                f.texts,
-                f.verdict,
-                f.score,
-                f.reason,
-                f.loses,
-                json.dumps([f.old_spans, f.new_spans]),
-                f.opinion,
-                f.stale,
-                f.evidence,
-            )
+            [store, f.old.id, f.new.id, f.texts_digest, json.dumps([f.old_spans, f.new_spans])]
+            + [getattr(f, name) for name in _PLAIN_FIELDS]
             for f in findings
         ]
+        columns = ("store", "old", "new", "texts", "spans", *_PLAIN_FIELDS)
+        insert = f"INSERT INTO findings ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         with self.file.writing() as db:
             db.execute("DELETE FROM findings WHERE store = ?", (store,))
-            db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany(insert, rows)

@@ -3,7 +3,8 @@
     purging -> purged -> restoring -> restored
                    \\-> erased
 
-The two "-ing" states are written before the store is touched. One with no writer at work means a crash.
+The two "-ing" states are written before the store is touched. Finding one while no change is under way
+means that a process crashed.
 """
 
 import json
@@ -29,6 +30,8 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
+    """One purged memory."""
+
     id: int
     batch: str
     at: datetime
@@ -42,8 +45,8 @@ class Entry:
     text_digest: str
     """Tells it from another memory with the same id, even once it is erased."""
     successor_id: str
-    successor_text: str
-    """A digest, so that erasing the successor's batch leaves no copy here."""
+    successor_digest: str
+    """Not the text itself, or erasing the successor would leave a copy here."""
     restored_as: str | None
     archive_key: str = ""
     """Set on what the agent forgot, which waits in its store's archive and not in the journal."""
@@ -57,9 +60,7 @@ class Entry:
         return self.state not in (State.RESTORED, State.ERASED)
 
     def event(self, at: datetime, via: str, action: str, other_id: str = "") -> Event:
-        return Event(
-            at, via, action, self.store, self.store_key, self.memory_id, other_id, f"batch {self.batch}"
-        )
+        return Event(at, via, action, self.store, self.store_key, self.memory_id, other_id, batch=self.batch)
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Removal:
     dismissals: Mapping[str, str]
     """The pairs that count as dismissed if it is restored, each with the other memory's id."""
     forwarded: Sequence[tuple[str, str]]
-    """The (old, new) marks made to stand in for those that led through it."""
+    """The (old, new) marks that replace those which named it as successor."""
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,13 @@ class Restoration:
     keeps_marks: bool
     returning_edges: list[int] = field(default_factory=list)
     edges_left_waiting: list[Edge] = field(default_factory=list)
-    """Those in its record whose other end is not live."""
+    """The edges in its record whose other end is not live."""
 
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _ENTRY = (
     "SELECT id, batch, at, via, state, store, store_key, data_dir, memory_id, text, text_digest,"
-    " successor_id, successor_text, restored_as FROM entries"
+    " successor_id, successor_text AS successor_digest, restored_as FROM entries"
 )
 
 
@@ -156,9 +157,7 @@ class Journal:
             record, forwarded = db.execute(
                 "SELECT record, forwarded FROM entries WHERE id = ?", (entry.id,)
             ).fetchone()
-        return Capture(entry.memory_id, entry.text, record), [
-            (old, new) for old, new in json.loads(forwarded)
-        ]
+        return Capture(entry.memory_id, entry.text, record), list(map(tuple, json.loads(forwarded)))
 
     def waiting_edges(self, store: str, memory_ids: Iterable[str]) -> dict[int, Edge]:
         with self.file.reading() as db:
@@ -217,7 +216,7 @@ def _finish_restore(db: sqlite3.Connection, restoration: Restoration) -> None:
     entry, as_id = restoration.entry, restoration.as_id
     names = {"entry": entry.id, "store": entry.store, "was": entry.memory_id, "now": as_id}
     db.execute("DELETE FROM edges WHERE returning_with = :entry", names)
-    # The record stays: a program that takes no lock may yet overwrite what we restored.
+    # Keep the record for another restore: a program that takes no lock may yet overwrite this one.
     db.execute("UPDATE entries SET state = 'restored' WHERE id = :entry", names)
     if not restoration.keeps_marks:
         waiting_edges.drop_marks_on(db, entry.store, entry.memory_id)

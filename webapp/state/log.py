@@ -1,4 +1,4 @@
-"""The log of every action. It holds ids and no memory text, so erasing a batch leaves it whole."""
+"""The log of every action. It holds ids and no memory text, so an erasure never has to change it."""
 
 import json
 import sqlite3
@@ -19,12 +19,17 @@ class Event:
     memory_id: str = ""
     other_id: str = ""
     note: str = ""
+    batch: str = ""
+    """Set for a purge or restore. It is stored, and shown, as the note."""
+
+
+_BATCH = "batch "
 
 
 def append(db: sqlite3.Connection, event: Event) -> None:
     db.execute(
         "INSERT INTO log VALUES (NULL, :at, :via, :action, :store, :store_key, :memory_id, :other_id, :note)",
-        vars(event) | {"at": stamp(event.at)},
+        vars(event) | {"at": stamp(event.at), "note": _BATCH + event.batch if event.batch else event.note},
     )
 
 
@@ -62,4 +67,9 @@ class Log:
         columns = "at, via, action, store, store_key, memory_id, other_id, note"
         with self.file.reading() as db:
             rows = db.execute(f"SELECT {columns} FROM log WHERE {clause}", values)
-            return [Event(datetime.fromisoformat(at), *rest) for at, *rest in rows]
+            return list(map(_event, rows))
+
+
+def _event(row: sqlite3.Row) -> Event:
+    batch = row["note"].removeprefix(_BATCH) if row["action"] in ("purge", "restore") else ""
+    return Event(**{**row, "at": datetime.fromisoformat(row["at"]), "batch": batch})

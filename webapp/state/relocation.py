@@ -1,4 +1,4 @@
-"""Our records of a store, as a means to recognise it elsewhere, and moving them to its new uid."""
+"""What our files know of a store, by which it can be recognised elsewhere, and moving that to a new uid."""
 
 import json
 import sqlite3
@@ -16,14 +16,13 @@ _DECIDED = """SELECT store FROM protections UNION SELECT store FROM dismissals U
 
 
 @dataclass(frozen=True)
-class Traces:
+class KnownMemories:
     """What the journal says that a store holds."""
 
     ids: set[str]
-    texts: dict[str, str]
-    """Digests, by id."""
+    text_digests: dict[str, str]
     dismissed: list[tuple[str, str, str]]
-    """Both ids, and the key of their texts."""
+    """Both ids, and their dismissal key."""
     purged: set[str]
 
 
@@ -34,7 +33,7 @@ class Relocation:
     cache: Database
 
     def decided(self) -> set[str]:
-        """The stores with decisions, Trash or seen edits, which only the journal holds."""
+        """The stores with records that cannot be rebuilt: decisions, Trash, or edits that we saw."""
         with self.journal.reading() as db:
             return {store for (store,) in db.execute(_DECIDED)}
 
@@ -47,29 +46,23 @@ class Relocation:
         with self.journal.reading() as db:
             return {(store, other) for store, other in db.execute("SELECT * FROM separate_stores")}
 
-    def traces(self, store: str) -> Traces:
+    def known_memories(self, store: str) -> KnownMemories:
         with self.journal.reading() as db:
 
             def rows(columns: str, table: str, condition: str = "1") -> list[tuple[str, ...]]:
-                return list(
-                    map(
-                        tuple,
-                        db.execute(
-                            f"SELECT {columns} FROM {table} WHERE store = ? AND {condition}", (store,)
-                        ),
-                    )
-                )
+                query = f"SELECT {columns} FROM {table} WHERE store = ? AND {condition}"
+                return [tuple(row) for row in db.execute(query, (store,))]
 
             named = rows("memory_id", "protections") + rows("old, new", "marks")
-            return Traces(
+            return KnownMemories(
                 ids={memory_id for row in named for memory_id in row},
-                texts={row[0]: row[1] for row in rows("successor_id, successor_text", "entries")},
+                text_digests={row[0]: row[1] for row in rows("successor_id, successor_text", "entries")},
                 dismissed=[(old, new, texts) for old, new, texts in rows("old, new, texts", "dismissals")],
                 purged={row[0] for row in rows("memory_id", "entries", "state != 'restored'")},
             )
 
     def move(self, old: str, store: Store) -> None:
-        """The journal goes last, so a crash leaves the move to be found again. The others can be rebuilt."""
+        """Updates the journal last. After a crash before that, the move is detected and made again."""
         names = {"old": old, "new": store.uid, "key": store.key, "dir": str(store.data_dir)}
         with suppress(StateError), self.cache.writing() as db:
             db.execute("UPDATE OR IGNORE cache SET store = :new WHERE store = :old", names)

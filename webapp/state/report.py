@@ -4,10 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
+
+from webapp.domain import Finding, Store
 
 
 @dataclass(frozen=True)
 class ListedFinding:
+    """A finding as a report keeps it, with copies of both texts."""
+
     old: str
     new: str
     old_text: str
@@ -23,6 +28,11 @@ class ListedFinding:
     stale: str = ""
     evidence: str = ""
 
+    @classmethod
+    def of(cls, f: Finding, is_new: bool) -> "ListedFinding":
+        pair, judged = (f.old.id, f.new.id, f.old.text, f.new.text), (f.verdict, f.score, f.reason)
+        return cls(*pair, *judged, f.loses, f.opinion, is_new, stale=f.stale, evidence=f.evidence)
+
     @property
     def status(self) -> str:
         return "resolved" if self.resolution else "new" if self.is_new else "still open"
@@ -30,7 +40,7 @@ class ListedFinding:
 
 @dataclass(frozen=True)
 class StoreSummary:
-    """Saved as JSON: a field that is added needs a default."""
+    """One store's part of a report. It is saved as JSON, so a new field needs a default."""
 
     uid: str
     key: str
@@ -58,7 +68,11 @@ class StoreSummary:
     prunable_protections: list[str] = field(default_factory=list)
     vanished: int = 0
     vanished_ids: list[str] = field(default_factory=list)
-    """The first of them."""
+    """The ids of the first hundred."""
+
+    @classmethod
+    def of(cls, store: Store) -> "StoreSummary":
+        return cls(store.uid, store.key, store.kind, store.name, store.label, str(store.path))
 
     @property
     def still_open(self) -> int:
@@ -84,6 +98,10 @@ class Delivery:
     to: str
     """A folder, or a masked address."""
     error: str = ""
+
+    @property
+    def folder(self) -> Path | None:
+        return Path(self.to) if Path(self.to).is_absolute() else None
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Reports:
             )
 
     def add_unchanged(self, report: int, summaries: Sequence[StoreSummary]) -> None:
-        """Each store lists the findings that were open in its previous report."""
+        """Copies each store's open findings from its previous report."""
         with self.file.writing() as db:
             for summary in summaries:
                 db.execute(_ADD_STORE, (report, summary.uid, json.dumps(asdict(summary))))
@@ -70,20 +70,12 @@ class Reports:
         missing_models: Sequence[str] = (),
         second_opinion: str = "",
     ) -> Report:
+        outcome = (status, json.dumps(errors), detector, note, json.dumps(missing_models), second_opinion)
         with self.file.writing() as db:
             db.execute(
                 "UPDATE reports SET finished_at = ?, status = ?, errors = ?, detector = ?, note = ?,"
                 " lacking = ?, second_opinion = ? WHERE id = ?",
-                (
-                    stamp(at),
-                    status,
-                    json.dumps(errors),
-                    detector,
-                    note,
-                    json.dumps(missing_models),
-                    second_opinion,
-                    report,
-                ),
+                (stamp(at), *outcome, report),
             )
             self._trim(db, report)
         return self._select("WHERE id = ?", report)[0]
@@ -121,16 +113,14 @@ class Reports:
         )
         return next(iter(self._select(clause, scope, via)), None)
 
+    def last_done(self) -> Report | None:
+        return next(iter(self._select("WHERE status = 'done' ORDER BY id DESC LIMIT 1")), None)
+
     def last_finished_id(self) -> int:
         with self.file.reading() as db:
             return int(
                 db.execute("SELECT MAX(id) FROM reports WHERE finished_at NOT NULL").fetchone()[0] or 0
             )
-
-    def last_choice(self) -> str | None:
-        """`basic` if the last inspection asked for it. None leaves the choice to the settings."""
-        last = self._select("WHERE status = 'done' ORDER BY id DESC LIMIT 1")
-        return "basic" if last and last[0].detector == "basic" and not last[0].missing_models else None
 
     def findings(self, report: int, store: str) -> list[ListedFinding]:
         """The open ones, best first, and then the resolved ones."""

@@ -14,7 +14,7 @@ from webapp.state.database import Database, stamp
 class _Sighting(NamedTuple):
     at: str | None
     words: str
-    """Short hashes, kept while the memory is live, by which an edit of it is compared with it."""
+    """Short hashes of its words, kept while it is live, to tell what a later edit has changed."""
     older_words: str | None
     """Set if it may be an edit: the hashes of its words that were there before."""
 
@@ -24,7 +24,7 @@ class Sightings:
     file: Database
 
     def date(self, store: str, memories: Sequence[Memory], now: datetime) -> list[Memory]:
-        """Records those that are new. Returns those whose only true date is their first sighting."""
+        """Records the new texts. Returns, with `first_seen` set, the memories that have no reliable date."""
         by_text = {digest(memory.text): memory for memory in memories}
         with self.file.reading() as db:
             known = _known(db, store)
@@ -66,11 +66,11 @@ def _updated(
         return {}
     rows = db.execute("SELECT text_digest, state, at FROM entries WHERE store = ? ORDER BY id", (store,))
     purges = {text: (state, at) for text, state, at in rows}
-    # What is in Trash keeps its date, or a restore would make the oldest memory the newest.
+    # A memory in Trash keeps its date, or a restore would make the oldest memory the newest.
     in_trash = [text for text in known if purges.get(text, ("restored",))[0] != "restored"]
     seen = {text: known[text]._replace(words="") for text in in_trash}
-    went = known.keys() - seen.keys() - live.keys()
-    older = {word for text in went for word in known[text].words.split()}
+    removed = known.keys() - seen.keys() - live.keys()
+    older = {word for text in removed for word in known[text].words.split()}
     latest = max((sighting.at for sighting in known.values() if sighting.at), default="")
     moment = stamp(max(now, datetime.fromisoformat(latest) + timedelta(microseconds=1)) if latest else now)
     for text, memory in live.items():
@@ -80,8 +80,8 @@ def _updated(
         if text in known and not is_said_again:
             seen[text] = known[text]._replace(words=" ".join(words))
             continue
-        # A date from before our last look belongs to the text that this one has overwritten.
-        is_edit = went and (memory.created_at is None or stamp(memory.created_at) < latest)
+        # A new text that is dated before our last read has overwritten another, and kept its date.
+        is_edit = removed and (memory.created_at is None or stamp(memory.created_at) < latest)
         seen[text] = _Sighting(
             at=None if state in ("restoring", "restored") else moment,
             words=" ".join(words),

@@ -5,10 +5,7 @@ from webapp.stores import context_decay, hermes, mnemon, mome
 from webapp.stores.base import Discovery, Kind
 
 KINDS: dict[str, Kind] = {
-    "mnemon": mnemon.KIND,
-    "context-decay": context_decay.KIND,
-    "mome": mome.KIND,
-    "hermes": hermes.KIND,
+    kind.name: kind for kind in (mnemon.KIND, context_decay.KIND, mome.KIND, hermes.KIND)
 }
 
 

@@ -1,17 +1,17 @@
-"""What every kind of store provides."""
+"""What each kind of store must provide. `Kind`, at the end, is all that other packages know of it."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from webapp.domain import Capacity, Capture, Edge, Forgotten, Mark, Memory, Returning, Store, StoreView
 from webapp.settings import Settings
 
 MOST_AT_ONCE = 1000
-"""Memories in one write. Smaller writes rewrite the same index pages, and so hold the lock longer in all."""
+"""Memories in one write. Smaller writes would rewrite the same index pages, and lock for longer in total."""
 
 Check = Callable[[StoreView], None]
 """Called by a writer at the last moment before it writes. Raising stops the write."""
@@ -27,16 +27,8 @@ class Snapshot:
     """Set where a mark does not change what the agent recalls: why, and what would."""
     removal_command: tuple[str, ...] = ()
     """How the store's own tool deletes a memory, whose id comes last."""
-    purge_caveat: str = ""
-    """What could undo a purge, for its confirmation."""
     warning: str = ""
-    """Something beside its memories could not be read."""
-    has_decay: bool = False
-    decay_levels: tuple[tuple[str, float], ...] = ()
-    """The strengths at which the agent itself acts, by name."""
-    has_experts: bool = False
-    reuses_ids: bool = False
-    """Another text under the same id is another memory, and not an edit."""
+    """Set if the memories were read, but another file of the store could not be."""
     capacity: Capacity | None = None
     forgotten: Sequence[Forgotten] = ()
 
@@ -56,7 +48,7 @@ class Discovery:
 
 
 class Reader(Protocol):
-    """Has no way to write."""
+    """An inspection is given only this, so it has no way to write."""
 
     def fingerprint(self) -> Hashable | None:
         """Changes whenever the store does, without opening it. None when that cannot be told."""
@@ -72,12 +64,12 @@ class Writer(StoreView, Protocol):
         """How many memories one purge or restore may take."""
 
     def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
-        """Each as it will be once those before it are gone. Raises Stale if one is not live."""
+        """Saves what a restore needs, for removal in this order. Raises StoreChanged if one is not live."""
 
     def mark_in(self, edge: Edge) -> Mark | None: ...
 
     def edges_in(self, capture: Capture) -> Sequence[Edge]:
-        """The edges that are saved in its record."""
+        """The edges, other than marks, that the capture's record holds."""
 
     def mark(self, mark: Mark, check: Check) -> None: ...
 
@@ -85,7 +77,7 @@ class Writer(StoreView, Protocol):
         """Removes the memory's marks, or only the one by `new_id`."""
 
     def purge(self, captures: Sequence[Capture], forwarded: Sequence[Mark], check: Check, /) -> None:
-        """Records `forwarded` and removes the memories last captured. Raises Stale if one has changed."""
+        """Adds the `forwarded` marks and removes the memories. Raises StoreChanged if one differs."""
 
     def id_for_restore(self, capture: Capture) -> str:
         """The memory's own id, or a new one if another memory has taken it."""
@@ -95,16 +87,12 @@ class Writer(StoreView, Protocol):
     ) -> Mapping[str, str]:
         """In one step: brings the memories back, adds `edges`, and removes the `withdrawn` (old, new) marks.
 
-        Returns, by id, what a person should know of any that is not as it was.
+        Returns a note, by id, for each memory that could not come back exactly as it was.
         """
 
 
-@runtime_checkable
 class PlainWriter(Protocol):
-    """For a store with no room for marks, whose ids come from its texts. Our state keeps its marks."""
-
-    def ids(self) -> Sequence[str]:
-        """In the store's order."""
+    """For a store with no room for marks, which our journal then keeps. Its ids must come from its texts."""
 
     def memory(self, memory_id: str) -> Memory | None: ...
 
@@ -124,7 +112,7 @@ class Protecting(Protocol):
 
 
 class Immunising(Protocol):
-    """A writer of a kind that `prunes`, whose own immunity makes a protection hold."""
+    """A writer of a kind that `prunes`. It makes a protected memory immune to that pruning."""
 
     def before_immunity(self, memory_id: str) -> str | None:
         """What `undo_immunity` will need. None if the memory is immune already."""
@@ -137,24 +125,24 @@ class Immunising(Protocol):
 class Archiving(Protocol):
     """A writer of a kind that `has_archive`."""
 
-    def bring_back(self, key: str, now: datetime) -> str:
-        """Returns the id that it now has."""
+    def bring_back(self, key: str, now: datetime) -> tuple[str, str]:
+        """Returns the id that the memory now has, and a note on how it differs from before."""
 
     def erase_forgotten(self, texts: Collection[str]) -> None: ...
 
 
 class Moving(Protocol):
-    """A writer of a store that `has_experts`."""
+    """A writer of a kind that `has_experts`."""
 
     def move(self, memory_id: str, expert: str) -> None: ...
 
 
 class StoreChanged(Exception):
-    """The store moved on since the capture, so the journal does not yet hold what would be removed."""
+    """The store has changed since the capture, so the journal's copy is not what would be removed."""
 
 
 def edges_by_memory(memory_ids: Sequence[str], edges: Iterable[Edge]) -> dict[str, list[Edge]]:
-    """Each edge under the first of its ends to be purged, so that it is captured once."""
+    """Assigns each edge to whichever of its ends is purged first, so that it is captured only once."""
     turn = {memory_id: at for at, memory_id in enumerate(memory_ids)}
     owned: dict[str, list[Edge]] = {memory_id: [] for memory_id in memory_ids}
     for edge in edges:
@@ -164,14 +152,39 @@ def edges_by_memory(memory_ids: Sequence[str], edges: Iterable[Edge]) -> dict[st
 
 @dataclass(frozen=True)
 class Kind:
+    name: str
+    """The start of its stores' keys."""
+    program: str
+    """The program that owns such stores, as messages name it."""
     discover: Callable[[Settings], Discovery]
     reader: Callable[[Store], Reader]
     writer: Callable[[Store, Settings], AbstractContextManager[Writer | PlainWriter]]
     paths: Callable[[Path, str], Sequence[Path]]
     """Where a store would be, given its data dir and local name."""
+    short_name: Callable[[str], str] = str
+    """Shortens a store's name for tables."""
+    is_alias: Callable[[str, Store], bool] = lambda typed, store: False
+    """Whether --store means this store, though it is neither its key nor its label."""
+    settings: Mapping[str, Callable[[Settings], str]] = field(default_factory=dict)
+    """The settings that only this kind reads, each with a function that says what its value does."""
+
     keeps_marks: bool = True
-    """False goes with a PlainWriter."""
+    """If not, its writer is a PlainWriter."""
     keeps_protection: bool = False
     prunes: bool = False
-    """Its own tool deletes memories that are not immune."""
+    """Its program deletes memories that are not immune."""
     has_archive: bool = False
+    has_experts: bool = False
+    has_decay: bool = False
+    decay_levels: tuple[tuple[str, float], ...] = ()
+    """The strengths at which its program acts, by name, highest first."""
+    reuses_ids: bool = False
+    """Another text under the same id is another memory, and not an edit."""
+
+    purge_caveat: str = ""
+    """Shown before a purge: what could undo it."""
+    erase_caveat: str = ""
+    """Shown after an erasure: where the store itself still has the text."""
+    on_vanished: str = "{} edited or removed outside Mnemon GC."
+    """A report's sentence on memories that went without a purge. `{}` is their count."""
+    on_returned: str = "A running agent may write its own copy back: stop it, then purge again."

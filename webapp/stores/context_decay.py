@@ -1,6 +1,7 @@
 """LibreFang's context-decay stores: a JSON file for each agent."""
 
 import os
+import re
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
@@ -17,7 +18,6 @@ from webapp.stores.base import Discovery, Kind, Snapshot
 from webapp.stores.json_records import Record, RecordFormat, Records, RecordWriter
 
 _PART = "memories"
-_LEVELS = (("recall", law.RECALL_ABOVE), ("prune", law.PRUNE_BELOW))
 _WHY = {archive.PRUNED: f"faded below {law.PRUNE_BELOW}", archive.CAP: f"over the cap of {law.MOST_MEMORIES}"}
 _UNREAD = "Trash leaves out {} of {}: damaged, or written by a newer Mnemon GC. The file keeps them."
 _FADED_BEFORE = (
@@ -42,7 +42,7 @@ def _discover(settings: Settings) -> Discovery:
         return Discovery((), [str(error)], [str(folder)])
     short_names, owners = [agent[:8] for agent in paths], settings.owners
     stores = [
-        Store("context-decay", agent, f"LibreFang {_short(agent, short_names)}", path, folder, agent, owners)
+        Store(KIND.name, agent, f"LibreFang {_short(agent, short_names)}", path, folder, agent, owners)
         for agent, path in paths.items()
     ]
     return Discovery(stores, (), [str(folder)])
@@ -55,7 +55,7 @@ def _short(agent: str, short_names: Sequence[str]) -> str:
 @contextmanager
 def _naming_errors(store: Store) -> Iterator[None]:
     try:
-        # The file layer would take a missing store for an empty one, and make it.
+        # `storefile` would treat a missing store as empty, and create it on the next write.
         if not os.path.lexists(store.path):
             raise StoreFileError(f"{store.path} is gone.")
         yield
@@ -101,9 +101,6 @@ class _Format(RecordFormat):
             marks=found.marks(),
             mark_caveat="" if is_ours else _MARK_CAVEAT,
             warning=_UNREAD.format(count(unread, "line"), archive.path_of(self.store.path)) if unread else "",
-            reuses_ids=True,
-            has_decay=True,
-            decay_levels=_LEVELS,
             forgotten=[
                 Forgotten(d.key, d.record["id"], storable(d.record["content"]), d.at, _WHY.get(d.why, d.why))
                 for d in dropped
@@ -123,9 +120,10 @@ class _Writer(RecordWriter):
                 raise Refused("It has changed or is gone.")
             found.decide(memory.id, "protected", protected and digest(memory.text))
 
-    def bring_back(self, key: str, now: datetime) -> str:
+    def bring_back(self, key: str, now: datetime) -> tuple[str, str]:
         with _naming_errors(self._store), storefile.edit(self._store.path) as document:
-            return archive.bring_back(document, key, now)
+            as_id = archive.bring_back(document, key, now)
+        return as_id, f"The agent had dropped it, so it starts again at {law.START}."
 
     def erase_forgotten(self, texts: Collection[str]) -> None:
         with _naming_errors(self._store):
@@ -149,22 +147,34 @@ class _Writer(RecordWriter):
     def _editing(self) -> Iterator[Records]:
         with _naming_errors(self._store), storefile.edit(self._store.path) as document:
             found = self._decay.of(document)
-            before = set(found.located)
+            before = set(found.by_id)
             yield found
-            for memory_id in before - set(found.located):
+            for memory_id in before - set(found.by_id):
                 document.remove(memory_id)
-            for memory_id in set(found.located) - before:
-                document.add(found.located[memory_id][1])
+            for memory_id in set(found.by_id) - before:
+                document.add(found.by_id[memory_id][1])
             document.memories[:] = found.parts[_PART]
             if found.changed:
                 document.save()
 
 
-KIND = Kind(
-    _discover,
-    _Format,
-    lambda store, settings: nullcontext(_Writer(store)),
-    lambda folder, agent: [Path(storefile.store_path(folder, agent))],
+def _starts_agent_id(typed: str, store: Store) -> bool:
+    start = typed.removeprefix(f"{KIND.name}:")
+    return len(start) >= 8 and store.name.startswith(start)
+
+
+KIND: Kind = Kind(
+    name="context-decay",
+    program="LibreFang",
+    discover=_discover,
+    reader=_Format,
+    writer=lambda store, settings: nullcontext(_Writer(store)),
+    paths=lambda folder, agent: [Path(storefile.store_path(folder, agent))],
+    short_name=lambda agent: re.sub(r"^([0-9a-f]{8})-[0-9a-f-]{27}$", r"\1", agent),
+    is_alias=_starts_agent_id,
     keeps_protection=True,
     has_archive=True,
+    has_decay=True,
+    decay_levels=(("recall", law.RECALL_ABOVE), ("prune", law.PRUNE_BELOW)),
+    reuses_ids=True,
 )

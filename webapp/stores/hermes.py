@@ -21,7 +21,6 @@ _FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "He
 _LARGEST_FILE = 16 * 2**20
 _LOCK_SECONDS = 10
 _MARK_CAVEAT = "Hermes cannot see a mark, and keeps an entry in its prompt until it is purged."
-_PURGE_CAVEAT = "A Hermes session that is under way keeps its own copy until it ends."
 
 
 def _path(home: Path, name: str) -> Path:
@@ -42,7 +41,7 @@ def _discover(settings: Settings) -> Discovery:
 def _store(profile: str, home: Path, name: str) -> Store:
     label = _FILES[name][1]
     key, label = (f"{profile}/{name}", f"{label} ({profile})") if profile else (name, label)
-    return Store("hermes", key, label, _path(home, name), home, name)
+    return Store(KIND.name, key, label, _path(home, name), home, name)
 
 
 def _entries(store: Store) -> dict[str, str]:
@@ -59,23 +58,18 @@ def _entries(store: Store) -> dict[str, str]:
 
 
 def _limit(store: Store) -> tuple[int, str]:
-    """With a warning if config.yaml is damaged. Hermes too then takes its default."""
-    import yaml  # Only those who have Hermes wait for it.
+    """The size limit, and a warning if config.yaml is damaged. Hermes also uses the default then."""
+    import yaml  # Slow to import, and needed only for Hermes.
 
     path, default = store.data_dir / "config.yaml", _FILES[store.local_name][2]
     try:
-        limit = int(
-            yaml.safe_load(files.decode(files.read_at_most(path, 2**20)))["memory"][
-                f"{store.local_name}_char_limit"
-            ]
-        )
+        config = yaml.safe_load(files.decode(files.read_at_most(path, 2**20)))
+        limit = int(config["memory"][f"{store.local_name}_char_limit"])
     except (FileNotFoundError, LookupError, TypeError):
         return default, ""
     except (OSError, ValueError, ArithmeticError, RecursionError, yaml.YAMLError):
-        return (
-            default,
-            f"{store.key}: {path} cannot be read, so its limit is taken as {default:,} characters.",
-        )
+        taken = f"its limit is taken as {default:,} characters"
+        return default, f"{store.key}: {path} cannot be read, so {taken}."
     return limit if limit > 0 else default, ""
 
 
@@ -91,7 +85,6 @@ class _Reader:
         return Snapshot(
             memories={entry_id: Memory(entry_id, text) for entry_id, text in entries.items()},
             mark_caveat=_MARK_CAVEAT,
-            purge_caveat=_PURGE_CAVEAT,
             warning=warning,
             capacity=Capacity(len(SEPARATOR.join(entries.values())), limit, len(SEPARATOR)),
         )
@@ -100,9 +93,6 @@ class _Reader:
 @dataclass(frozen=True)
 class _Writer:
     store: Store
-
-    def ids(self) -> Sequence[str]:
-        return list(_entries(self.store))
 
     def memory(self, memory_id: str) -> Memory | None:
         text = _entries(self.store).get(memory_id)
@@ -154,10 +144,13 @@ class _Writer:
         return files.locked(path.with_name(f"{path.name}.lock"), _LOCK_SECONDS, path, StoreError)
 
 
-KIND = Kind(
-    _discover,
-    _Reader,
-    lambda store, settings: nullcontext(_Writer(store)),
-    lambda home, name: [_path(home, name)],
+KIND: Kind = Kind(
+    name="hermes",
+    program="Hermes",
+    discover=_discover,
+    reader=_Reader,
+    writer=lambda store, settings: nullcontext(_Writer(store)),
+    paths=lambda home, name: [_path(home, name)],
     keeps_marks=False,
+    purge_caveat="A Hermes session that is under way keeps its own copy until it ends.",
 )

@@ -1,4 +1,4 @@
-"""What stores of JSON records share. Marks ride in the record that they are on."""
+"""Reading and writing stores that are lists of JSON records. A mark is saved in the record that it is on."""
 
 import json
 from abc import ABC, abstractmethod
@@ -30,8 +30,8 @@ class Records:
     """How many records each changed part has gained."""
 
     @cached_property
-    def located(self) -> dict[str, tuple[str, Record]]:
-        """By id. A repeat of one id and text is one memory, as a move that was cut short leaves it."""
+    def by_id(self) -> dict[str, tuple[str, Record]]:
+        """By id. Two records with one id and text are one memory: a crash during a move can leave both."""
         found: dict[str, tuple[str, Record]] = {}
         for part, records in self.parts.items():
             for record in records:
@@ -47,13 +47,13 @@ class Records:
         return storable(record[self.format.text_key])
 
     def memory(self, memory_id: str) -> Memory | None:
-        if memory_id not in self.located:
+        if memory_id not in self.by_id:
             return None
-        part, record = self.located[memory_id]
+        part, record = self.by_id[memory_id]
         return self.format.to_memory(part, record, self.text(record))
 
     def marks_on(self, old_id: str) -> list[Mark]:
-        saved = decisions.marks(self.located[old_id][1]) if old_id in self.located else []
+        saved = decisions.marks(self.by_id[old_id][1]) if old_id in self.by_id else []
         return [Mark.from_fields(old_id, fields) for fields in saved]
 
     def marks_touching(self, memory_ids: Collection[str]) -> list[Mark]:
@@ -61,20 +61,20 @@ class Records:
         return [mark for marks in self.marks().values() for mark in marks if ids & {mark.old, mark.new}]
 
     def memories(self) -> dict[str, Memory]:
-        return {memory_id: memory for memory_id in self.located if (memory := self.memory(memory_id))}
+        return {memory_id: memory for memory_id in self.by_id if (memory := self.memory(memory_id))}
 
     def marks(self) -> dict[str, list[Mark]]:
-        decided = (memory_id for memory_id, (_, record) in self.located.items() if decisions.KEY in record)
+        decided = (memory_id for memory_id, (_, record) in self.by_id.items() if decisions.KEY in record)
         return {memory_id: marks for memory_id in decided if (marks := self.marks_on(memory_id))}
 
     def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
-        if not self.located.keys() >= set(memory_ids):
+        if not self.by_id.keys() >= set(memory_ids):
             raise StoreChanged
         found = {part: position.at_removal(self._ids(part), memory_ids) for part in self.parts}
         edges = edges_by_memory(memory_ids, (mark.as_edge() for mark in self.marks_touching(memory_ids)))
         captures = []
         for memory_id in memory_ids:
-            part, record = self.located[memory_id]
+            part, record = self.by_id[memory_id]
             unmarked = dict(record)
             decisions.record_decision(unmarked, "marks", None)
             saved = self.format.to_json({"part": part, "place": found[part][memory_id], "record": unmarked})
@@ -82,17 +82,17 @@ class Records:
         return captures
 
     def decide(self, memory_id: str, name: str, value: object) -> None:
-        part, record = self.located[memory_id]
+        part, record = self.by_id[memory_id]
         decisions.record_decision(record, name, value)
         self.changed.setdefault(part, 0)
 
     def add_mark(self, mark: Mark) -> None:
-        if mark.old in self.located:
-            self.decide(mark.old, "marks", [*self._marks_but(mark.old, mark.new), mark.fields()])
+        if mark.old in self.by_id:
+            self.decide(mark.old, "marks", [*self._marks_except(mark.old, mark.new), mark.fields()])
 
     def remove_marks(self, old_id: str, new_id: str | None) -> None:
         if self.marks_on(old_id):
-            self.decide(old_id, "marks", new_id and self._marks_but(old_id, new_id))
+            self.decide(old_id, "marks", new_id and self._marks_except(old_id, new_id))
 
     def remove(self, memory_id: str) -> None:
         for part, records in self.parts.items():
@@ -100,16 +100,16 @@ class Records:
             if len(kept) < len(records):
                 self.changed[part] = self.changed.get(part, 0) + len(kept) - len(records)
                 records[:] = kept
-        self.located.pop(memory_id, None)
+        self.by_id.pop(memory_id, None)
 
-    def insert(self, part: str, record: Record, place: position.Place | None = None) -> None:
+    def insert(self, part: str, record: Record, place: position.Position | None = None) -> None:
         ids = self._ids(part)
         self.parts[part].insert(position.index_for(ids, place) if place else len(ids), record)
-        self.located[str(record["id"])] = (part, record)
+        self.by_id[str(record["id"])] = (part, record)
         self.changed[part] = self.changed.get(part, 0) + 1
 
-    def _marks_but(self, old_id: str, new_id: str) -> list[Record]:
-        return [saved for saved in decisions.marks(self.located[old_id][1]) if saved["new"] != new_id]
+    def _marks_except(self, old_id: str, new_id: str) -> list[Record]:
+        return [saved for saved in decisions.marks(self.by_id[old_id][1]) if saved["new"] != new_id]
 
     def _ids(self, part: str) -> list[str]:
         return [str(record["id"]) for record in self.parts[part]]
@@ -151,7 +151,7 @@ class RecordWriter(ABC):
     def _unused_id(self) -> str: ...
 
     def _revive(self, record: Record, purged_at: datetime) -> str:
-        """Changes a record that could not stay as it is, and says how."""
+        """Adjusts a record that is being restored, if its kind needs that, and says how."""
         return ""
 
     def memory(self, memory_id: str) -> Memory | None:

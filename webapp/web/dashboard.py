@@ -21,7 +21,7 @@ class Dashboard:
         self.inspector = Inspector(self.workspace)
 
     def workspace(self) -> Workspace:
-        """A demo that stands in for missing stores gives way as soon as one is found."""
+        """If the demo is shown only because no store was found, it ends as soon as one is."""
         if self._demo and not self.demo_wanted and not self._finds_nothing():
             self._demo = None
         return self._demo or self.real

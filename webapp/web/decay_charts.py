@@ -10,17 +10,18 @@ from webapp import display
 from webapp.decay.credentials import mask
 from webapp.domain import EXPERTS, Memory
 from webapp.governance.queries import forecast
-from webapp.governance.queries.forecast import DAY, FORECAST_DAYS, THRESHOLD, Curve
+from webapp.governance.queries.forecast import DAY, FORECAST_DAYS, Curve
 from webapp.governance.store_state import StoreState
 from webapp.settings import Settings
 from webapp.web.charts import Chart, Rule, Series
 
-_TONES = {THRESHOLD: "warn", "recall": "info", "prune": "bad"}
+_TONES = ("warn", "info", "bad")
+"""For the threshold, and then a store's own levels."""
 _QUOTED = 140
 
 
-def _rules(state: StoreState) -> list[Rule]:
-    return [Rule(f"{name} {at:g}", at, _TONES[name]) for name, at in forecast.levels(state).items()]
+def _levels(state: StoreState) -> list[tuple[str, float, str]]:
+    return [(name, at, tone) for (name, at), tone in zip(forecast.levels(state).items(), cycle(_TONES))]
 
 
 def crossing(name: str, when: datetime | None, now: datetime) -> str:
@@ -31,7 +32,7 @@ def crossing(name: str, when: datetime | None, now: datetime) -> str:
 
 def curves(state: StoreState, memories: Sequence[Memory]) -> tuple[Chart, list[Curve]]:
     is_alone = len(memories) == 1
-    moments = forecast.span(state, memories, most_days_back=730 if is_alone else FORECAST_DAYS)
+    moments = forecast.chart_moments(state, memories, most_days_back=730 if is_alone else FORECAST_DAYS)
     found = forecast.curves(state, memories, moments)
 
     def series(curve: Curve, tone: str) -> Series:
@@ -43,7 +44,7 @@ def curves(state: StoreState, memories: Sequence[Memory]) -> tuple[Chart, list[C
         "Strength since the last use, and from now on if unused",
         moments.round().tolist(),
         [series(curve, tone) for curve, tone in zip(found, cycle(EXPERTS))],
-        levels=_rules(state),
+        levels=[Rule(f"{name} {at:g}", at, tone) for name, at, tone in _levels(state)],
         moments=[Rule("today", state.now.timestamp())],
         decimals=2,
         has_legend=False,
@@ -52,7 +53,7 @@ def curves(state: StoreState, memories: Sequence[Memory]) -> tuple[Chart, list[C
 
 
 def spread(state: StoreState) -> Chart:
-    edges, counts = forecast.spread(state)
+    edges, counts = forecast.histogram(state)
     bins = list(pairwise(edges))
     return Chart(
         "Memories by strength",
@@ -61,7 +62,7 @@ def spread(state: StoreState) -> Chart:
         x_label="Strength",
         x_kind="number",
         x_names=[f"{low:.2f} to {high:.2f}" for low, high in bins[:-1]] + [f"{edges[-2]:.2f} and more"],
-        moments=[Rule(name, at, _TONES[name]) for name, at in forecast.levels(state).items()],
+        moments=[Rule(*level) for level in _levels(state)],
     )
 
 
@@ -71,19 +72,19 @@ def _days(state: StoreState) -> list[float]:
 
 def forecast_chart(state: StoreState) -> Chart:
     series = [
-        Series(f"Below {name}", forecast.forecast(state, at).tolist(), _TONES[name])
-        for name, at in forecast.levels(state).items()
+        Series(f"Below {name}", forecast.count_below(state, at).tolist(), tone)
+        for name, at, tone in _levels(state)
     ]
     return Chart("How many fade in the next 90 days, if unused", _days(state), series)
 
 
 def small_forecast(states: Sequence[StoreState]) -> Chart | None:
     """Over all stores that have decay."""
-    decaying = [state for state in states if state.snapshot.has_decay and state.snapshot.memories]
+    decaying = [state for state in states if state.kind.has_decay and state.snapshot.memories]
     if not decaying:
         return None
-    faded = np.sum([forecast.forecast(state, state.settings.threshold) for state in decaying], axis=0)
-    series = [Series("Faded", faded.tolist(), _TONES[THRESHOLD], "area")]
+    faded = np.sum([forecast.count_below(state, state.settings.threshold) for state in decaying], axis=0)
+    series = [Series("Faded", faded.tolist(), _TONES[0], "area")]
     return Chart("Faded memories over the next 90 days, if unused", _days(decaying[0]), series, is_small=True)
 
 
@@ -102,7 +103,7 @@ def preview(states: Sequence[StoreState], settings: Settings) -> Chart | None:
         x_label="Unused for",
         x_kind="number",
         x_names=[display.count(int(day), "day") for day in days],
-        levels=[Rule(f"faded below {settings.threshold:g}", settings.threshold, _TONES[THRESHOLD])],
+        levels=[Rule(f"faded below {settings.threshold:g}", settings.threshold, _TONES[0])],
         moments=[Rule(f"idle after {display.count(settings.max_age_days, 'day')}", settings.max_age_days)],
         decimals=2,
         is_small=True,

@@ -12,7 +12,7 @@ from webapp.domain import Span
 
 
 def is_revealed() -> bool:
-    """Asked for in a page's address, which its dialogs and refreshes follow. It ends with the page."""
+    """`reveal` is in the page's address, so it covers that page's dialogs and ends when it is left."""
     page = urlsplit(request.headers.get("HX-Current-URL", request.url))
     return "reveal" in parse_qs(page.query)
 

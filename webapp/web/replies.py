@@ -19,7 +19,7 @@ class Undo:
 
 
 def events(*names: str) -> str:
-    """Aimed at the body: a refresh may have removed the pressed button by the time the reply comes."""
+    """Fires on the body, since a refresh may have removed the pressed button before the reply comes."""
     return json.dumps({name: {"target": "body"} for name in names})
 
 

@@ -12,9 +12,9 @@ from flask import Flask, g, request, url_for
 from webapp import __version__, display
 from webapp.domain import EXPERTS, Memory, Span, Store
 from webapp.errors import Problem
-from webapp.governance import archive
 from webapp.governance.moves import Move
-from webapp.governance.queries import review
+from webapp.governance.queries import reports, review, trash
+from webapp.governance.store_state import short_key
 from webapp.web import quoting, replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
 
@@ -23,7 +23,7 @@ _LONG_TEXT = 300
 
 @dataclass
 class Frame:
-    """What stands around every page."""
+    """What every page shows around its own content."""
 
     waiting: int = 0
     problems: list[str] = field(default_factory=list)
@@ -32,10 +32,10 @@ class Frame:
 
 
 def _note_last_report() -> None:
-    """Before a page reads anything, so that a report that ends while it is made still refreshes it."""
+    """Runs before the page reads anything, so that a report which ends meanwhile triggers a refresh."""
     if request.endpoint != "static":
         with suppress(Problem):
-            g.last_report = workspace().reports.last_finished_id()
+            g.last_report = reports.last_number(workspace())
 
 
 def _frame() -> Frame:
@@ -47,14 +47,14 @@ def _frame() -> Frame:
     return frame
 
 
-def _alike_for(one: str, other: str) -> int:
+def _common_prefix_length(one: str, other: str) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
 def _difference(old: str, new: str) -> tuple[list[Span], list[Span]]:
-    """Where two long texts part, if they are mostly the same and so would look it."""
-    start = _alike_for(old, new)
-    end = _alike_for(old[start:][::-1], new[start:][::-1])
+    """The spans in which two long texts differ, if they are so alike that a reader could miss that."""
+    start = _common_prefix_length(old, new)
+    end = _common_prefix_length(old[start:][::-1], new[start:][::-1])
     if old == new or start + end < max(_LONG_TEXT, len(old) / 2, len(new) / 2):
         return [], []
     return [(start, len(old) - end)], [(start, len(new) - end)]
@@ -89,7 +89,7 @@ def install(app: Flask) -> None:
         duration=display.duration,
         number="{:,}".format,
         quoted=quoting.quoted,
-        short_key=display.short_key,
+        short_key=short_key,
         strength=_strength,
     )
     jinja.globals.update(
@@ -100,7 +100,7 @@ def install(app: Flask) -> None:
         experts=EXPERTS,
         frame=_frame,
         is_revealed=quoting.is_revealed,
-        forgotten_count=lambda: len(archive.entries(workspace())) or None,
+        forgotten_count=lambda: len(trash.forgotten_entries(workspace())) or None,
         this_page=_this_page,
         memory_url=_memory_url,
         reference=replies.reference,

@@ -5,8 +5,7 @@ import pytest
 from tests.support.actions import erase_batch, mark, purge_now, restore_batch, run_inspection, store_state
 from tests.support.kinds import KINDS
 from tests.support.stores import files_holding
-from webapp.governance import inspect
-from webapp.governance.inspection import schedule
+from webapp.governance.inspection import run, schedule
 from webapp.governance.queries import reports
 
 TEXTS = {
@@ -72,7 +71,7 @@ def test_erasing_takes_the_same_text_out_of_another_batch(workspace, db, home):
 def test_erasing_renews_the_report_folder(workspace, chain, tmp_path):
     (folder := tmp_path / "out").mkdir()
     workspace.settings_file.save({"reportDir": str(folder)})
-    schedule.run_if_due(workspace, inspect.Options(detector="basic"))
+    schedule.run_if_due(workspace, run.Options(detector="basic"))
     mark(workspace, "a", "b")
     assert len(files_holding(folder, "port 8080")) == 2
     erase_batch(workspace, purge_now(workspace).batch)

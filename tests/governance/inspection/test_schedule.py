@@ -9,8 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.stores import contents
-from webapp.governance import inspect
-from webapp.governance.inspection import background, schedule
+from webapp.governance.inspection import background, run, schedule
 from webapp.governance.workspace import Workspace
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
@@ -18,9 +17,7 @@ NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
 
 def tick(hours):
     """One tick of a newly started server, so many hours after noon."""
-    return schedule.run_if_due(
-        Workspace("test", now=lambda: NOON + timedelta(hours=hours)), inspect.Options()
-    )
+    return schedule.run_if_due(Workspace("test", now=lambda: NOON + timedelta(hours=hours)), run.Options())
 
 
 def wait_for(condition):
@@ -62,7 +59,7 @@ def test_several_servers_make_one_run(workspace, chain):
 
 
 def test_it_never_overlaps_another_inspection(workspace, chain):
-    with workspace.lock(inspect.LOCK, 0):
+    with workspace.lock(run.LOCK, 0):
         assert tick(0) is None
     assert tick(0)
 
@@ -78,7 +75,7 @@ def test_a_failed_run_is_a_report_and_is_not_retried_at_once(chain, home):
 
 def test_a_bug_is_a_failed_report_too(workspace, chain, monkeypatch):
     monkeypatch.setattr("webapp.detect.Detector", lambda *_, **__: 1 / 0)
-    with pytest.raises(inspect.Crashed):
+    with pytest.raises(run.Crashed):
         tick(0)
     assert "ZeroDivisionError" in workspace.reports.latest(1)[0].errors[0]
 

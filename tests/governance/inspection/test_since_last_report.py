@@ -11,7 +11,7 @@ from tests.support.stores import empty_store, files_holding
 from webapp.decay import archive, storefile
 from webapp.errors import ModelError
 from webapp.governance.actions import decide
-from webapp.governance.inspection import run
+from webapp.governance.inspection import detection
 from webapp.governance.queries import reports, review
 from webapp.governance.store_state import read_stores
 from webapp.state.erasure import Erasure
@@ -120,7 +120,7 @@ def test_erasing_reaches_resolved_findings(workspace, chain, home):
 
 
 def test_erasing_during_an_inspection_leaves_no_text(workspace, chain, home, monkeypatch):
-    real_find = run.find
+    real_find = detection.find
 
     def find_then_erase(*arguments):
         found = real_find(*arguments)
@@ -128,7 +128,7 @@ def test_erasing_during_an_inspection_leaves_no_text(workspace, chain, home, mon
         erase_batch(workspace, purge_now(workspace).batch)
         return found
 
-    monkeypatch.setattr(run, "find", find_then_erase)
+    monkeypatch.setattr(detection, "find", find_then_erase)
     run_inspection(workspace)
     assert files_holding(home, "8080") == []
 

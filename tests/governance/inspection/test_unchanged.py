@@ -1,6 +1,7 @@
-"""A repeat inspection must give the report that a whole one would."""
+"""An inspection that copies the last report must give the report that a whole one would."""
 
 import os
+import shutil
 import time
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -10,7 +11,7 @@ import pytest
 from tests.support.actions import mark, run_inspection
 from tests.support.kinds import CHAIN, KINDS
 from tests.support.stores import Db, empty_store
-from webapp.governance.inspection import run, unchanged
+from webapp.domain import uid_parts
 
 
 def age(folder):
@@ -27,30 +28,33 @@ def stores(tmp_path):
 
 
 @pytest.fixture
-def whole_runs(monkeypatch):
-    runs, whole = [], run.Inspection.run
-    monkeypatch.setattr(run.Inspection, "run", lambda *arguments: runs.append(1) or whole(*arguments))
-    return runs
+def inspect(workspace):
+    """Returns the report, and whether any store was read for it."""
+
+    def run():
+        steps = []
+        report = run_inspection(workspace, on_progress=steps.append)
+        return report, any(step.label.endswith("reading") for step in steps)
+
+    return run
 
 
 @pytest.mark.parametrize("days", [0, 12, 45])
-def test_it_reads_no_store_and_agrees_with_a_whole_inspection(
-    workspace, stores, whole_runs, monkeypatch, days
-):
-    run_inspection(workspace)
+def test_it_reads_no_store_and_agrees_with_a_whole_inspection(workspace, stores, inspect, days):
+    assert inspect()[1]
     later = datetime.now(UTC) + timedelta(days)
     workspace.now = lambda: later
-    run_inspection(workspace)
-    repeated = run_inspection(workspace)
-    assert whole_runs == [1]
-    monkeypatch.setattr(unchanged, "_conditions", lambda *_: "")
-    whole = run_inspection(workspace)
-    assert [replace(store, previous=store.previous + 1) for store in repeated.stores] == whole.stores
-    assert (repeated.detector, repeated.note, repeated.open) == (whole.detector, whole.note, 8)
+    inspect()
+    copied, has_read = inspect()
+    assert not has_read
+    workspace.cache_file.path.unlink()
+    whole, has_read = inspect()
+    assert has_read
+    assert [replace(store, previous=store.previous + 1) for store in copied.stores] == whole.stores
+    assert (copied.detector, copied.note, copied.open) == (whole.detector, whole.note, 8)
     for store in whole.stores:
-        assert workspace.reports.findings(repeated.id, store.uid) == workspace.reports.findings(
-            whole.id, store.uid
-        )
+        listed = [workspace.reports.findings(report.id, store.uid) for report in (copied, whole)]
+        assert listed[0] == listed[1] != []
 
 
 CHANGES = {
@@ -66,27 +70,29 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_any_change_means_a_whole_inspection(workspace, stores, whole_runs, change):
+def test_any_change_means_a_whole_inspection(workspace, stores, inspect, change):
     run_inspection(workspace)
     CHANGES[change](workspace, stores)
     time.sleep(0.06)
-    whole_runs.clear()
-    assert run_inspection(workspace).status == "done"
-    assert whole_runs == [1]
+    report, has_read = inspect()
+    assert (report.status, has_read) == ("done", True)
 
 
 def test_the_cache_of_a_store_that_is_gone_is_dropped(workspace, data_dir, tmp_path):
-    gone = empty_store(data_dir, "gone")
-    empty_store(data_dir, "stays").add("a", "A note.")
-    uids = [store.uid for store in workspace.discover().stores] + [f"mnemon:elsewhere@{tmp_path}"]
-    with workspace.cache_file.writing() as db:
-        db.executemany("INSERT INTO cache VALUES (?, 'key', 'vector')", [(uid,) for uid in uids])
-    gone.path.unlink()
-    gone.path.parent.rmdir()
+    elsewhere, gone = tmp_path / "elsewhere", empty_store(data_dir, "gone")
+    for db in (gone, empty_store(data_dir, "stays"), empty_store(elsewhere, "other")):
+        db.add("a", "A note.")
+    run_inspection(replace(workspace, data_dir=elsewhere))
     run_inspection(workspace)
-    assert {
-        row[0] for row in Db(workspace.cache_file.path).sql("SELECT store FROM cache WHERE key = 'key'")
-    } == set(uids[1:])
+
+    def cached():
+        rows = Db(workspace.cache_file.path).sql("SELECT store FROM cache WHERE store LIKE 'mnemon:%'")
+        return {uid_parts(row[0])[1] for row in rows}
+
+    assert cached() == {"gone", "stays", "other"}
+    shutil.rmtree(gone.path.parent)
+    run_inspection(workspace)
+    assert cached() == {"stays", "other"}
 
 
 def test_the_cache_keeps_no_words_of_a_memory_that_is_gone(workspace, chain):

@@ -1,10 +1,9 @@
 """Mark, unmark and dismiss, and say whether a store has moved. None of them deletes anything."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
-from webapp.domain import Mark, Store, dismissal_key, storable
+from webapp.domain import PERSON, Mark, Store, dismissal_key, storable
 from webapp.errors import Refused
 from webapp.governance import moves, rules
 from webapp.governance.actions.outcome import Outcome
@@ -13,11 +12,9 @@ from webapp.governance.recovery import change_lock
 from webapp.governance.store_state import Pair, StoredMemory
 from webapp.governance.workspace import Workspace
 
-PERSON = "you"
-
 
 def mark(workspace: Workspace, pairs: Iterable[Pair], by: str = PERSON) -> Outcome:
-    outcome = Outcome()
+    outcome, is_by_person = Outcome(), by == PERSON
     with outcome.until_interrupted(), Writers(workspace) as writers:
         for pair in pairs:
             finding, store = pair.finding, pair.state.store
@@ -27,29 +24,26 @@ def mark(workspace: Workspace, pairs: Iterable[Pair], by: str = PERSON) -> Outco
                 by=f"{by} ({workspace.via})",
                 reason=pair.masked(storable(pair.reason).strip() or (finding.reason if finding else "")),
                 at=workspace.now(),
-                texts=pair.texts,
+                texts_digest=pair.texts_digest,
+                is_by_person=is_by_person,
                 loses=pair.masked(finding.loses if finding else ""),
             )
             with outcome.attempt(made.old), writers.change(store) as writer:
                 writer.mark(made, partial(rules.check_mark, mark=made))
                 for earlier in writer.marks_on(made.old):
-                    if earlier.texts and earlier.new != made.new:  # Ours, and now corrected. Others' stay.
+                    # The new mark replaces our earlier one. Other tools' marks, which have no digest, stay.
+                    if earlier.texts_digest and earlier.new != made.new:
                         writer.unmark(earlier.old, earlier.new)
-                event = workspace.event("mark", store, made.old, made.new)
-                workspace.log.add(replace(event, note="" if by == PERSON else f"by {by}"))
+                note = "" if is_by_person else f"by {by}"
+                workspace.log.add(workspace.event("mark", store, made.old, made.new, note))
                 outcome.done.append(made.old)
     return outcome
 
 
 def mark_as_agent(workspace: Workspace, pair: Pair) -> Outcome:
-    """An agent may not overrule a person, nor put its name to their mark."""
-    earlier = pair.state.marks.get(pair.old.id)
-    if earlier and earlier.new == pair.new.id:
-        return Outcome([pair.old.id])
-    if earlier and earlier.by.startswith(PERSON):
-        raise Refused(f"The person has already marked it as superseded by {earlier.new}.")
-    if dismissal_key(pair.old.text, pair.new.text) in pair.state.dismissed:
-        raise Refused("The person chose to keep both of these memories.")
+    if (earlier := pair.state.marks.get(pair.old.id)) and earlier.new == pair.new.id:
+        return Outcome([pair.old.id])  # Marking it again would put the agent's name on the person's mark.
+    rules.check_agent_mark(pair.state.snapshot, pair.state.dismissed, pair.old, pair.new)
     return mark(workspace, [pair], by="the agent")
 
 
@@ -62,13 +56,13 @@ def _unmark(workspace: Workspace, writers: Writers, store: Store, old_id: str, n
         workspace.log.add(workspace.event("unmark", store, old_id))
 
 
-def unmark(workspace: Workspace, targets: Iterable[StoredMemory]) -> Outcome:
+def unmark(workspace: Workspace, memories: Iterable[StoredMemory]) -> Outcome:
     outcome = Outcome()
     with Writers(workspace) as writers:
-        for target in targets:
-            with outcome.attempt(target.memory.id):
-                _unmark(workspace, writers, target.store, target.memory.id, None)
-                outcome.done.append(target.memory.id)
+        for stored in memories:
+            with outcome.attempt(stored.memory.id):
+                _unmark(workspace, writers, stored.store, stored.memory.id, None)
+                outcome.done.append(stored.memory.id)
     return outcome
 
 

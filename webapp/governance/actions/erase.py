@@ -1,49 +1,30 @@
-"""Removes texts from all of our own files, for good. It goes by the text, wherever we kept it."""
+"""Removes texts from all of our own files, for good."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
 from webapp import display, stores
-from webapp.domain import digest, uid_parts
-from webapp.errors import Problem, Refused
-from webapp.governance import archive, rules
+from webapp.domain import uid_parts
+from webapp.errors import Problem
+from webapp.governance import rules
 from webapp.governance.actions.writers import Writers
 from webapp.governance.inspection import delivery
 from webapp.governance.queries import trash
+from webapp.governance.queries.held_texts import HeldText, readable_stores
 from webapp.governance.recovery import change_lock
-from webapp.governance.store_state import AllStores, read_stores
 from webapp.governance.workspace import Workspace
-from webapp.state.erasure import Copy, Erasure
 from webapp.state.log import Event
 from webapp.stores.base import Archiving
-
-
-@dataclass(frozen=True)
-class HeldText:
-    """A text that our files hold."""
-
-    text: str
-    ids: frozenset[tuple[str, str]]
-    """The memories that had it, as (store, id)."""
-    batches: tuple[str, ...]
-    """Those from which it can still be restored."""
-    live_in: tuple[str, ...]
-    """The keys of the stores that still have it."""
-
-    @property
-    def key(self) -> str:
-        return digest(self.text)
 
 
 @dataclass(frozen=True)
 class Erased:
     count: int
     notes: list[str]
-    """Where the text still is, outside our reach."""
+    """Where the text can still be found."""
     failures: list[str]
 
     @property
@@ -52,98 +33,34 @@ class Erased:
         return f"Erased {display.count(self.count, 'text')} {extent} Mnemon GC's files."
 
 
-def held(workspace: Workspace, words: str = "") -> list[HeldText]:
-    """The texts that have these words, in any case. Those that are in no store come first."""
-    copies, wanted = _copies(workspace), " ".join(words.casefold().split())
-    fitting = [copy for copy in copies if wanted in " ".join(copy.text.casefold().split())]
-    whole = {(copy.store, copy.memory_id) for copy in fitting if not copy.other_id}
-    # A quotation goes with its memory, and is listed only where we hold no more of that memory.
-    texts = {
-        copy.text
-        for copy in fitting
-        if not copy.other_id
-        or (wanted and whole.isdisjoint((copy.store, i) for i in (copy.memory_id, copy.other_id)))
-    }
-    return sorted(_described(workspace, copies, texts), key=lambda each: (bool(each.live_in), each.text))
-
-
-def of_batch(workspace: Workspace, batch: trash.Batch) -> list[HeldText]:
-    texts = {entry.text for entry in batch.entries if entry.text}
-    if not texts:
-        raise Refused("The text of this batch has already been erased.")
-    return _described(workspace, _copies(workspace), texts)
-
-
-def by_keys(workspace: Workspace, keys: Collection[str]) -> list[HeldText]:
-    copies = _copies(workspace)
-    found = _described(workspace, copies, {copy.text for copy in copies if digest(copy.text) in keys})
-    if not found:
-        raise Refused("That text is no longer in our files.")
-    return found
-
-
 def erase(workspace: Workspace, chosen: Sequence[HeldText]) -> Erased:
     texts, ids = {each.text for each in chosen}, {pair for each in chosen for pair in each.ids}
-    files = _files(workspace)
-    # Trash goes last: if we stop halfway, the text is still listed there to be erased again.
-    quoting = files.erase_from_reports(texts, ids)
+    # Erase the reports first and the journal last. After a crash, the text is then still listed in Trash,
+    # and can be erased again.
+    quoting = workspace.erasure.erase_from_reports(texts, ids)
     failures = delivery.rewrite(workspace, quoting) + _erase_beside_stores(workspace, texts, ids)
     with change_lock(workspace):
-        files.erase_from_journal(texts, ids)
+        workspace.erasure.erase_from_journal(texts, ids)
         workspace.log.add(*(_event(workspace, store, memory_id) for store, memory_id in sorted(ids)))
-        # An inspection may have saved them again since. One that saves later finds this erasure in the log.
-        files.erase_from_reports(texts, ids)
+        # A running inspection may have saved the texts again. One that saves later sees the log event.
+        workspace.erasure.erase_from_reports(texts, ids)
         workspace.journal.file.compact()
         workspace.reports.file.compact()
         workspace.journal.file.back_up()
-    return Erased(len(chosen), _still_held(workspace, chosen), failures)
-
-
-def _files(workspace: Workspace) -> Erasure:
-    return Erasure(workspace.journal.file, workspace.reports.file, workspace.cache_file)
-
-
-def _copies(workspace: Workspace) -> list[Copy]:
-    forgotten = (Copy(entry.text, entry.store, entry.memory_id) for entry in archive.entries(workspace))
-    return [*_files(workspace).copies(), *forgotten]
-
-
-def _surveyed(workspace: Workspace) -> AllStores:
-    """Damaged settings must not keep a person from erasing."""
-    with suppress(Problem):
-        return read_stores(workspace)
-    return AllStores([], {}, [], [], [])
-
-
-def _described(workspace: Workspace, copies: Iterable[Copy], texts: Collection[str]) -> list[HeldText]:
-    ids: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    batches: dict[str, set[str]] = defaultdict(set)
-    live_in: dict[str, set[str]] = defaultdict(set)
-    for copy in copies:
-        ids[copy.text].add((copy.store, copy.memory_id))
-    for entry in trash.restorable(workspace):
-        batches[entry.text].add(entry.batch)
-    for state in _surveyed(workspace).states:
-        for memory in (memory for memory in state.snapshot.memories.values() if memory.text in texts):
-            ids[memory.text].add((state.store.uid, memory.id))
-            live_in[memory.text].add(state.store.key)
-    return [
-        HeldText(text, frozenset(ids[text]), tuple(sorted(batches[text])), tuple(sorted(live_in[text])))
-        for text in sorted(texts)
-    ]
+    return Erased(len(chosen), _remaining_copies(workspace, chosen), failures)
 
 
 def _erase_beside_stores(
     workspace: Workspace, texts: Collection[str], ids: Collection[tuple[str, str]]
 ) -> list[str]:
-    """Our archives, and our lapsed marks, whose reasons quote a memory that has left the store."""
-    found, failures = _surveyed(workspace), []
+    """Erases what we keep in the stores' own folders: archives, and lapsed marks that quote the texts."""
+    found, failures = readable_stores(workspace), []
     lapsed = {
         state.store: [
             mark
             for marks in state.snapshot.marks.values()
             for mark in marks
-            if mark.texts
+            if mark.texts_digest
             and any((state.store.uid, end) in ids for end in (mark.old, mark.new))
             and not rules.holds(state.snapshot, mark)
         ]
@@ -170,14 +87,14 @@ def _event(workspace: Workspace, uid: str, memory_id: str) -> Event:
     return Event(workspace.now(), workspace.via, "erase", uid, f"{kind}:{name}", memory_id)
 
 
-def _still_held(workspace: Workspace, chosen: Sequence[HeldText]) -> list[str]:
+def _remaining_copies(workspace: Workspace, chosen: Sequence[HeldText]) -> list[str]:
     notes = []
     if live := sorted({key for each in chosen for key in each.live_in}):
         notes.append(
             f"A live memory in {', '.join(live)} has the same text, and an inspection may quote it again."
         )
-    if any(uid_parts(store)[0] == "mnemon" for each in chosen for store, _ in each.ids):
-        notes.append("A Mnemon store keeps its own soft-deleted rows and its own log.")
+    kinds = {uid_parts(store)[0] for each in chosen for store, _ in each.ids}
+    notes += [kind.erase_caveat for name, kind in stores.KINDS.items() if name in kinds and kind.erase_caveat]
     longer = {e.batch for e in trash.restorable(workspace) if any(each.text in e.text for each in chosen)}
     if longer:
         listed = ", ".join(sorted(longer))

@@ -14,7 +14,7 @@ class Outcome:
     refused: list[Refusal] = field(default_factory=list)
     batch: str | None = None
     notes: list[str] = field(default_factory=list)
-    """What else the person should know of what was done."""
+    """Anything else that the person should be told."""
     unmarked: list[Mark] = field(default_factory=list)
     """The marks that a restore removed."""
     is_interrupted: bool = False
@@ -44,7 +44,7 @@ class Outcome:
         self.notes += later.notes
         self.unmarked += later.unmarked
 
-    def besides(self, earlier: "Outcome") -> "Outcome":
+    def after(self, earlier: "Outcome") -> "Outcome":
         whole = Outcome(batch=self.batch, is_interrupted=self.is_interrupted)
         whole.add(earlier)
         whole.add(self)

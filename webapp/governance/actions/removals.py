@@ -14,18 +14,18 @@ from webapp.governance.workspace import Workspace
 from webapp.state.journal import Entry, Removal
 from webapp.stores.base import StoreChanged, Writer
 
-_LOST_ON_THE_WAY = "whatever it shares with its first successor, which was only partly superseded."
+_LOST_BY_FORWARDING = "whatever it shares with its first successor, which was only partly superseded."
 
 
-class _ReadOnce:
-    """The rules ask about each memory many times, and some of that is under the store's lock."""
+class _CachedView:
+    """Reads each memory once. The rules ask many times, partly while we hold the store's lock."""
 
     def __init__(self, view: StoreView) -> None:
         self.memory, self.marks_on = cache(view.memory), cache(view.marks_on)
 
 
 class Removals:
-    """One store's share of a purge. `seals` has what was confirmed, by id."""
+    """The part of a purge that is in one store. `shown_digests` has what was confirmed, by id."""
 
     def __init__(
         self, workspace: Workspace, store: Store, batch: str, shown_digests: Mapping[str, str]
@@ -38,7 +38,7 @@ class Removals:
         )
 
     def run(self, writer: Writer, memory_ids: Sequence[str]) -> Outcome:
-        workspace, outcome, view = self._workspace, Outcome(), _ReadOnce(writer)
+        workspace, outcome, view = self._workspace, Outcome(), _CachedView(writer)
         findings = workspace.findings.current(self._store.uid, view, only=memory_ids)
         purge_rules = rules.PurgeRules(view, workspace.decisions.protected(self._store.uid), findings)
         items = {}
@@ -52,7 +52,7 @@ class Removals:
         removals = [self._removal(view, items[c.id], c, forwarded[c.id]) for c in captures]
 
         def check(locked: StoreView) -> None:
-            again = replace(purge_rules, view=_ReadOnce(locked))
+            again = replace(purge_rules, view=_CachedView(locked))
             for memory_id in items:
                 self._assess(again, memory_id)
 
@@ -64,7 +64,7 @@ class Removals:
             _withdraw(writer, [mark for marks in forwarded.values() for mark in marks])
             raise
         except StoreError as error:
-            entries = self._salvage(writer, entries, captures, forwarded)
+            entries = self._after_partial_failure(writer, entries, captures, forwarded)
             if not entries:
                 raise
             gone = {entry.memory_id for entry in entries}
@@ -91,14 +91,14 @@ class Removals:
             forwarded=[(mark.old, mark.new) for mark in forwarded],
         )
 
-    def _salvage(
+    def _after_partial_failure(
         self,
         writer: Writer,
         entries: Sequence[Entry],
         captures: Sequence[Capture],
         forwarded: Mapping[str, Sequence[Mark]],
     ) -> list[Entry]:
-        """The CLI, or a store of several files, can fail halfway. Returns the entries of what has gone."""
+        """Puts back the marks of memories that are still live, and returns the entries of the others."""
         stayed = [capture for capture in captures if writer.memory(capture.id)]
         for capture in stayed:
             _withdraw(writer, forwarded[capture.id])
@@ -120,7 +120,7 @@ def _forwarded(
     items: Mapping[str, rules.Purgeable],
     captures: Sequence[Capture],
 ) -> dict[str, list[Mark]]:
-    """Purging B of A -> B -> C leaves A marked, now by C (rule 5). By the id of B."""
+    """Purging B of A -> B -> C leaves A marked, now by C (rule 5). Returns the new marks by B's id."""
     view = purge_rules.view
     found: dict[str, list[Mark]] = {capture.id: [] for capture in captures}
     made = set()
@@ -128,28 +128,29 @@ def _forwarded(
         for mark in _marks_in(writer, capture):
             if mark.old in items or not rules.holds(view, mark):
                 continue
-            way = [capture.id, *takewhile(items.__contains__, rules.successors(view, capture.id))]
-            successor = rules.live(view, items[way[-1]].mark.new)
+            chain = [capture.id, *takewhile(items.__contains__, rules.successors(view, capture.id))]
+            successor = rules.live(view, items[chain[-1]].mark.new)
             taken = {mark.old, *(other.new for other in view.marks_on(mark.old))}
             if successor.id in taken or (mark.old, successor.id) in made:
                 continue
             made.add((mark.old, successor.id))
             old = rules.live(view, mark.old)
-            is_partial = any(items[passed].loses for passed in way)
+            is_partial = any(items[passed].loses for passed in chain)
             found[capture.id].append(
                 replace(
                     mark,
                     new=successor.id,
                     reason="Its first successor was superseded in turn, and purged.",
-                    texts=digest(old.text, successor.text),
-                    loses=mask(purge_rules.loses(mark), old.text) or (_LOST_ON_THE_WAY if is_partial else ""),
+                    texts_digest=digest(old.text, successor.text),
+                    loses=mask(purge_rules.loses(mark), old.text)
+                    or (_LOST_BY_FORWARDING if is_partial else ""),
                 )
             )
     return found
 
 
 def _withdraw(writer: Writer, forwarded: Sequence[Mark]) -> None:
-    """Some stores make these in steps of their own, so they can outlive a purge that failed."""
+    """Removes the forwarded marks of a purge that failed. Some stores write them in a separate step."""
     for mark in forwarded:
         if any(made.new == mark.new for made in writer.marks_on(mark.old)):
             writer.unmark(mark.old, mark.new)

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import cast
 
-from webapp.decay import law
 from webapp.domain import Returning, Store
 from webapp.errors import Problem, Refused, StateError
 from webapp.governance import moves
-from webapp.governance.actions.groups import Groups
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.actions.returning_edges import ReturningEdges
 from webapp.governance.actions.writers import Writers
@@ -42,14 +40,14 @@ def restore(
             by_store[entry.store].append(entry)
         for uid, its_entries in by_store.items():
             try:
-                store = _home(workspace, uid, outcome)
+                store = _destination(workspace, uid, outcome)
             except Problem as problem:
                 outcome.refuse((entry.memory_id for entry in its_entries), problem)
             else:
                 run = _Restore(workspace, uid, keep_marks).run
-                Groups(writers, outcome, on_step).write(store, its_entries, attrgetter("memory_id"), run)
+                writers.change_in_groups(store, its_entries, attrgetter("memory_id"), run, outcome, on_step)
     outcome.done.reverse()
-    if outcome.is_interrupted:  # It may have come between a write and our note of it.
+    if outcome.is_interrupted:  # Ctrl-C may have come after a write that `outcome` lacks.
         with suppress(StateError):
             reconcile(workspace)
             now = journal.entries(entry.id for entry in entries if entry.in_trash)
@@ -58,8 +56,8 @@ def restore(
     return outcome
 
 
-def _home(workspace: Workspace, uid: str, outcome: Outcome) -> Store:
-    """A store that is not in use takes a restore only if no store in use looks like it."""
+def _destination(workspace: Workspace, uid: str, outcome: Outcome) -> Store:
+    """The store to restore into. It may be one that is no longer in use, unless it may have moved."""
     moves.require_answered(moves.questions(workspace), uid)
     with suppress(Problem):
         store = workspace.store(uid)
@@ -68,18 +66,18 @@ def _home(workspace: Workspace, uid: str, outcome: Outcome) -> Store:
                 f"{store.path} no longer holds the successor. Check that it is the store you mean."
             )
         return store
-    if workspace.data_dir or workspace.store_key or not moves.is_there(uid):
-        raise Refused(moves.not_found(uid))
+    if workspace.data_dir or workspace.store_key or not moves.exists(uid):
+        raise Refused(moves.why_not_found(uid))
     store = workspace.store_anywhere(uid)
     outcome.notes.append(f"It was purged from {store.path}, which is not in use here, and goes back there.")
     return store
 
 
 def _bring_back(workspace: Workspace, writer: Writer, entry: Entry) -> Outcome:
-    as_id = cast(Archiving, writer).bring_back(entry.archive_key, workspace.now())
+    as_id, note = cast(Archiving, writer).bring_back(entry.archive_key, workspace.now())
     renamed = as_id if as_id != entry.memory_id else ""
     workspace.log.add(entry.event(workspace.now(), workspace.via, "restore", renamed))
-    return Outcome([as_id], notes=[f"{as_id}: The agent had dropped it, so it starts again at {law.START}."])
+    return Outcome([as_id], notes=[f"{as_id}: {note}"])
 
 
 @dataclass(frozen=True)
@@ -90,44 +88,44 @@ class _Restore:
 
     def run(self, writer: Writer, entries: Sequence[Entry]) -> Outcome:
         workspace, journal, outcome = self.workspace, self.workspace.journal, Outcome()
-        going: dict[str, Restoration] = {}
+        restorations: dict[str, Restoration] = {}
         returning, forwarded = [], {}
         for entry in reversed(journal.entries(entry.id for entry in entries)):
             with outcome.attempt(entry.memory_id):
                 self._admit(writer, entry)
                 capture, forwarded[entry.memory_id] = journal.saved(entry)
                 as_id = writer.id_for_restore(capture)
-                if len(entries) > 1 and (as_id != entry.memory_id or as_id in going):
-                    raise StoreChanged  # Which memory an id means can be told only one restore at a time.
-                going[entry.memory_id] = Restoration(entry, as_id, self.keeps_marks)
+                if len(entries) > 1 and (as_id != entry.memory_id or as_id in restorations):
+                    raise StoreChanged  # An id is in use twice, so retry these one at a time.
+                restorations[entry.memory_id] = Restoration(entry, as_id, self.keeps_marks)
                 returning.append(Returning(capture, as_id, entry.at))
-        if not going:
+        if not restorations:
             return outcome
-        waiting = journal.waiting_edges(self.store, going)
-        returns = ReturningEdges(writer, going, journal.of_store(self.store))
-        returns.take_waiting(waiting)
+        waiting = journal.waiting_edges(self.store, restorations)
+        returning_edges = ReturningEdges(writer, restorations, journal.of_store(self.store))
+        returning_edges.take_waiting(waiting)
         for each in returning:
-            returns.take_saved(going[each.capture.id], writer.edges_in(each.capture))
-        edges = returns.edges
+            returning_edges.take_saved(restorations[each.capture.id], writer.edges_in(each.capture))
+        edges = returning_edges.edges
         withdrawn = [
             pair
             for was, pairs in forwarded.items()
             for pair in pairs
-            if returns.marks(pair[0], going[was].as_id)
+            if returning_edges.marks(pair[0], restorations[was].as_id)
         ]
-        journal.begin_restore(list(going.values()))
+        journal.begin_restore(list(restorations.values()))
         notes = writer.restore(returning, edges, withdrawn)
-        journal.finish_restore(list(going.values()), workspace.now(), workspace.via)
+        journal.finish_restore(list(restorations.values()), workspace.now(), workspace.via)
         outcome.done += [each.as_id for each in returning]
         outcome.notes += [f"{memory_id[:8]}: {note}" for memory_id, note in notes.items()]
         outcome.notes += [
             f"{was[:8]}: Another memory has taken its id, so it is now {each.as_id}."
-            for was, each in going.items()
+            for was, each in restorations.items()
             if each.as_id != was
         ]
         if not self.keeps_marks:
             outcome.unmarked += filter(
-                None, (writer.mark_in(e) for e in waiting.values() if e.marks in going)
+                None, (writer.mark_in(e) for e in waiting.values() if e.marks in restorations)
             )
             outcome.notes += [
                 f"{mark.old[:8]}: Removed its mark, made by {mark.by}, as superseded by {mark.new[:8]}."

@@ -1,4 +1,4 @@
-"""Which saved edges go back with a restore: those whose ends will both be live. The others go on waiting."""
+"""Chooses the edges that go back with a restore: those whose two ends will be live. The others wait."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,10 +9,12 @@ from webapp.state.journal import Entry, Restoration
 
 
 class ReturningEdges:
-    def __init__(self, view: StoreView, going: Mapping[str, Restoration], entries: Sequence[Entry]) -> None:
-        """`going` is by the id that each had. `entries` is all that was ever purged from the store."""
+    def __init__(
+        self, view: StoreView, restorations: Mapping[str, Restoration], entries: Sequence[Entry]
+    ) -> None:
+        """`restorations` is by the id at the purge. `entries` is all that was ever purged from the store."""
         self.edges: list[Edge] = []
-        self._view, self._going = view, going
+        self._view, self._restorations = view, restorations
         self._in_trash = {entry.memory_id: entry.text for entry in entries if entry.in_trash}
         self._renamed = [entry for entry in entries if entry.restored_as not in (None, entry.memory_id)]
         self._marks: set[tuple[str, str]] = set()
@@ -23,18 +25,22 @@ class ReturningEdges:
         return (old_id, new_id) in self._marks
 
     def take_waiting(self, waiting: Mapping[int, Edge]) -> None:
-        going = self._going
+        restorations = self._restorations
         for edge_id, edge in waiting.items():
-            if edge.marks and edge.marks in going and not going[edge.marks].keeps_marks:
+            if edge.marks and edge.marks in restorations and not restorations[edge.marks].keeps_marks:
                 if edge.unmarked is None:
                     continue
                 edge = Edge(edge.source, edge.target, edge.unmarked)
             if self._take(edge):
-                owner = going.get(edge.source) or going.get(edge.target) or next(iter(going.values()))
+                owner = (
+                    restorations.get(edge.source)
+                    or restorations.get(edge.target)
+                    or next(iter(restorations.values()))
+                )
                 owner.returning_edges.append(edge_id)
 
     def take_saved(self, restoration: Restoration, saved: Iterable[Edge]) -> None:
-        """Edges in a record name their ends as they were at its purge."""
+        """A saved edge has the ids of the time of the purge. A restore since then may have changed one."""
         now = {e.memory_id: str(e.restored_as) for e in self._renamed if e.id > restoration.entry.id}
         for edge in saved:
             if now:
@@ -54,8 +60,8 @@ class ReturningEdges:
         return True
 
     def _find_live_id(self, end: str) -> str | None:
-        if end in self._going:
-            return self._going[end].as_id
+        if end in self._restorations:
+            return self._restorations[end].as_id
         memory = self._view.memory(end)
-        # The id of a memory that is still in Trash may have gone to a stranger.
+        # An unrelated memory may have taken the id of one that is still in Trash.
         return end if memory and self._in_trash.get(end, memory.text) == memory.text else None

@@ -10,17 +10,17 @@ from datetime import UTC
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from webapp.errors import Problem
-from webapp.governance.inspect import Progress, Report
 from webapp.governance.inspection import schedule
 from webapp.governance.inspection.child_process import InspectionProcess, InspectionRequest
-from webapp.governance.memo import ENGINE
+from webapp.governance.inspection.run import Progress
+from webapp.governance.queries import experts
 from webapp.governance.workspace import Workspace
 from webapp.models.catalog import FAMILIES
 from webapp.models.folder import ModelFolder
+from webapp.state.report import Report
 
 _TICK_SECONDS = 5.0
-_IDLE_SECONDS = 300
-_REST_SECONDS = 60  # After a process that died, perhaps before it could record its run.
+_RETRY_DELAY_SECONDS = 60  # A crashed inspection may still look due. Do not restart it at once.
 _log = logging.getLogger(__name__)
 
 
@@ -31,7 +31,7 @@ class Inspector:
         self._workspace = workspace
         self._inspecting, self._downloading = threading.Lock(), threading.Lock()
         self._scheduler = BackgroundScheduler(timezone=UTC)
-        self._resting_until = 0.0
+        self._retry_at = 0.0
         self.progress: Progress | None = None
         self.fetching: Progress | None = None
         self.fetch_error = ""
@@ -40,7 +40,7 @@ class Inspector:
         self._launch(InspectionRequest(), "Starting")
 
     def start_schedule(self, tick_seconds: float = _TICK_SECONDS) -> None:
-        # A job set to the interval itself would start counting again at every restart.
+        # Tick often and check what is due. A job with the real interval would start over at each restart.
         self._scheduler.add_job(
             self._tick,
             "interval",
@@ -51,15 +51,15 @@ class Inspector:
         )
         self._tick()
         self._scheduler.start()
-        with suppress(Problem):  # Takes up a download that the last server did not finish.
+        with suppress(Problem):  # Resume a download that the last server did not finish.
             workspace = self._workspace()
-            self._fetch_for(workspace, workspace.reports.last_ended(workspace.scope()))
+            self._fetch_missing(workspace, workspace.reports.last_ended(workspace.scope()))
 
     def stop_schedule(self) -> None:
         self._scheduler.shutdown()
 
     def fetch(self, family_names: Collection[str]) -> None:
-        """Downloads beside any inspection, which uses the basic detector meanwhile, and then inspects."""
+        """Downloads models and then inspects. Inspections meanwhile use the basic detector."""
 
         def on_fetch(label: str, fraction: float) -> None:
             self.fetching = Progress(label, fraction)
@@ -80,7 +80,7 @@ class Inspector:
             self.fetching, self.fetch_error = Progress("Fetching the models", 0), ""
             threading.Thread(target=work, name="download", daemon=True).start()
 
-    def _fetch_for(self, workspace: Workspace, report: Report | None) -> None:
+    def _fetch_missing(self, workspace: Workspace, report: Report | None) -> None:
         # A look at the demo is no reason to download a gigabyte unasked.
         if report and report.missing_models and not workspace.is_demo:
             settings = workspace.settings()
@@ -88,11 +88,11 @@ class Inspector:
                 self.fetch(report.missing_models)
 
     def _tick(self) -> None:
-        # Damaged state has no place to record a failure, and every page already reports it.
+        # If our own files are damaged, a failure cannot be recorded. Every page reports that damage.
         with suppress(Problem):
             workspace = self._workspace()
-            workspace.memo.forget_if_idle(ENGINE, _IDLE_SECONDS)  # It holds an encoder.
-            if time.monotonic() >= self._resting_until and schedule.is_due(workspace):
+            experts.release_idle_engine(workspace)
+            if time.monotonic() >= self._retry_at and schedule.is_due(workspace):
                 self._launch(InspectionRequest(only_if_due=True), "Starting the scheduled inspection")
 
     def _launch(self, request: InspectionRequest, label: str, wait: bool = False) -> None:
@@ -101,14 +101,14 @@ class Inspector:
 
         def work() -> None:
             try:
-                running = InspectionProcess(workspace, request, on_progress)
-                running.wait()
-                if running.failure:
-                    self._resting_until = time.monotonic() + _REST_SECONDS
-                    schedule.record_failure(workspace, running.failure)
-                report = workspace.reports.get(running.report) if running.report else None
+                process = InspectionProcess(workspace, request, on_progress)
+                process.wait()
+                if process.failure:
+                    self._retry_at = time.monotonic() + _RETRY_DELAY_SECONDS
+                    schedule.record_failure(workspace, process.failure)
+                report = workspace.reports.get(process.report) if process.report else None
                 if not wait:  # The inspection that follows a download must not start another.
-                    self._fetch_for(workspace, report)
+                    self._fetch_missing(workspace, report)
             except Exception:
                 _log.exception("The inspection failed")
             finally:

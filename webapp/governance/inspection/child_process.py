@@ -16,9 +16,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from webapp.governance import inspect
-from webapp.governance.inspect import Options, Progress
-from webapp.governance.inspection import schedule
+from webapp.governance.inspection import run, schedule
+from webapp.governance.inspection.run import Options, Progress
 from webapp.governance.workspace import Busy, Workspace
 from webapp.settings import SettingsFile
 
@@ -29,15 +28,15 @@ _SECONDS_BETWEEN_UPDATES = 0.1
 class InspectionRequest:
     only_if_due: bool = False
     wait_seconds: float = -1
-    """For another inspection to end. Negative is for ever."""
-    outlives_us: bool = False
+    """How long to wait for another inspection to end. Negative is for ever."""
+    outlives_parent: bool = False
 
 
 class InspectionProcess:
     def __init__(
         self, workspace: Workspace, request: InspectionRequest, on_progress: Callable[[Progress], None]
     ) -> None:
-        orders = {
+        arguments = {
             "request": vars(request),
             "via": workspace.via,
             "state_dir": str(workspace.state_dir),
@@ -48,12 +47,13 @@ class InspectionProcess:
             "clock_ahead": (workspace.now() - datetime.now(UTC)).total_seconds(),
         }
         self.report: int | None = None
-        """Its number, once it is saved."""
+        """The report's number, once it is saved."""
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, json.dumps(orders)],
+            [sys.executable, "-P", "-m", __name__, json.dumps(arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL if request.outlives_us else None,  # Or our caller would wait for it.
+            # Whoever reads our stderr would otherwise wait for the child to end.
+            stderr=subprocess.DEVNULL if request.outlives_parent else None,
             start_new_session=True,
         )
         self._listener = threading.Thread(target=self._listen, args=[on_progress], daemon=True)
@@ -68,16 +68,13 @@ class InspectionProcess:
         status = self._process.returncode
         if not status:
             return ""
-        return (
-            "The inspection was killed, perhaps for lack of memory."
-            if status < 0
-            else "The inspection crashed."
-        )
+        ending = "was killed, perhaps for lack of memory" if status < 0 else "crashed"
+        return f"The inspection {ending}."
 
     def _listen(self, on_progress: Callable[[Progress], None]) -> None:
         with self._process as process:
             for line in process.stdout or ():
-                with suppress(ValueError):  # A library may print too.
+                with suppress(ValueError):  # Skip anything that a library has printed.
                     match json.loads(line):
                         case {"report": int(report)}:
                             self.report = report
@@ -86,8 +83,8 @@ class InspectionProcess:
             process.wait()
 
 
-def _say(**message: object) -> None:
-    with suppress(OSError):  # Whoever started us may have gone.
+def _send(**message: object) -> None:
+    with suppress(OSError):  # The parent may have exited.
         os.write(sys.stdout.fileno(), json.dumps(message).encode() + b"\n")
 
 
@@ -97,19 +94,19 @@ def _end_with_parent() -> None:
 
 
 def _main() -> None:
-    orders = json.loads(sys.argv[1])
-    request, ahead = InspectionRequest(**orders["request"]), timedelta(seconds=orders["clock_ahead"])
-    if not request.outlives_us:
+    arguments = json.loads(sys.argv[1])
+    request, ahead = InspectionRequest(**arguments["request"]), timedelta(seconds=arguments["clock_ahead"])
+    if not request.outlives_parent:
         threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(AttributeError, OSError):
         os.nice(10)
     workspace = Workspace(
-        via=orders["via"],
-        state_dir=Path(orders["state_dir"]),
-        settings_file=SettingsFile(Path(orders["settings"])),
-        data_dir=orders["data_dir"] and Path(orders["data_dir"]),
-        store_key=orders["store_key"],
-        is_demo=orders["is_demo"],
+        via=arguments["via"],
+        state_dir=Path(arguments["state_dir"]),
+        settings_file=SettingsFile(Path(arguments["settings"])),
+        data_dir=arguments["data_dir"] and Path(arguments["data_dir"]),
+        store_key=arguments["store_key"],
+        is_demo=arguments["is_demo"],
         now=lambda: datetime.now(UTC) + ahead,
     )
     last_update = 0.0
@@ -118,20 +115,20 @@ def _main() -> None:
         nonlocal last_update
         if time.monotonic() - last_update > _SECONDS_BETWEEN_UPDATES:
             last_update = time.monotonic()
-            _say(label=progress.label, fraction=progress.fraction)
+            _send(label=progress.label, fraction=progress.fraction)
 
     options = Options(on_progress=on_progress, on_fetch=lambda *step: on_progress(Progress(*step)))
     try:
         if request.only_if_due:
             report = schedule.run_if_due(workspace, options)
         else:
-            report = inspect.inspect(workspace, options, request.wait_seconds)
+            report = run.inspect(workspace, options, request.wait_seconds)
     except Busy:
         return
-    except inspect.Crashed as crashed:
+    except run.Crashed as crashed:
         traceback.print_exc()
         report = crashed.report
-    _say(report=report and report.id)
+    _send(report=report and report.id)
 
 
 if __name__ == "__main__":

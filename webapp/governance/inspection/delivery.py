@@ -1,4 +1,4 @@
-"""Hands a scheduled report to the folder and the addresses. It is saved first, so a failure loses nothing."""
+"""Sends a scheduled report to the folder and addresses. It is saved first, so a failure loses nothing."""
 
 import os
 from collections.abc import Iterable
@@ -10,7 +10,6 @@ from webapp.governance.queries import reports
 from webapp.governance.workspace import Workspace
 from webapp.outbound import notices
 from webapp.settings import Settings
-from webapp.state.baselines import Baselines
 from webapp.state.report import Delivery, Report
 
 _FOLDER_FORMATS = ("html", "json")
@@ -22,7 +21,7 @@ def deliver(workspace: Workspace, report: Report) -> Report:
         return report
     try:
         settings = workspace.settings()
-    except SettingsError:  # The addresses are in that file, and the report already names the damage.
+    except SettingsError:  # The damaged file holds the addresses, so there is nowhere to send.
         return report
     deliveries = _notify(workspace, settings, report)
     if settings.report_folder:
@@ -34,9 +33,9 @@ def rewrite(workspace: Workspace, numbers: Iterable[int]) -> list[str]:
     """After an erasure, renews the files that these reports left in a folder. Returns what went wrong."""
     failures = []
     for report in filter(None, map(workspace.reports.get, numbers)):
-        for folder in (Path(delivery.to) for delivery in report.deliveries if not delivery.error):
+        for folder in (each.folder for each in report.deliveries if each.folder and not each.error):
             names = (reports.FORMATS[name].file_name(report) for name in _FOLDER_FORMATS)
-            is_there = folder.is_absolute() and any(os.path.exists(folder / name) for name in names)  # noqa: PTH110
+            is_there = any(os.path.exists(folder / name) for name in names)  # noqa: PTH110
             if is_there and (error := _write(workspace, folder, report).error):
                 failures.append(f"Report {report.id} in {folder} still quotes it. {error}")
     return failures
@@ -55,8 +54,7 @@ def send_test(settings: Settings) -> str:
 
 
 def _notify(workspace: Workspace, settings: Settings, report: Report) -> list[Delivery]:
-    baselines = Baselines(workspace.reports.file)
-    unsent = {store.uid: baselines.unsent(store.uid) for store in report.readable}
+    unsent = {store.uid: workspace.baselines.unsent(store.uid) for store in report.readable}
     deliveries = []
     if settings.addresses:
         quotable = reports.listed(workspace, report) if settings.notify_with == "text" else []
@@ -64,13 +62,13 @@ def _notify(workspace: Workspace, settings: Settings, report: Report) -> list[De
             deliveries = notices.send(settings.addresses, notice)
     # News that reached nobody goes out with the next report.
     if not deliveries or not all(delivery.error for delivery in deliveries):
-        baselines.set_sent([uid for uid, news in unsent.items() if news])
+        workspace.baselines.set_sent([uid for uid, news in unsent.items() if news])
     return deliveries
 
 
 def _write(workspace: Workspace, folder: Path, report: Report) -> Delivery:
     try:
-        if not folder.is_dir():  # Making it would hide that a drive is not mounted.
+        if not folder.is_dir():  # Creating it would hide that a drive is not mounted.
             return Delivery(str(folder), "The folder is not there.")
         listed = reports.listed(workspace, report)
         for format_ in (reports.FORMATS[name] for name in _FOLDER_FORMATS):

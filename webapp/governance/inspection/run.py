@@ -1,162 +1,144 @@
-"""The work of an inspection: each store is read, searched, and compared with its last report."""
+"""An inspection: one read-only pass over the stores, saved as a report (rule 1)."""
 
-import os
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 
-from webapp import detect, stores
-from webapp.domain import Finding, Store, uid_parts
-from webapp.errors import StoreError
-from webapp.governance.finding import find
+from webapp.domain import Store
+from webapp.errors import Problem, StoreError
+from webapp.governance import moves
 from webapp.governance.inspection import since_last_report
-from webapp.governance.inspection.second_opinion import SecondOpinions
-from webapp.governance.inspection.unchanged import Repeat
-from webapp.governance.progress import Options, Progress
-from webapp.governance.store_state import StoreState, read_store_state
+from webapp.governance.inspection.unchanged import UnchangedShortcut
+from webapp.governance.store_state import read_store_state
 from webapp.governance.workspace import Workspace
-from webapp.models.folder import ModelFolder
-from webapp.settings import Settings
-from webapp.state import cache
-from webapp.state.baselines import Baseline, Baselines
-from webapp.state.erasure import Erasure
-from webapp.state.report import ListedFinding, Report, StoreSummary
-from webapp.stores.base import Discovery
+from webapp.models.folder import OnFetch
+from webapp.state.report import Report, StoreSummary
 
-_VANISHED_IDS_KEPT = 100
+LOCK = "inspection"
 
 
-class Inspection:
-    def __init__(
-        self, workspace: Workspace, report: int, settings: Settings, options: Options, repeat: Repeat
-    ) -> None:
-        self._workspace, self._report, self._on_progress = workspace, report, options.on_progress
-        self._settings, self._repeat = settings, repeat
-        self._detector = detect.Detector(
-            settings.detector, ModelFolder.at(settings.model_dir), options.on_fetch
-        )
-        self._consultation = SecondOpinions(workspace, settings)
-        self._baselines = Baselines(workspace.reports.file)
-        self._warnings: list[str] = []
-        self._next_baselines: dict[str, Baseline] = {}
-
-    def run(self, found: Discovery) -> Report:
-        workspace, detector = self._workspace, self._detector
-        for done, store in enumerate(found.stores):
-
-            def on_step(stage: str, fraction: float, store: Store = store, done: int = done) -> None:
-                self._on_progress(Progress(f"{store.label}: {stage}", (done + fraction) / len(found.stores)))
-
-            self._inspect_store(store, on_step)
-        report = workspace.reports.finish(
-            self._report,
-            workspace.now(),
-            "failed" if found.errors and not found.stores else "done",
-            [*found.errors, *self._warnings],
-            detector.name,
-            detector.note,
-            [family.name for family in detector.missing_models],
-            self._consultation.note,
-        )
-        # Last, so that a crash repeats news and never loses it.
-        self._baselines.advance(self._next_baselines, workspace.now())
-        if not (workspace.store_key or found.errors):
-            _drop_caches_of_gone_stores(workspace, found)
-        self._repeat.remember(report)
-        return report
-
-    def _inspect_store(self, store: Store, on_step: detect.OnStep) -> None:
-        workspace = self._workspace
-        summary = StoreSummary(store.uid, store.key, store.kind, store.name, store.label, str(store.path))
-        on_step("reading", 0)
-        events_before = workspace.log.count()
-        try:
-            before = read_store_state(workspace, store, self._settings)
-        except StoreError as error:
-            workspace.reports.add_store(self._report, replace(summary, error=str(error)))
-            return
-        self._warnings += filter(None, [before.snapshot.warning])
-        purges = since_last_report.Purges.of(workspace, before)
-        try:
-            findings = find(workspace, before, self._detector, on_step)
-            after = self._consultation.review(_with(before, findings), on_step)
-            workspace.findings.replace(store.uid, list(after.findings.values()))
-            change = since_last_report.since(self._baselines.get(store.uid), after, purges)
-            earlier = workspace.reports.findings(change.baseline.report or 0, store.uid)
-            listed = [*_listed(after, change), *change.resolved_among(earlier)]
-            workspace.reports.add_store(self._report, _summary(summary, after, change), listed)
-            self._next_baselines[store.uid] = change.next_baseline(self._report)
-            self._repeat.note(
-                store, after.columns.crossings(self._settings.threshold), after.columns.last_used
-            )
-        finally:
-            _honour_erasures(workspace, store, events_before)
+@dataclass(frozen=True)
+class Progress:
+    label: str
+    fraction: float
 
 
-def _drop_caches_of_gone_stores(workspace: Workspace, found: Discovery) -> None:
-    """Another data dir's stores share the cache, and stay for as long as that dir does."""
-    live = {store.uid for store in found.stores}
-    searched = {*found.places, *(str(store.data_dir) for store in found.stores)}
-
-    def is_gone(uid: str) -> bool:
-        kind, _, place = uid_parts(uid)
-        return (
-            kind in stores.KINDS
-            and uid not in live
-            and (str(place) in searched or not os.path.lexists(place))
-        )
-
-    cache.drop_stores(workspace.cache_file, is_gone)
+@dataclass(frozen=True)
+class Options:
+    limit: int | None = None
+    detector: str | None = None
+    via: str | None = None
+    on_progress: Callable[[Progress], None] = lambda progress: None
+    on_fetch: OnFetch = lambda label, fraction: None
 
 
-def _with(state: StoreState, findings: Sequence[Finding]) -> StoreState:
-    return replace(state, findings={finding.old.id: finding for finding in findings})
+class Crashed(Exception):
+    """A bug ended an inspection. Its report has been saved as failed."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(f"Inspection {report.id} failed unexpectedly.")
+        self.report = report
 
 
-def _honour_erasures(workspace: Workspace, store: Store, events_before: int) -> None:
-    """A memory may have been erased while we worked on the snapshot that still held it."""
-    erased = [event for event in workspace.log.after(events_before) if event.action == "erase"]
-    if ids := {(event.store, event.memory_id) for event in erased if event.store == store.uid}:
-        Erasure(workspace.journal.file, workspace.reports.file, workspace.cache_file).erase_findings(ids)
+def inspect(workspace: Workspace, options: Options, wait_seconds: float = -1) -> Report:
+    """First waits for any other inspection to end. A negative `wait_seconds` is for ever."""
+    options.on_progress(Progress("Waiting for another inspection to end", 0))
+    with workspace.lock(LOCK, wait_seconds):
+        return inspect_under_lock(workspace, options)
 
 
-def _listed(state: StoreState, change: since_last_report.Change) -> list[ListedFinding]:
-    return [
-        ListedFinding(
-            f.old.id,
-            f.new.id,
-            f.old.text,
-            f.new.text,
-            f.verdict,
-            f.score,
-            f.reason,
-            f.loses,
-            f.opinion,
-            is_new=f.old.id in change.new,
-            stale=f.stale,
-            evidence=f.evidence,
-        )
-        for f in state.listed_findings
-    ]
+def inspect_under_lock(workspace: Workspace, options: Options) -> Report:
+    """A run that fails is saved as a report too, but the next one is not compared with it."""
+    options.on_progress(Progress("Looking for stores", 0))
+    reports = workspace.reports
+    number = reports.begin(workspace.now(), options.via or workspace.via, scope_of(workspace))
+    try:
+        return _inspect_stores(workspace, number, options)
+    except Problem as problem:
+        return reports.finish(number, workspace.now(), "failed", [str(problem)])
+    except Exception as error:
+        # Report only the error's type. Its message may quote a memory, and this goes into notifications.
+        cause = f"Unexpected error: {type(error).__name__}. Its traceback went to standard error."
+        raise Crashed(reports.finish(number, workspace.now(), "failed", [cause])) from error
 
 
-def _summary(summary: StoreSummary, state: StoreState, change: since_last_report.Change) -> StoreSummary:
-    return replace(
-        summary,
-        tiers=state.tiers,
-        experts=state.expert_sizes,
-        previous=change.baseline.report,
-        open=len(state.open_findings),
-        new=len(change.new),
-        resolutions=dict(Counter(change.resolved.values())),
-        left_off=state.left_off,
-        marked=len(state.marks),
-        faded=state.faded_count,
-        idle=state.idle_count,
-        orphans=change.purges.orphans,
-        returned=change.purges.returned,
-        lapsed_protections=state.lapsed_protections,
-        prunable_protections=[memory.id for memory in state.prunable_protections],
-        vanished=len(change.vanished),
-        vanished_ids=change.vanished[:_VANISHED_IDS_KEPT],
+def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Report:
+    moves.follow(workspace)
+    settings, found = workspace.settings(), workspace.discover()
+    settings = replace(
+        settings, limit=options.limit or settings.limit, detector=options.detector or settings.detector
     )
+    shortcut = UnchangedShortcut(workspace, settings, found)
+    if copied := shortcut.copy_last_report(number):
+        return copied
+
+    # Importing the detector would double the time of the shortcut, and slow every other command.
+    from webapp.governance.inspection import detection
+    from webapp.governance.inspection.second_opinion import SecondOpinions
+
+    def show_step(done: int, stage: str, fraction: float) -> None:
+        label = f"{found.stores[done].label}: {stage}"
+        options.on_progress(Progress(label, (done + fraction) / len(found.stores)))
+
+    detector, opinions = (
+        detection.detector_for(settings, options.on_fetch),
+        SecondOpinions(workspace, settings),
+    )
+    errors, baselines = list(found.errors), {}
+    for done, store in enumerate(found.stores):
+        on_step = partial(show_step, done)
+        with _honouring_erasures(workspace, store):
+            # 1. Read the store, and our purges from it. Both may change while the detector runs.
+            on_step("reading", 0)
+            try:
+                state = read_store_state(workspace, store, settings)
+            except StoreError as error:
+                workspace.reports.add_store(number, replace(StoreSummary.of(store), error=str(error)))
+                continue
+            errors += filter(None, [state.snapshot.warning])
+            purges = since_last_report.Purges.of(workspace, state)
+
+            # 2. Find outdated memories, and ask another model about the doubtful ones if that is set up.
+            state = replace(state, findings=detection.find(workspace, state, detector, on_step))
+            state = opinions.review(state, on_step)
+            workspace.findings.replace(store.uid, list(state.findings.values()))
+
+            # 3. Compare with the store's last report, and save its part of this one.
+            changes = since_last_report.compare(workspace.baselines.get(store.uid), state, purges)
+            earlier = workspace.reports.findings(changes.baseline.report or 0, store.uid)
+            workspace.reports.add_store(number, changes.summary(), changes.listed(earlier))
+            baselines[store.uid] = changes.next_baseline(number)
+            shortcut.add_store(state)
+
+    status = "failed" if found.errors and not found.stores else "done"
+    missing = [family.name for family in detector.missing_models]
+    report = workspace.reports.finish(
+        number, workspace.now(), status, errors, detector.name, detector.note, missing, opinions.note
+    )
+    # Save the baselines after the report. After a crash between the two, the next report lists the same
+    # findings as new, which is better than missing them.
+    workspace.baselines.advance(baselines, workspace.now())
+    detection.drop_caches_of_gone_stores(workspace, found)
+    shortcut.save(report)
+    return report
+
+
+@contextmanager
+def _honouring_erasures(workspace: Workspace, store: Store) -> Iterator[None]:
+    """If a memory is erased during the block, this deletes what the block has saved about it."""
+    events_before = workspace.log.count()
+    try:
+        yield
+    finally:
+        erased = [event for event in workspace.log.after(events_before) if event.action == "erase"]
+        if ids := {(event.store, event.memory_id) for event in erased if event.store == store.uid}:
+            workspace.erasure.erase_findings(ids)
+
+
+def scope_of(workspace: Workspace) -> str:
+    """Empty while the settings are damaged, so that failed runs are still spaced by the schedule."""
+    try:
+        return workspace.scope()
+    except Problem:
+        return ""

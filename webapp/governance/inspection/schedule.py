@@ -5,9 +5,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from webapp.errors import SettingsError
-from webapp.governance import inspect
-from webapp.governance.inspect import Options, Progress
-from webapp.governance.inspection import delivery
+from webapp.governance.inspection import delivery, run
+from webapp.governance.inspection.run import Options, Progress
 from webapp.governance.workspace import Busy, Workspace
 from webapp.settings import defaults
 from webapp.state.report import Report
@@ -18,7 +17,7 @@ VIA = "schedule"
 def next_due(workspace: Workspace, interval: timedelta | None = None) -> datetime:
     """Worked out from the last scheduled report, so restarts, sleep and a new interval need no care."""
     now = workspace.now()
-    last = workspace.reports.last_ended(inspect.scope_of(workspace), VIA)
+    last = workspace.reports.last_ended(run.scope_of(workspace), VIA)
     # A last run in the future means that the clock was set back.
     if last is None or last.started_at > now:
         return now
@@ -33,16 +32,16 @@ def is_due(workspace: Workspace) -> bool:
 
 
 def run_if_due(workspace: Workspace, options: Options) -> Report | None:
-    with suppress(Busy), workspace.lock(inspect.LOCK, wait_seconds=0):
-        # Asked under the lock: another server may have just done this run.
+    with suppress(Busy), workspace.lock(run.LOCK, wait_seconds=0):
+        # Check under the lock, since another server may have just done this run.
         if is_due(workspace):
-            return _run(workspace, replace(options, via=VIA))
+            return _inspect_and_deliver(workspace, replace(options, via=VIA))
     return None
 
 
 def record_failure(workspace: Workspace, cause: str) -> None:
-    """Fails the report of a process that died. Left as interrupted, it would be due again at once."""
-    with suppress(Busy), workspace.lock(inspect.LOCK, wait_seconds=0):
+    """Marks a dead process's report as failed. Otherwise the inspection would be due again at once."""
+    with suppress(Busy), workspace.lock(run.LOCK, wait_seconds=0):
         for report in workspace.reports.latest(1):
             if report.status == "running":
                 failed = workspace.reports.finish(report.id, workspace.now(), "failed", [cause])
@@ -50,10 +49,10 @@ def record_failure(workspace: Workspace, cause: str) -> None:
                     delivery.deliver(workspace, failed)
 
 
-def _run(workspace: Workspace, options: Options) -> Report:
+def _inspect_and_deliver(workspace: Workspace, options: Options) -> Report:
     try:
-        report = inspect.inspect_under_lock(workspace, options)
-    except inspect.Crashed as crashed:
+        report = run.inspect_under_lock(workspace, options)
+    except run.Crashed as crashed:
         delivery.deliver(workspace, crashed.report)
         raise
     options.on_progress(Progress("Delivering the report", 1))

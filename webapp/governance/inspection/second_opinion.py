@@ -11,14 +11,14 @@ from webapp.domain import Finding, Memory, Verdict
 from webapp.errors import Problem
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
-from webapp.outbound.endpoint import BadReply, Endpoint, Unavailable
+from webapp.outbound.chat import BadReply, Chat, Endpoint, Unavailable
 from webapp.outbound.opinions import Opinion, OpinionClient
 from webapp.settings import Settings
 from webapp.state.opinions import Opinions
 
 MOST_PER_INSPECTION = 40
 _MOST_SECONDS = 180
-_LONGEST_PAIR = 8_000  # Characters. A small model would lose the start of more without a word.
+_LONGEST_PAIR = 8_000  # Characters. A small model would silently drop the start of a longer prompt.
 _AGREED_SCORE, _DOUBTED_SCORE = 0.6, 0.05
 
 
@@ -31,20 +31,23 @@ def send_test(settings: Settings) -> str:
         raise Problem("Give the endpoint and the model first.")
     old, new = Memory("", "The office is on the second floor."), Memory("", "The office moved to floor five.")
     try:
-        opinion = OpinionClient(endpoint_of(settings)).ask(old, new)
+        opinion = OpinionClient(Chat(endpoint_of(settings))).ask(old, new)
     except (Unavailable, BadReply) as failure:
         raise Problem(f"No answer from {settings.opinion_model}: {failure}.") from None
     return f"{settings.opinion_model} was given an invented pair, and says {opinion.verdict}."
 
 
 class SecondOpinions:
-    """One inspection's questions, which share its cap."""
+    """The questions of one inspection, whose number and time are capped over all stores."""
 
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self._workspace, self._model = workspace, settings.opinion_model
         self._is_wanted = bool(settings.opinion_url) and not workspace.is_demo
-        self._client, self._saved = OpinionClient(endpoint_of(settings)), Opinions(workspace.reports.file)
-        self._asked, self._answered, self._recalled, self._seconds = 0, 0, 0, 0.0
+        self._client, self._saved = (
+            OpinionClient(Chat(endpoint_of(settings))),
+            Opinions(workspace.reports.file),
+        )
+        self._asked, self._answered, self._reused, self._seconds = 0, 0, 0, 0.0
         self._outage = ""
         self._unanswered: Counter[str] = Counter()
 
@@ -56,8 +59,8 @@ class SecondOpinions:
             f"Our own verdict stands on {count(number, 'pair')} that {self._model} did not judge: {cause}."
             for cause, number in self._unanswered.most_common()
         ]
-        if judged := self._answered + self._recalled:
-            earlier = f", {self._recalled:,} of them in earlier inspections" if self._recalled else ""
+        if judged := self._answered + self._reused:
+            earlier = f", {self._reused:,} of them in earlier inspections" if self._reused else ""
             said.insert(0, f"{self._model} judged {count(judged, 'doubtful pair')}{earlier}.")
         return " ".join(said)
 
@@ -69,17 +72,17 @@ class SecondOpinions:
         for finding in state.open_findings.values():
             if finding.verdict is not Verdict.CONFLICT:
                 continue
-            if answer := known.get(self._client.question(finding.old, finding.new)):
-                self._recalled += 1
-                findings[finding.old.id] = self._advised(finding, Opinion(**answer))
+            if answer := known.get(self._client.question_digest(finding.old, finding.new)):
+                self._reused += 1
+                findings[finding.old.id] = self._with_opinion(finding, Opinion(**answer))
             else:
                 waiting.append(finding)
-        if waiting:  # Review need not wait for a slow model.
+        if waiting:  # Save our own findings now, so that Review need not wait for a slow model.
             self._workspace.findings.replace(uid, list(findings.values()))
         for finding in waiting:
             on_step(f"asking {self._model}", 1)
             try:
-                findings[finding.old.id] = self._advised(finding, self._ask(uid, finding))
+                findings[finding.old.id] = self._with_opinion(finding, self._ask(uid, finding))
             except (Unavailable, BadReply) as failure:
                 self._unanswered[str(failure)] += 1
                 note = f"No second opinion from {self._model}: {failure}."
@@ -104,12 +107,12 @@ class SecondOpinions:
         finally:
             self._seconds += time.monotonic() - started
         self._answered += 1
-        self._saved.add(store, finding, self._client.question(old, new), asdict(opinion))
+        self._saved.add(store, finding, self._client.question_digest(old, new), asdict(opinion))
         return opinion
 
-    def _advised(self, finding: Finding, opinion: Opinion) -> Finding:
+    def _with_opinion(self, finding: Finding, opinion: Opinion) -> Finding:
         said = f"Second opinion from {self._model}: {opinion.verdict}. {opinion.reason}"
-        if opinion.verdict == "compatible":  # It sinks to the end of the list. Only a person dismisses.
+        if opinion.verdict == "compatible":  # Move it to the end of the list. Only a person dismisses.
             return replace(finding, score=min(finding.score, _DOUBTED_SCORE), opinion=said)
         if opinion.verdict == "unsure" or not _is_ordered(finding):
             return replace(finding, opinion=said)
@@ -126,5 +129,5 @@ class SecondOpinions:
 
 
 def _is_ordered(finding: Finding) -> bool:
-    """Otherwise the model took our word for which is the newer, and we do not know."""
+    """Whether we know which memory is newer. If not, the model's verdict rests on our guess."""
     return finding.old.is_older_than(finding.new) and not finding.new.older_words

@@ -1,6 +1,7 @@
 """What has changed in a store since the last completed report that read it."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from webapp.domain import dismissal_key
@@ -8,17 +9,19 @@ from webapp.governance.queries import trash
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.state.baselines import Baseline, UnsentNews, checksum
-from webapp.state.report import ListedFinding
+from webapp.state.report import ListedFinding, StoreSummary
 
-_LEFT = "A memory was changed or removed outside Mnemon GC, so it is not quoted"
+_VANISHED_IDS_KEPT = 100
+_NOT_QUOTED = "A memory was changed or removed outside Mnemon GC, so it is not quoted"
 
 
 @dataclass(frozen=True)
 class Purges:
-    """The journal's account of a store. Taken beside its snapshot, since both move on during a search."""
+    """What the journal says that we have purged from a store."""
 
     ids: frozenset[str]
-    texts: frozenset[tuple[str, int]]
+    checksums: frozenset[tuple[str, int]]
+    """Each id with a checksum of its text."""
     orphans: list[str]
     returned: list[str]
 
@@ -29,14 +32,14 @@ class Purges:
         entries += workspace.journal.removed_from(uid)
         return cls(
             ids=frozenset(entry.memory_id for entry in entries),
-            texts=frozenset((entry.memory_id, checksum(entry.text)) for entry in entries),
+            checksums=frozenset((entry.memory_id, checksum(entry.text)) for entry in entries),
             orphans=[entry.memory_id for entry in trash.orphans(workspace, state)],
             returned=[entry.memory_id for entry in trash.returned(workspace, state)],
         )
 
 
 @dataclass(frozen=True)
-class Change:
+class Changes:
     baseline: Baseline
     state: StoreState
     purges: Purges
@@ -46,30 +49,51 @@ class Change:
     """By old id: what became of the finding."""
     vanished: list[str]
 
-    def resolved_among(self, earlier: Iterable[ListedFinding]) -> Iterator[ListedFinding]:
-        """The previous report's findings that are resolved. What other hands removed is not quoted again."""
-        for finding in earlier:
-            if not finding.resolution and finding.old in self.resolved:
-                finding = replace(finding, is_new=False, resolution=self.resolved[finding.old])
-                old, new = (
-                    self._quotable(finding.old, finding.old_text),
-                    self._quotable(finding.new, finding.new_text),
-                )
-                if old and new:
-                    yield finding
-                else:
-                    judged = finding.verdict, finding.score, _LEFT
-                    yield ListedFinding(
-                        finding.old, finding.new, old, new, *judged, "", "", False, finding.resolution
-                    )
+    def summary(self) -> StoreSummary:
+        state = self.state
+        return replace(
+            StoreSummary.of(state.store),
+            tiers=state.tiers,
+            experts=state.expert_sizes,
+            previous=self.baseline.report,
+            open=len(state.open_findings),
+            new=len(self.new),
+            resolutions=dict(Counter(self.resolved.values())),
+            left_off=state.left_off,
+            marked=len(state.marks),
+            faded=state.faded_count,
+            idle=state.idle_count,
+            orphans=self.purges.orphans,
+            returned=self.purges.returned,
+            lapsed_protections=state.lapsed_protections,
+            prunable_protections=[memory.id for memory in state.prunable_protections],
+            vanished=len(self.vanished),
+            vanished_ids=self.vanished[:_VANISHED_IDS_KEPT],
+        )
+
+    def listed(self, earlier: Iterable[ListedFinding]) -> list[ListedFinding]:
+        """The open findings, and then those of the previous report that are now resolved."""
+        listed = [ListedFinding.of(f, f.old.id in self.new) for f in self.state.listed_findings]
+        return listed + [self._resolved(f) for f in earlier if not f.resolution and f.old in self.resolved]
+
+    def _resolved(self, f: ListedFinding) -> ListedFinding:
+        """A text that another program has removed is not quoted again, since it may have been private."""
+        old, new = self._quotable(f.old, f.old_text), self._quotable(f.new, f.new_text)
+        how = self.resolved[f.old]
+        if old and new:
+            return replace(f, is_new=False, resolution=how)
+        return ListedFinding(f.old, f.new, old, new, f.verdict, f.score, _NOT_QUOTED, "", "", False, how)
 
     def _quotable(self, memory_id: str, text: str) -> str:
         memory = self.state.snapshot.memory(memory_id)
-        is_held = (memory and memory.text == text) or (memory_id, checksum(text)) in self.purges.texts
+        is_held = (memory and memory.text == text) or (memory_id, checksum(text)) in self.purges.checksums
         return text if is_held else ""
 
     def next_baseline(self, report: int) -> Baseline:
-        """News stays untold until a notice goes out, so an agent's inspection cannot swallow it."""
+        """Carries new findings forward until a notification is sent.
+
+        Only scheduled inspections notify, so one that an agent started must not count them as sent.
+        """
         last, unsent, purges = self.baseline, self.baseline.unsent, self.purges
         still_unsent = UnsentNews(
             findings=_unsent(self.open, self.open.keys() - self.new, unsent.findings),
@@ -82,25 +106,25 @@ class Change:
 
 
 def _unsent(current: Iterable[str], known: Collection[str], unsent: Collection[str]) -> list[str]:
-    told = set(known).difference(unsent)
-    return [memory_id for memory_id in current if memory_id not in told]
+    sent = set(known).difference(unsent)
+    return [memory_id for memory_id in current if memory_id not in sent]
 
 
-def since(baseline: Baseline, state: StoreState, purges: Purges) -> Change:
+def compare(baseline: Baseline, state: StoreState, purges: Purges) -> Changes:
     """Compares all open findings, so the limit has no say in what is new or resolved."""
-    found = {old: [finding.new.id, finding.texts] for old, finding in state.open_findings.items()}
+    found = {old: [finding.new.id, finding.texts_digest] for old, finding in state.open_findings.items()}
     live = state.snapshot.memories
-    forgotten = {(dropped.memory_id, checksum(dropped.text)) for dropped in state.forgotten}
+    forgotten = {(dropped.memory_id, checksum(dropped.text)) for dropped in state.snapshot.forgotten}
 
     def has_vanished(memory_id: str, known: int) -> bool:
-        """Its id may have gone to another text, and a purge of ours may since have been erased."""
+        """A reused id counts as vanished. An entry that we purged and then erased has an empty text."""
         memory = live.get(memory_id)
-        if memory and (not state.snapshot.reuses_ids or checksum(memory.text) == known):
+        if memory and (not state.kind.reuses_ids or checksum(memory.text) == known):
             return False
         ours = {(memory_id, known), (memory_id, checksum(""))}
-        return not (ours & purges.texts or ours & forgotten)
+        return not (ours & purges.checksums or ours & forgotten)
 
-    return Change(
+    return Changes(
         baseline,
         state,
         purges,

@@ -5,38 +5,43 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from webapp.domain import EXPERTS, Store, Tier
-from webapp.governance.memo import ENGINE
+from webapp.errors import Refused
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.models.folder import ModelFolder
-from webapp.stores.mome.folder import MomeFolder
 
 if TYPE_CHECKING:
     from webapp.experts.engine import Engine
 
 _REPORTS_DRAWN = 60
+_IDLE_SECONDS = 300
 
 
 def engine(workspace: Workspace, store: Store | None = None) -> "Engine":
-    """That of `mome:default`, unless another store is given."""
+    """The engine of this store, or else of the default one, which --store must not leave out."""
     from webapp.experts.engine import Engine  # Slow to import, and most pages do without.
 
     settings = workspace.settings()
-    folder = (store.path if store else MomeFolder.of(settings.hermes_home).path).resolve()
+    folder = (store.path if store else Engine.folder_in(settings.hermes_home)).resolve()
+    if workspace.store_key and (allowed := workspace.discover().stores[0]).path.resolve() != folder:
+        raise Refused(f"Only the store {allowed.key} is open to you.")
     model_folder = ModelFolder.at(settings.model_dir)
     return workspace.memo.get(
-        ENGINE,
+        "engine",
         (folder, model_folder.root, settings.owners),
         lambda: Engine(folder, workspace.state_dir, model_folder, owner_ids=settings.owners),
     )
 
 
+def release_idle_engine(workspace: Workspace) -> None:
+    """Frees the memory of its encoder."""
+    workspace.memo.forget_if_idle("engine", _IDLE_SECONDS)
+
+
 def sizes(states: Sequence[StoreState]) -> dict[str, dict[str, int]]:
     """Added up over the stores."""
-    return {
-        expert: {tier.value: sum(s.expert_sizes[expert][tier] for s in states) for tier in Tier}
-        for expert in EXPERTS
-    }
+    each = [state.expert_sizes for state in states]
+    return {name: {tier.value: sum(own[name][tier] for own in each) for tier in Tier} for name in EXPERTS}
 
 
 def growth(workspace: Workspace, states: Sequence[StoreState]) -> dict[datetime, dict[str, int]]:

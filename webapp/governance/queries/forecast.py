@@ -1,4 +1,4 @@
-"""How memories fade if nobody uses them, each by its own store's law."""
+"""How memories fade if nobody uses them, each by its own store's formula."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,19 +23,21 @@ class Curve:
     strengths: list[float | None]
     """None before its last use."""
     crossings: dict[str, datetime | None]
-    """When it falls below each level, or None if it never does. Its last use, if it began below."""
+    """When it falls below each level. None if it never does, and its last use if it started below."""
 
 
 def levels(state: StoreState) -> dict[str, float]:
-    return {THRESHOLD: state.settings.threshold, **dict(state.snapshot.decay_levels)}
+    return {THRESHOLD: state.settings.threshold, **dict(state.kind.decay_levels)}
 
 
 def curves(state: StoreState, memories: Sequence[Memory], moments: Numbers) -> list[Curve]:
-    laws = DecayArrays.of([memory.decay for memory in memories])
-    strengths = laws.at(moments[:, None])
+    decay = DecayArrays.of([memory.decay for memory in memories])
+    strengths = decay.at(moments[:, None])
     step = moments[1] - moments[0]
-    is_shown = moments[:, None] > np.minimum(laws.anchor, state.now.timestamp()) - step / 2
-    crossings = {name: np.maximum(laws.crossing(level), laws.anchor) for name, level in levels(state).items()}
+    is_shown = moments[:, None] > np.minimum(decay.anchor, state.now.timestamp()) - step / 2
+    crossings = {
+        name: np.maximum(decay.crossing(level), decay.anchor) for name, level in levels(state).items()
+    }
     return [
         Curve(
             memory,
@@ -49,7 +51,7 @@ def curves(state: StoreState, memories: Sequence[Memory], moments: Numbers) -> l
     ]
 
 
-def span(state: StoreState, memories: Sequence[Memory], most_days_back: int) -> Numbers:
+def chart_moments(state: StoreState, memories: Sequence[Memory], most_days_back: int) -> Numbers:
     """Moments from the earliest last use to the end of the forecast."""
     now = state.now.timestamp()
     first = min(memory.decay.anchor.timestamp() for memory in memories if memory.decay)
@@ -62,32 +64,32 @@ def sample(state: StoreState, size: int) -> list[Memory]:
     if len(rows) > size:
         ranks = np.linspace(0, len(rows) - 1, size).round().astype(int)
         rows = rows[np.argsort(state.strengths[rows])[ranks]]
-    return [state.columns.memories[row] for row in rows[np.argsort(-state.strengths[rows])]]
+    return [state.arrays.memories[row] for row in rows[np.argsort(-state.strengths[rows])]]
 
 
-def spread(state: StoreState) -> tuple[list[float], list[int]]:
+def histogram(state: StoreState) -> tuple[list[float], list[int]]:
     """The edges of bins from 0 to 1, and the count in each. The last also holds all that are stronger."""
     strengths = state.strengths[~np.isnan(state.strengths)]
     bins = np.minimum(strengths * _BINS, _BINS - 1).astype(int)
     return np.linspace(0, 1, _BINS + 1).tolist(), np.bincount(bins, minlength=_BINS).tolist()
 
 
-def forecast(state: StoreState, level: float) -> Numbers:
+def count_below(state: StoreState, level: float) -> Numbers:
     """How many will be below the level today, and on each day of the forecast."""
     days = state.now.timestamp() + DAY * np.arange(FORECAST_DAYS + 1)
-    return np.searchsorted(state.columns.crossings(level), days).astype(float)
+    return np.searchsorted(np.sort(state.arrays.decay.crossing(level)), days).astype(float)
 
 
 def typical(state: StoreState, days: Numbers) -> Numbers | None:
     """The strength of the store's median memory, so many days after a use."""
-    laws = state.columns.laws
-    known = ~np.isnan(laws.peak)
+    decay = state.arrays.decay
+    known = ~np.isnan(decay.peak)
     if not known.any():
         return None
-    law = DecayArrays(
-        np.median(laws.peak[known], keepdims=True), np.zeros(1), laws.half_life[known][:1], np.zeros(1)
+    median = DecayArrays(
+        np.median(decay.peak[known], keepdims=True), np.zeros(1), decay.half_life[known][:1], np.zeros(1)
     )
-    return law.at(days * DAY)
+    return median.at(days * DAY)
 
 
 def _date(seconds: float) -> datetime | None:

@@ -10,15 +10,44 @@ from webapp.governance.workspace import Workspace
 from webapp.outbound import exports, report_text
 from webapp.outbound.exports import FORMATS, Listed, summary
 from webapp.state.report import ListedFinding, Report
+from webapp.state.reports import Reports
 
-__all__ = ["FORMATS", "Listed", "Point", "document", "export", "listed", "report_text", "summary", "trend"]
+__all__ = ["FORMATS", "Listed", "Report", "report_text", "summary"]
 
+KEPT, MEGABYTES_KEPT = Reports.KEPT, Reports.LISTED_BYTES_KEPT // 10**6
 _QUOTING = ("old_text", "new_text", "reason", "loses", "opinion", "stale", "evidence")
+
+
+def get(workspace: Workspace, number: int | None) -> Report | None:
+    return workspace.reports.get(number) if number else None
+
+
+def count(workspace: Workspace) -> int:
+    return workspace.reports.count()
+
+
+def latest(workspace: Workspace, limit: int, offset: int = 0) -> list[Report]:
+    return workspace.reports.latest(limit, offset)
+
+
+def last_ended(workspace: Workspace) -> Report | None:
+    """The last report on the stores in view, whether it succeeded or failed."""
+    return workspace.reports.last_ended(workspace.scope())
+
+
+def last_number(workspace: Workspace) -> int:
+    return workspace.reports.last_finished_id()
+
+
+def last_detector_choice(workspace: Workspace) -> str | None:
+    """`basic` if the last inspection asked for it. None leaves the choice to the settings."""
+    last = workspace.reports.last_done()
+    return "basic" if last and last.detector == "basic" and not last.missing_models else None
 
 
 def listed(workspace: Workspace, report: Report) -> Listed:
     """With secrets masked, as everything that leaves must be (rule 10)."""
-    return [(store, _masked(finding)) for store, finding in listed_in_clear(workspace, report)]
+    return [(store, _masked(finding)) for store, finding in listed_unmasked(workspace, report)]
 
 
 def _masked(finding: ListedFinding) -> ListedFinding:
@@ -27,7 +56,7 @@ def _masked(finding: ListedFinding) -> ListedFinding:
     return replace(finding, **quotes)
 
 
-def listed_in_clear(workspace: Workspace, report: Report) -> Listed:
+def listed_unmasked(workspace: Workspace, report: Report) -> Listed:
     return [(store, f) for store in report.stores for f in workspace.reports.findings(report.id, store.uid)]
 
 
@@ -40,7 +69,7 @@ def export(workspace: Workspace, report: Report, format_name: str) -> bytes:
 
 
 @dataclass(frozen=True)
-class Point:
+class TrendPoint:
     report: int
     at: datetime
     open: int
@@ -48,13 +77,13 @@ class Point:
     resolved: int
 
 
-def trend(workspace: Workspace) -> Iterator[Point]:
-    """Today's stores, oldest report first. One that a report did not read keeps its last count."""
+def trend(workspace: Workspace) -> Iterator[TrendPoint]:
+    """Counts for the stores in view, oldest first. A store that a report skipped keeps its last count."""
     current = {store.uid for store in workspace.discover().stores}
     last_open: dict[str, int] = {}
-    for report in reversed(workspace.reports.latest(workspace.reports.KEPT)):
+    for report in reversed(workspace.reports.latest(KEPT)):
         read = [store for store in report.readable if store.uid in current]
         if read and report.status == "done":
             last_open |= {store.uid: store.open for store in read}
             new, resolved = sum(store.new for store in read), sum(store.resolved for store in read)
-            yield Point(report.id, report.started_at, sum(last_open.values()), new, resolved)
+            yield TrendPoint(report.id, report.started_at, sum(last_open.values()), new, resolved)

@@ -1,4 +1,4 @@
-"""The review queue: open findings as cards, the marked list and the kept one."""
+"""What waits for the person: open findings as cards, marked and kept pairs, and lapsed protections."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -13,8 +13,8 @@ from webapp.governance.workspace import Workspace
 
 
 def finding_key(state: StoreState, finding: Finding) -> str:
-    """Names a finding as it was shown, so that a click on a stale page matches nothing."""
-    return digest(state.store.uid, finding.old.id, finding.new.id, finding.texts)
+    """Identifies a finding and both texts, so that a click on an outdated page matches nothing."""
+    return digest(state.store.uid, finding.old.id, finding.new.id, finding.texts_digest)
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,9 @@ class Card:
 
     state: StoreState
     findings: Sequence[Finding]
-    """The one nearest the survivor comes last."""
+    """The finding whose new memory is the one that stays comes last."""
 
-    @cached_property
+    @property
     def key(self) -> str:
         return digest(*(finding_key(self.state, finding) for finding in self.findings))
 
@@ -39,22 +39,16 @@ class Card:
 
 
 def cards(all_stores: AllStores) -> list[Card]:
-    """Conflicts last; else faded memories first, stale facts before copies, then the surest and oldest."""
+    """Conflicts last, faded memories first, changed facts before copies, then by score and age."""
     found = [Card(state, group) for state in all_stores.states for group in _groups(state.listed_findings)]
 
-    def place(card: Card) -> tuple[bool, bool, bool, float, datetime]:
+    def order(card: Card) -> tuple[bool, bool, bool, float, datetime]:
         last = card.findings[-1]
         is_conflict, is_copy = last.verdict is Verdict.CONFLICT, last.verdict is Verdict.DUPLICATE
-        sureness = round(min(card.score, 0.99), 2)
-        return (
-            is_conflict,
-            not card.state.is_faded(last.old),
-            is_copy,
-            -sureness,
-            last.old.created_at or UNDATED,
-        )
+        score, created = round(min(card.score, 0.99), 2), last.old.created_at or UNDATED
+        return is_conflict, not card.state.is_faded(last.old), is_copy, -score, created
 
-    return sorted(found, key=place)
+    return sorted(found, key=order)
 
 
 def _groups(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
@@ -112,7 +106,7 @@ class Marked:
     mark: Mark
 
     @property
-    def target(self) -> StoredMemory:
+    def stored(self) -> StoredMemory:
         return StoredMemory(self.state, self.state.snapshot.memories[self.mark.old])
 
     @property
@@ -145,11 +139,24 @@ def kept(workspace: Workspace, all_stores: AllStores) -> list[Pair]:
     for state in all_stores.states:
         for old_id, new_id in workspace.decisions.dismissed_pairs(state.store.uid):
             old, new = state.snapshot.memory(old_id), state.snapshot.memory(new_id)
-            if (
-                old
-                and new
-                and old_id not in state.marks
-                and dismissal_key(old.text, new.text) in state.dismissed
-            ):
+            if old_id in state.marks:
+                continue
+            if old and new and dismissal_key(old.text, new.text) in state.dismissed:
                 pairs.append(Pair(state, old, new))
     return pairs
+
+
+def lapsed_protections(all_stores: AllStores) -> list[StoredMemory]:
+    """Protections that have lapsed. Unprotecting one acknowledges that."""
+    return [
+        StoredMemory(s, Memory(memory_id, ""))
+        for s in all_stores.states
+        for memory_id in s.lapsed_protections
+    ]
+
+
+def find_protected(all_stores: AllStores, typed: str) -> StoredMemory:
+    """A live memory, or one whose protection has lapsed."""
+    prefix = typed.strip()
+    fitting = [one for one in lapsed_protections(all_stores) if prefix and one.memory.id.startswith(prefix)]
+    return fitting[0] if len(fitting) == 1 else all_stores.find(typed)

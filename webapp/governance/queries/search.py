@@ -1,6 +1,6 @@
 """Search, filter and sort across stores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +17,8 @@ FILTERS: dict[str, Callable[[StoreState], Mask]] = {
     "superseded": lambda state: state.in_tier[Tier.SUPERSEDED],
     "watch": lambda state: state.in_tier[Tier.WATCH],
     "immune": lambda state: state.in_tier[Tier.IMMUNE],
-    "marked": lambda state: state.columns.among(state.marks),
-    "protected": lambda state: state.columns.among(state.protected),
+    "marked": lambda state: state.arrays.among(state.marks),
+    "protected": lambda state: state.arrays.among(state.protected),
     "faded": lambda state: state.faded,
     "idle": lambda state: state.idle,
 }
@@ -26,37 +26,25 @@ FILTERS: dict[str, Callable[[StoreState], Mask]] = {
 ORDERS: dict[str, Callable[[StoreState], Numbers]] = {
     "weakest": lambda state: state.strengths,
     "strongest": lambda state: -state.strengths,
-    "newest": lambda state: -state.columns.created,
-    "oldest": lambda state: state.columns.created,
+    "newest": lambda state: -state.arrays.created,
+    "oldest": lambda state: state.arrays.created,
 }
 
 
 @dataclass(frozen=True)
-class Found:
-    """Sorts only as far as it is read."""
+class SearchResults:
+    """Indexes only, since a page shows fifty of what may be 100,000 results."""
 
     states: Sequence[StoreState]
-    rows: Sequence[NDArray[np.intp]]
-    keys: Numbers
+    found: NDArray[np.intp]
+    """For each result, the index of its store and its row there."""
 
     def __len__(self) -> int:
-        return len(self.keys)
+        return len(self.found)
 
-    def __iter__(self) -> Iterator[StoredMemory]:
-        return iter(self.slice(0, len(self)))
-
-    def slice(self, start: int, stop: int) -> list[StoredMemory]:
-        stop = min(stop, len(self))
-        if start >= stop:
-            return []
-        needed = np.flatnonzero(self.keys <= np.partition(self.keys, stop - 1)[stop - 1])
-        chosen = needed[np.argsort(self.keys[needed], kind="stable")[start:stop]]
-        firsts = np.cumsum([0, *map(len, self.rows)])
-        owners = np.searchsorted(firsts, chosen, side="right") - 1
-        return [
-            StoredMemory(self.states[owner], self.states[owner].columns.memories[self.rows[owner][place]])
-            for owner, place in zip(owners.tolist(), (chosen - firsts[owners]).tolist(), strict=True)
-        ]
+    def __getitem__(self, part: slice) -> list[StoredMemory]:
+        rows = ((self.states[store], row) for store, row in self.found[part].tolist())
+        return [StoredMemory(state, state.arrays.memories[row]) for state, row in rows]
 
 
 def search(
@@ -66,24 +54,28 @@ def search(
     only: str = "",
     order: str = "",
     expert: str = "",
-) -> Found:
+) -> SearchResults:
     """Live memories that hold every word of the query, or whose id starts with it."""
     states = [state for state in all_stores.states if store_key in ("", state.store.key)]
-    rows, keys = [], [np.empty(0)]
-    for state in states:
+    found, keys = [np.empty((0, 2), np.intp)], [np.empty(0)]
+    for index, state in enumerate(states):
         kept = _matching(state, query.split()[:_MOST_WORDS])
         if only in FILTERS:
             kept &= FILTERS[only](state)
         if expert in EXPERTS:
-            kept &= state.columns.of_expert(expert)
-        rows.append(np.flatnonzero(kept))
-        keys.append(ORDERS.get(order, ORDERS["weakest"])(state)[rows[-1]])
-    return Found(states, rows, np.fmin(np.concatenate(keys), np.inf))  # Those with no value come last.
+            kept &= state.arrays.experts == EXPERTS.index(expert)
+        rows = np.flatnonzero(kept)
+        found.append(np.column_stack([np.full_like(rows, index), rows]))
+        keys.append(ORDERS.get(order, ORDERS["weakest"])(state)[rows])
+    # NumPy sorts NaN last, which is where memories with no strength or date belong.
+    return SearchResults(states, np.concatenate(found)[np.argsort(np.concatenate(keys), kind="stable")])
 
 
 def _matching(state: StoreState, words: Sequence[str]) -> Mask:
-    columns = state.columns
-    mask = columns.holding(words)
+    arrays = state.arrays
+    mask = np.ones(len(arrays.memories), bool)
+    for word in map(str.casefold, words):
+        mask &= np.array([word in text for text in arrays.folded_texts], bool)
     if len(words) == 1 and len(words[0]) >= _SHORTEST_ID:
-        mask |= columns.with_id_from(words[0])
+        mask |= arrays.among(memory_id for memory_id in arrays.row if memory_id.startswith(words[0]))
     return mask

@@ -1,18 +1,17 @@
-"""What is in Trash."""
+"""What is in Trash: the memories that we purged, and those that agents dropped by themselves."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from webapp import files
-from webapp.domain import StoreView, digest
-from webapp.errors import Refused
-from webapp.governance import archive
-from webapp.governance.store_state import AllStores, StoreState
+from webapp import files, stores
+from webapp.domain import Forgotten, Store, StoreView, digest
+from webapp.errors import Problem, Refused
+from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.state.journal import Entry as Entry
 from webapp.state.journal import State
-from webapp.state.log import Event
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Batch:
 
     @property
     def to_restore(self) -> list[Entry]:
-        """With nothing left in Trash it is all of them, so that each is refused with its reason."""
+        """If none is left in Trash, all entries, so that the restore can say why each is refused."""
         return self.in_trash or list(self.entries)
 
 
@@ -47,6 +46,10 @@ def batch(workspace: Workspace, typed: str) -> Batch:
     return archived.get(fitting[0]) or Batch(fitting[0], workspace.journal.batch(fitting[0]))
 
 
+def batch_ids(workspace: Workspace) -> list[str]:
+    return workspace.journal.batch_ids()
+
+
 def batches(workspace: Workspace, ids: Sequence[str]) -> list[Batch]:
     return [Batch(batch_id, workspace.journal.batch(batch_id)) for batch_id in ids]
 
@@ -54,15 +57,46 @@ def batches(workspace: Workspace, ids: Sequence[str]) -> list[Batch]:
 def forgotten(workspace: Workspace) -> list[Batch]:
     """What agents dropped by themselves: a batch for each turn, newest first."""
     turns = defaultdict(list)
-    for entry in archive.entries(workspace):
+    for entry in forgotten_entries(workspace):
         turns[entry.batch].append(entry)
-    return sorted(
-        (Batch(*turn) for turn in turns.items()), key=lambda found: found.entries[0].at, reverse=True
+    found = [Batch(*turn) for turn in turns.items()]
+    return sorted(found, key=lambda each: each.entries[0].at, reverse=True)
+
+
+def forgotten_entries(workspace: Workspace) -> list[Entry]:
+    """Skips damaged settings and stores. They are reported elsewhere, and must not hide Trash."""
+    found = []
+    with suppress(Problem):
+        for store in workspace.discover().stores:
+            if stores.KINDS[store.kind].has_archive:
+                with suppress(Problem):
+                    found += [_as_entry(store, dropped) for dropped in workspace.read(store).forgotten]
+    return found
+
+
+def _as_entry(store: Store, dropped: Forgotten) -> Entry:
+    turn = digest(store.uid, dropped.at.isoformat(), dropped.why)
+    return Entry(
+        id=0,
+        batch=f"{dropped.at:%Y%m%d}-{turn[:8]}",
+        at=dropped.at,
+        via=dropped.why,
+        state=State.PURGED,
+        store=store.uid,
+        store_key=store.key,
+        data_dir=str(store.data_dir),
+        memory_id=dropped.memory_id,
+        text=dropped.text,
+        text_digest=digest(dropped.text),
+        successor_id="",
+        successor_digest="",
+        restored_as=None,
+        archive_key=dropped.key,
     )
 
 
 def count(workspace: Workspace) -> int:
-    return workspace.journal.count_in_trash() + len(archive.entries(workspace))
+    return workspace.journal.count_in_trash() + len(forgotten_entries(workspace))
 
 
 def restorable(workspace: Workspace) -> list[Entry]:
@@ -82,17 +116,16 @@ def find(workspace: Workspace, typed: str) -> Entry:
     """The latest purge of a memory, by its id or a prefix that fits only one."""
     prefix, discovery = typed.strip().lower(), workspace.discover()
     purged, in_view = workspace.journal.with_id_from(prefix), {store.uid for store in discovery.stores}
-    # One from a store that is out of view is found too, so that its refusal can say why.
-    known = [entry for entry in purged if entry.store in in_view] + archive.entries(workspace)
+    # Fall back to stores that --store or --data-dir leaves out, so that the refusal can explain that.
+    known = [entry for entry in purged if entry.store in in_view] + forgotten_entries(workspace)
     known = [entry for entry in known if entry.memory_id.lower().startswith(prefix)] or purged
     fitting = {
         (entry.store, entry.memory_id): entry
         for entry in sorted(known, key=lambda entry: (entry.in_trash, entry.at))
         if prefix
     }
-    found = [entry for entry in fitting.values() if entry.memory_id.lower() == prefix] or list(
-        fitting.values()
-    )
+    exact = [entry for entry in fitting.values() if entry.memory_id.lower() == prefix]
+    found = exact or list(fitting.values())
     if not found:
         raise Refused(" ".join([f"No memory in Trash has the id “{typed}”.", *discovery.errors]))
     if len(found) > 1:
@@ -117,8 +150,8 @@ def orphans(workspace: Workspace, state: StoreState) -> list[Entry]:
     has_successor: dict[int, bool] = {}
     for entry in reversed(removed):
         successor = state.snapshot.memory(entry.successor_id)
-        onward = purged_later.get((entry.successor_id, entry.successor_text))
-        if successor and digest(successor.text) == entry.successor_text:
+        onward = purged_later.get((entry.successor_id, entry.successor_digest))
+        if successor and digest(successor.text) == entry.successor_digest:
             has_successor[entry.id] = True
         else:
             has_successor[entry.id] = bool(onward and has_successor.get(onward.id))
@@ -138,26 +171,8 @@ def returned(workspace: Workspace, state: StoreState) -> list[Entry]:
 
 
 def is_gone_again(workspace: Workspace, view: StoreView, entry: Entry) -> bool:
-    """Restored, and since removed by something else, as a running MoME does. It can be restored again."""
+    """Whether another program has removed it since we restored it. It can then be restored again."""
     memory_id = entry.restored_as or entry.memory_id
     if entry.state is not State.RESTORED or not entry.text or view.memory(memory_id):
         return False
     return all(other.id <= entry.id for other in workspace.journal.about(entry.store, memory_id))
-
-
-def with_texts(
-    workspace: Workspace, all_stores: AllStores, events: Sequence[Event]
-) -> list[tuple[Event, str]]:
-    """Each event with its memory's text, where the store or the journal still has it."""
-    snapshots = {state.store.uid: state.snapshot for state in all_stores.states}
-
-    def text(event: Event) -> str:
-        entries = workspace.journal.about(event.store, event.memory_id)
-        # Ids are reused, so the memory meant is the first to have been purged since.
-        for entry in entries:
-            if entry.batch in event.note or (not event.note.startswith("batch") and entry.at >= event.at):
-                return entry.text
-        memory = snapshots[event.store].memory(event.memory_id) if event.store in snapshots else None
-        return memory.text if memory else ""
-
-    return [(event, text(event)) for event in events]

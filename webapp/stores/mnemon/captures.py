@@ -22,15 +22,15 @@ class Rows:
     """Each with its rowid after its columns."""
 
 
-def of(memory_ids: Sequence[str], rows: Rows, user_version: int) -> list[Capture]:
+def from_rows(memory_ids: Sequence[str], rows: Rows, user_version: int) -> list[Capture]:
     if not rows.insights.keys() >= set(memory_ids):
         raise StoreChanged
     source, target, kind = map(rows.edge_columns.index, ("source_id", "target_id", "edge_type"))
-    turn, never = {memory_id: at for at, memory_id in enumerate(memory_ids)}, len(memory_ids)
+    order, never = {memory_id: at for at, memory_id in enumerate(memory_ids)}, len(memory_ids)
     marking: list[list[Edge]] = [[] for _ in memory_ids]
     plain: list[list[tuple[Any, ...]]] = [[] for _ in memory_ids]
     for edge in rows.edges:
-        owner = min(turn.get(edge[source], never), turn.get(edge[target], never))
+        owner = min(order.get(edge[source], never), order.get(edge[target], never))
         if edge[kind] in marks.TYPES and marks.to_mark(
             row := dict(zip(rows.edge_columns, edge, strict=False))
         ):
@@ -54,12 +54,12 @@ def saved_row(capture: Capture, user_version: int) -> dict[str, Any]:
     record = json.loads(capture.record)
     row = row_json.load(record["row"])
     if record["user_version"] != user_version:
-        row.pop("embedding", None)  # The width of its floats goes with the version.
+        row.pop("embedding", None)  # Versions store floats of different widths.
     return row
 
 
 def saved_edges(capture: Capture) -> list[Edge]:
-    """None for a purge by a release that kept every edge in the journal's own table."""
+    """Empty for a record with no `edges`, whose edges are all in the journal's own table."""
     record = json.loads(capture.record)
     return [
         marks.to_edge(dict(zip(record["columns"], edge, strict=True))) for edge in record.get("edges", ())

@@ -11,7 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from webapp.domain import Store
-from webapp.errors import StoreError
+from webapp.errors import InvalidSettings, StoreError
+from webapp.settings import Settings
 from webapp.stores.mnemon.database import Schema
 
 TIMEOUT_SECONDS = 15.0
@@ -95,6 +96,15 @@ class MnemonCli:
             lines = (complaint or printed).strip().splitlines() or [f"exit status {process.returncode}"]
             raise StoreError(f"Mnemon said: {lines[-1][:500]}")
         return printed
+
+
+def describe_setting(settings: Settings) -> str:
+    if settings.cli is None:
+        return "Not set: Mnemon GC writes by SQL, and only to schemas that it knows."
+    try:
+        return f"Found Mnemon version {MnemonCli(settings.cli).version}."
+    except StoreError as error:
+        raise InvalidSettings({"cliPath": str(error)}) from error
 
 
 def _stop(process: subprocess.Popen[str]) -> None:

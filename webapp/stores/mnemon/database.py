@@ -99,7 +99,7 @@ def connect(store: Store, mode: Literal["ro", "rw"]) -> Iterator[sqlite3.Connect
 
 @contextmanager
 def plain_rows(db: sqlite3.Connection) -> Iterator[sqlite3.Cursor]:
-    """Tuples, with text decoded strictly: these rows are saved, and must not be saved garbled."""
+    """A cursor that gives tuples and rejects bad UTF-8, which a restore would put back garbled."""
     lenient, db.text_factory, cursor = db.text_factory, str, db.cursor()
     cursor.row_factory = None
     try:
@@ -109,7 +109,7 @@ def plain_rows(db: sqlite3.Connection) -> Iterator[sqlite3.Cursor]:
 
 
 def _is_read_only(store: Store) -> bool:
-    """Read-only, with no WAL, so the file is the whole store.
+    """Whether the store is read-only and has no WAL, so that it can be opened as immutable.
 
     Opened the usual way it would fail in a read-only folder, or leave read-only sidecars that stop the agent.
     """
@@ -141,7 +141,7 @@ class DeferredSync:
                 self.checkpoint()
 
     def checkpoint(self) -> None:
-        """It blocks nobody, unlike the one that closing the last connection would make."""
+        """A passive checkpoint blocks nobody. Without it, closing the connection would make one that does."""
         if self._commits:
             with suppress(sqlite3.Error):  # The WAL keeps what it could not copy.
                 self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()

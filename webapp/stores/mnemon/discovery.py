@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from webapp import files
+from webapp.display import count
 from webapp.domain import Store, storable
 from webapp.settings import Settings
 from webapp.stores.base import Discovery
 
+KIND_NAME = "mnemon"
 DATABASE = "mnemon.db"
 _STORE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 
@@ -43,13 +45,18 @@ def discover(settings: Settings) -> Discovery:
     return Discovery(_once_each(stores), errors, [str(root)])
 
 
+def describe_setting(settings: Settings) -> str:
+    found = discover(settings)
+    return " ".join(found.errors) or f"{count(len(found.stores), 'store')} found in {found.places[0]}."
+
+
 def paths(data_dir: Path, name: str) -> list[Path]:
     flat = [data_dir / DATABASE] if name in ("default", "default.flat") else []
     return [data_dir / "data" / name / DATABASE, *flat]
 
 
 def _once_each(stores: list[Store]) -> list[Store]:
-    """Under a second, symlinked name, a store would escape the protections made under its first."""
+    """Drops symlinked duplicates. Under a second name, a store would not have its protections."""
     chosen: dict[str, Store] = {}
     for store in stores:
         real = os.path.realpath(store.path)
@@ -83,15 +90,15 @@ def _stores_in(data_dir: Path, prefix: str) -> Iterator[Store]:
     found = {f.name: f / DATABASE for f in _folders(data_dir / "data") if _STORE_NAME.fullmatch(f.name)}
     if (flat := data_dir / DATABASE).exists():
         if data_dir.parent.name == "data" and not found:
-            # One store's own folder: keep the identity that it has when seen from its data dir.
+            # The user named one store's own folder. Give it the same uid as when its data dir is named.
             found, data_dir = {data_dir.name: flat}, data_dir.parent.parent
         else:
-            # Mnemon leaves a flat store behind when `default` exists. No real name has a dot.
+            # Mnemon does not move a flat store if `default` exists. Its own names never have a dot.
             stranded = "default" in found and found["default"].exists()
             found["default.flat" if stranded else "default"] = flat
     labels = _display_names(data_dir)
     for name in sorted(found, key=lambda name: (name != "default", name)):
-        yield Store("mnemon", prefix + name, labels.get(name) or prefix + name, found[name], data_dir, name)
+        yield Store(KIND_NAME, prefix + name, labels.get(name) or prefix + name, found[name], data_dir, name)
 
 
 def _display_names(data_dir: Path) -> dict[str, str]:

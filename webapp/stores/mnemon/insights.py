@@ -1,4 +1,4 @@
-"""Rows of the `insights` table as memories, by Mnemon's own laws of importance and immunity."""
+"""Rows of the `insights` table as memories, by Mnemon's own rules of importance and immunity."""
 
 import math
 import sqlite3
@@ -25,7 +25,7 @@ def select_live(schema: Schema) -> str:
 
 def to_memory(row: sqlite3.Row, edge_count: int) -> Memory:
     memory_id, text, created, accessed, importance, recalls, category, source, tags = row
-    importance, recalls = _integer(importance), max(_integer(recalls), 0)
+    importance, recalls = integer(importance), max(integer(recalls), 0)
     created_at = parse_time(created)
     last_used_at = parse_time(accessed) or created_at
     peak = _BASE_STRENGTH.get(importance, 0.15) * max(1, math.log1p(recalls)) * (1 + 0.1 * min(edge_count, 5))
@@ -47,17 +47,13 @@ def to_memory(row: sqlite3.Row, edge_count: int) -> Memory:
     )
 
 
-def recalls_of(memory: Memory) -> int:
-    return _integer(dict(memory.details)["Recalls"])
-
-
 def _immunity(importance: int, recalls: int) -> str:
     if importance >= IMMUNE_IMPORTANCE:
         return f"its importance is {importance}"
     return f"it was recalled {recalls} times" if recalls >= IMMUNE_RECALLS else ""
 
 
-def _integer(value: object) -> int:
+def integer(value: object) -> int:
     return int(value) if isinstance(value, int | float) and math.isfinite(value) else 0
 
 

@@ -9,7 +9,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from webapp.domain import Edge, Mark, storable
+from webapp.domain import Edge, Mark, names_the_person, storable
 from webapp.stores.mnemon import row_json
 from webapp.stores.times import parse_time
 
@@ -18,7 +18,7 @@ Row = Mapping[str, Any]
 TYPES = ("supersedes", "causal")
 MAY_BE_MARK = "(edge_type = 'supersedes' OR (edge_type = 'causal' AND metadata LIKE '%superseded%'))"
 _FORMAT = "1"
-_UNDERNEATH = "gc_before"
+_ORIGINAL_EDGE = "gc_before"
 
 
 def _metadata(row: Row) -> dict[str, Any]:
@@ -43,13 +43,15 @@ def to_mark(row: Row) -> Mark | None:
         old, new = row["source_id"], row["target_id"]
     else:
         return None
+    by = _text(metadata.get("gc_by")) or _other_author(row, metadata)
     return Mark(
         old=old,
         new=new,
-        by=_text(metadata.get("gc_by")) or _other_author(row, metadata),
+        by=by,
+        is_by_person=names_the_person(by),
         reason=_text(metadata.get("reason")),
         at=parse_time(metadata.get("gc_at") or row.get("created_at")),
-        texts=_text(metadata.get("gc_texts")),
+        texts_digest=_text(metadata.get("gc_texts")),
         loses=_text(metadata.get("gc_loses")),
     )
 
@@ -65,15 +67,15 @@ def key_of(mark: Mark, native: bool) -> tuple[str, str, str]:
 
 
 def metadata_for(mark: Mark, native: bool, existing: Row | None) -> str:
-    """The mark's metadata, laid over that of the edge that already has its key."""
+    """The mark's metadata, merged with that of an existing edge between the same ends."""
     metadata = _metadata(existing) if existing else {}
-    if existing and not native and _UNDERNEATH not in metadata and (plain := without_mark(existing)):
-        metadata[_UNDERNEATH] = row_json.dump({"metadata": plain["metadata"]})
+    if existing and not native and _ORIGINAL_EDGE not in metadata and (plain := without_mark(existing)):
+        metadata[_ORIGINAL_EDGE] = row_json.dump({"metadata": plain["metadata"]})
     ours = {
         "gc_format": _FORMAT,
         "gc_by": mark.by,
         "gc_at": mark.at.isoformat(timespec="seconds") if mark.at else "",
-        "gc_texts": mark.texts,
+        "gc_texts": mark.texts_digest,
         "gc_loses": mark.loses,
     }
     metadata = {key: value for key, value in metadata.items() if key not in ours}
@@ -90,8 +92,8 @@ def without_mark(row: Row) -> dict[str, Any] | None:
     if row["edge_type"] == "supersedes":
         return None
     metadata = _metadata(row)
-    if _UNDERNEATH in metadata:
-        return {**row, **row_json.load(metadata[_UNDERNEATH])}
+    if _ORIGINAL_EDGE in metadata:
+        return {**row, **row_json.load(metadata[_ORIGINAL_EDGE])}
     rest = {key: value for key, value in metadata.items() if key != "superseded" and key[:3] != "gc_"}
     # The plugin's own edges weigh 1.0. Another weight means that it wrote over an ordinary edge.
     if set(rest) <= {"reason"} and row["weight"] == 1.0:

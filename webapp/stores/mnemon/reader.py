@@ -3,12 +3,12 @@
 import os
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Hashable
+from dataclasses import dataclass
 from pathlib import Path
 
 from webapp import files
-from webapp.domain import Mark, Memory, Store
+from webapp.domain import Mark, Store
 from webapp.stores.base import Snapshot
 from webapp.stores.mnemon import insights, marks
 from webapp.stores.mnemon.cli import store_flags
@@ -20,11 +20,9 @@ _NO_DEMOTION = (
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class MnemonReader:
     store: Store
-    _last_read: dict[int, Memory] = field(default_factory=dict, init=False)
-    """By the hash of their rows. Making memories is most of a read, and a write changes few."""
 
     def fingerprint(self) -> Hashable | None:
         path = Path(os.path.realpath(self.store.path))  # The WAL lies beside the real file.
@@ -38,21 +36,11 @@ class MnemonReader:
             edge_counts = _edge_counts(db) if has_edges else Counter()
             rows = db.execute(insights.select_live(schema) + " ORDER BY rowid")
             return Snapshot(
-                memories=self._memories(rows, edge_counts),
+                memories={row[0]: insights.to_memory(row, edge_counts[row[0]]) for row in rows},
                 marks=_marks(db) if has_edges else {},
                 mark_caveat="" if schema.has_supersedes else _NO_DEMOTION,
                 removal_command=("mnemon", *store_flags(self.store), "forget"),
-                has_decay=True,
             )
-
-    def _memories(self, rows: Iterable[sqlite3.Row], edge_counts: Mapping[str, int]) -> dict[str, Memory]:
-        read = {}
-        for row in rows:
-            edges = edge_counts[row[0]]
-            key = hash((edges, *row))
-            read[key] = self._last_read.get(key) or insights.to_memory(row, edges)
-        self._last_read = read
-        return {memory.id: memory for memory in read.values()}
 
 
 def _edge_counts(db: sqlite3.Connection) -> Counter[str]:

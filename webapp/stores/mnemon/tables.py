@@ -37,6 +37,9 @@ class Tables:
         row = self.db.execute("SELECT * FROM insights WHERE id = ?", (memory_id,)).fetchone()
         return dict(row) if row else None
 
+    def recalls(self, memory_id: str) -> int:
+        return max(insights.integer((self.insight(memory_id) or {}).get("access_count")), 0)
+
     def rows(self, memory_ids: Sequence[str]) -> Rows:
         ids = {"ids": json.dumps(memory_ids)}
         live = self.db.execute(f"SELECT * FROM insights WHERE id IN {_IDS} AND +deleted_at IS NULL", ids)
@@ -127,7 +130,7 @@ class Tables:
         self._insert("oplog", [entry | {"insight_id": memory_id} for memory_id in memory_ids])
 
     def _insert(self, table: str, rows: Sequence[Mapping[str, Any]], verb: str = "INSERT") -> None:
-        """The rows have the same columns."""
+        """All rows must have the same columns. Any that the table lacks are left out."""
         kept = [column for column in rows[0] if column in self.schema.columns[table]]
         names = ", ".join('"' + column.replace('"', '""') + '"' for column in kept)
         self.db.executemany(

@@ -55,7 +55,7 @@ class MnemonWriter:
     def capture(self, memory_ids: Sequence[str]) -> list[Capture]:
         with self._transaction("DEFERRED"):
             self._captured = self._tables.rows(memory_ids)
-        return captures.of(memory_ids, self._captured, self._tables.schema.user_version)
+        return captures.from_rows(memory_ids, self._captured, self._tables.schema.user_version)
 
     def mark_in(self, edge: Edge) -> Mark | None:
         return marks.to_mark(marks.to_row(edge))
@@ -97,7 +97,7 @@ class MnemonWriter:
                 for mark in forwarded:
                     self._tables.add_mark(mark)
             return
-        # `forget` removes the marks that lead through this memory, so their replacements come first.
+        # `forget` deletes the marks that name this memory as successor, so add their replacements first.
         for mark in forwarded:
             self.mark(mark, check)
         with self._transaction("DEFERRED"):
@@ -129,7 +129,7 @@ class MnemonWriter:
 
     def before_immunity(self, memory_id: str) -> str | None:
         memory = self.memory(memory_id)
-        return str(insights.recalls_of(memory)) if memory and not memory.immunity else None
+        return str(self._recalls(memory_id)) if memory and not memory.immunity else None
 
     def immunise(self, memory_id: str) -> None:
         """Adds three recalls, as `mnemon gc --keep` does. That command also resets the date of last use."""
@@ -139,10 +139,13 @@ class MnemonWriter:
 
     def undo_immunity(self, memory_id: str, before: str) -> None:
         """Recalls that the agent has made since are kept."""
-        memory = self.memory(memory_id)
-        if memory and insights.recalls_of(memory) >= int(before) + insights.IMMUNE_RECALLS:
+        if self.memory(memory_id) and self._recalls(memory_id) >= int(before) + insights.IMMUNE_RECALLS:
             with self._writing(undo=True):
                 self._tables.add_recalls(memory_id, -insights.IMMUNE_RECALLS, "unprotected by Mnemon GC")
+
+    def _recalls(self, memory_id: str) -> int:
+        with naming_errors(self._store):
+            return self._tables.recalls(memory_id)
 
     def _saved_row(self, capture: Capture) -> dict[str, Any]:
         return captures.saved_row(capture, self._tables.schema.user_version)
@@ -167,7 +170,7 @@ class MnemonWriter:
     def _writing(self, undo: bool = False) -> Iterator[None]:
         with self._transaction("IMMEDIATE"):
             unknown = self._tables.schema.unknown
-            # The CLI has no undo, and whatever it did for us must be possible to take back.
+            # The CLI has no undo, so SQL may take back what it did even on an unknown schema.
             if unknown and not (undo and self._cli):
                 raise StoreError(
                     f"{self._store.key} has a schema that we do not know ({unknown}), so we do not write to "
@@ -181,7 +184,7 @@ class MnemonWriter:
     def _transaction(self, mode: str) -> Iterator[None]:
         db = self._tables.db
         with naming_errors(self._store):
-            # The CLI would create a missing store, and SQL would write to a file that nobody reads.
+            # If the file was replaced, our open connection would write to the old, unlinked one.
             now = self._store.path.stat()
             if (now.st_dev, now.st_ino) != (self._file.st_dev, self._file.st_ino):
                 raise StoreError(f"{self._store.key} was replaced while we were writing. Try again.")

@@ -18,34 +18,22 @@ from webapp.stores.times import parse_time
 _MARK_CAVEAT = (
     "The original MoME ignores marks, and recalls a memory until it is purged. Our provider obeys them."
 )
-_PURGE_CAVEAT = (
-    "The original MoME, while it runs, overwrites outside edits and would bring these back. Stop Hermes "
-    "first, or use our provider. The next inspection reports any that came back."
-)
 
 
 def _discover(settings: Settings) -> Discovery:
     homes, _ = hermes_homes.profiles(settings.hermes_home)  # Hermes' own kind reports the errors.
-    stores = [
-        Store(
-            "mome",
-            name or "default",
-            f"MoME ({name})" if name else "MoME",
-            path,
-            home,
-            "default",
-            settings.owners,
-        )
-        for name, home in homes.items()
-        if os.path.lexists(path := MomeFolder.of(home).path)
-    ]
+    stores = []
+    for name, home in homes.items():
+        if os.path.lexists(path := MomeFolder.of(home).path):
+            label = f"MoME ({name})" if name else "MoME"
+            stores.append(Store(KIND.name, name or "default", label, path, home, "default", settings.owners))
     return Discovery(stores, (), [str(homes[""])])
 
 
 class _Format(RecordFormat):
     @property
     def folder(self) -> MomeFolder:
-        if not os.path.isdir(self.store.path):  # noqa: PTH112 - Path.is_dir raises on a closed parent
+        if not os.path.isdir(self.store.path):  # noqa: PTH112 - Path.is_dir can raise
             raise StoreError(f"{self.store.key} cannot be read: {self.store.path} is not a folder.")
         return MomeFolder(self.store.path)
 
@@ -69,8 +57,6 @@ class _Format(RecordFormat):
             memories={memory.id: memory for memory in by_age},
             marks=records.marks(),
             mark_caveat=_MARK_CAVEAT,
-            purge_caveat=_PURGE_CAVEAT,
-            has_experts=True,
         )
 
 
@@ -81,9 +67,9 @@ class _Writer(RecordWriter):
 
     def move(self, memory_id: str, expert: str) -> None:
         with self._changing() as records:
-            if memory_id not in records.located:
+            if memory_id not in records.by_id:
                 raise Refused("It is no longer in the store.")
-            _, record = records.located[memory_id]
+            _, record = records.by_id[memory_id]
             records.remove(memory_id)
             records.insert(expert, record)
 
@@ -97,7 +83,7 @@ class _Writer(RecordWriter):
             stamps = {expert: folder.stamp(expert) for expert in EXPERTS}
             records = self._mome.records()
             yield records
-            # A file that gains goes first and one that loses last, so that a crash in between loses nothing.
+            # Write files that gain records first. A crash during a move then leaves two copies, not none.
             for expert in sorted(records.changed, key=lambda expert: -records.changed[expert]):
                 if folder.stamp(expert) != stamps[expert]:
                     raise StoreError(
@@ -106,9 +92,15 @@ class _Writer(RecordWriter):
                 folder.write(expert, records.parts[expert])
 
 
-KIND = Kind(
-    _discover,
-    _Format,
-    lambda store, settings: nullcontext(_Writer(store)),
-    lambda home, name: [MomeFolder.of(home).path],
+KIND: Kind = Kind(
+    name="mome",
+    program="MoME",
+    discover=_discover,
+    reader=_Format,
+    writer=lambda store, settings: nullcontext(_Writer(store)),
+    paths=lambda home, name: [MomeFolder.of(home).path],
+    has_experts=True,
+    purge_caveat="The original MoME, while it runs, overwrites outside edits and would bring these back. "
+    "Stop Hermes first, or use our provider. The next inspection reports any that came back.",
+    on_returned="A running original MoME writes its own copy back: stop Hermes, then mark and purge again.",
 )

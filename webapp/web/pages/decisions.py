@@ -19,24 +19,23 @@ def _findings() -> list[Pair]:
     return review.pairs_for(current_stores(), request.form.getlist("finding"))
 
 
-def _targets() -> list[StoredMemory]:
-    return [current_stores().target(store, memory_id) for store, memory_id in references("memory", 2)]
+def _memories() -> list[StoredMemory]:
+    return [current_stores().memory(store, memory_id) for store, memory_id in references("memory", 2)]
 
 
 def _pairs() -> list[Pair]:
-    pairs = []
-    for store, old_id, new_id, texts in references("pair", 4):
-        old, new = current_stores().target(store, old_id), current_stores().target(store, new_id)
-        pair = Pair(old.state, old.memory, new.memory, request.form.get("reason", ""))
-        if pair.texts != texts:
-            raise Refused("One of the two memories has changed since this page was shown.")
-        pairs.append(pair)
-    return pairs
+    reason = request.form.get("reason", "")
+    return [
+        current_stores().pair_as_shown(store, old_id, new_id, texts_digest, reason)
+        for store, old_id, new_id, texts_digest in references("pair", 4)
+    ]
 
 
 def _undo(endpoint: str, pairs: list[Pair], outcome: Outcome) -> Undo:
     done = set(outcome.done)
-    values = [reference(p.state.store.uid, p.old.id, p.new.id, p.texts) for p in pairs if p.old.id in done]
+    values = [
+        reference(p.state.store.uid, p.old.id, p.new.id, p.texts_digest) for p in pairs if p.old.id in done
+    ]
     return Undo(url_for(endpoint), "pair", values)
 
 
@@ -64,7 +63,7 @@ def swap() -> Response:
 
 @blueprint.post("/unmark")
 def unmark() -> Response:
-    return report(decide.unmark(workspace(), _targets()), "Unmarked {}.")
+    return report(decide.unmark(workspace(), _memories()), "Unmarked {}.")
 
 
 @blueprint.post("/dismiss")
@@ -84,20 +83,20 @@ def undismiss() -> Response:
 @blueprint.post("/protect")
 def protect() -> Response:
     undo = Undo(url_for(".unprotect"), "memory", request.form.getlist("memory"))
-    return report(protection.protect(workspace(), _targets()), "Protected {}.", undo)
+    return report(protection.protect(workspace(), _memories()), "Protected {}.", undo)
 
 
 @blueprint.post("/unprotect")
 def unprotect() -> Response:
     return report(
-        protection.protect(workspace(), _targets(), protected=False), "Took back the protection of {}."
+        protection.protect(workspace(), _memories(), protected=False), "Took back the protection of {}."
     )
 
 
 @blueprint.post("/unprotect/lapsed")
 def clear_lapsed() -> Response:
     shown = references("memory", 2)
-    lapsed = [t for t in protection.lapsed(current_stores()) if [t.store.uid, t.memory.id] in shown]
+    lapsed = [t for t in review.lapsed_protections(current_stores()) if [t.store.uid, t.memory.id] in shown]
     return report(
         protection.protect(workspace(), lapsed, protected=False), "Cleared the lapsed protection of {}."
     )
@@ -120,11 +119,11 @@ def answer_move(answer: str) -> Response:
 
 @blueprint.post("/move")
 def move() -> Response:
-    expert, targets = request.values["expert"], _targets()
-    back = url_for(".move", expert=targets[0].memory.expert if targets else None)
+    expert, memories = request.values["expert"], _memories()
+    back = url_for(".move", expert=memories[0].memory.expert if memories else None)
     said = f"Moved {{}} to {expert}. The router has learned from it."
     return report(
-        move_to_expert(workspace(), targets, expert),
+        move_to_expert(workspace(), memories, expert),
         said,
         Undo(back, "memory", request.form.getlist("memory")),
     )

@@ -22,7 +22,7 @@ def _chosen() -> StoreState | None:
         current_stores().states,
         key=lambda s: (
             s.store.key == request.args.get("store"),
-            s.snapshot.has_decay,
+            s.kind.has_decay,
             len(s.snapshot.memories),
         ),
         default=None,
@@ -31,7 +31,7 @@ def _chosen() -> StoreState | None:
 
 def _routed_store() -> Store | None:
     """The store asked for, or else the first that has experts of its own."""
-    stores = [state.store for state in current_stores().states if state.has_experts]
+    stores = [state.store for state in current_stores().states if state.kind.has_experts]
     return max(stores, key=lambda store: store.key == request.args.get("store"), default=None)
 
 
@@ -65,7 +65,7 @@ def expert_sizes() -> str:
     return render_template(
         "experts.html",
         states=states,
-        shown=paging.of(sorted(shown, key=lambda state: not state.has_experts)),
+        shown=paging.of(sorted(shown, key=lambda state: not state.kind.has_experts)),
         paging=paging,
         growth=growth,
         router=experts.engine(workspace(), routed).router_state(),

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request
 
 from webapp.errors import Refused
-from webapp.governance.queries import search
+from webapp.governance.queries import history, search
 from webapp.governance.store_state import Pair, StoredMemory
 from webapp.web import decay_charts
 from webapp.web.dashboard import current_stores, workspace
@@ -20,7 +20,7 @@ def page() -> str:
     paging = Page(len(found), 50)
     return render_template(
         "memories.html",
-        rows=found.slice(paging.offset, paging.offset + paging.size),
+        rows=found[paging.offset : paging.offset + paging.size],
         paging=paging,
         states=current_stores().states,
         filters=search.FILTERS,
@@ -28,7 +28,7 @@ def page() -> str:
     )
 
 
-def _target() -> StoredMemory:
+def _requested_memory() -> StoredMemory:
     for state in current_stores().states:
         if state.store.key == request.args["store"]:
             if memory := state.snapshot.memory(request.args["id"]):
@@ -39,18 +39,18 @@ def _target() -> StoredMemory:
 
 @blueprint.get("/detail")
 def detail() -> str:
-    target, query = _target(), request.args.get("q", "")
-    state, memory = target.state, target.memory
+    stored, query = _requested_memory(), request.args.get("q", "")
+    state, memory = stored.state, stored.memory
     others = []
     if query.strip():
-        others = search.search(current_stores(), query, state.store.key, order="newest").slice(0, 100)
+        others = search.search(current_stores(), query, state.store.key, order="newest")[:100]
     return render_template(
         "memory.html",
         state=state,
         memory=memory,
         curve=memory.decay and decay_charts.curves(state, [memory])[0],
         supersedes=[mark for mark in state.marks.values() if mark.new == memory.id],
-        history=workspace().log.about(state.store.uid, memory.id),
+        history=history.of_memory(workspace(), stored),
         candidates=[
             Pair(state, memory, other.memory)
             for other in others

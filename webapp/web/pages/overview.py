@@ -5,9 +5,8 @@ from flask.typing import ResponseReturnValue
 from htmx_flask import make_response
 
 from webapp import demo
-from webapp.governance.actions import protect
 from webapp.governance.inspection import schedule
-from webapp.governance.queries import experts, review, trash
+from webapp.governance.queries import experts, reports, review, trash
 from webapp.web import decay_charts, replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
 
@@ -24,12 +23,12 @@ def page() -> str:
         marked=sum(len(state.marks) for state in all_stores.states),
         in_trash=trash.count(space),
         orphans=[entry for state in all_stores.states for entry in trash.orphans(space, state)],
-        last=space.reports.last_ended(space.scope()),
+        last=reports.last_ended(space),
         next_due=schedule.next_due(space),
         forecast=decay_charts.small_forecast(all_stores.states),
         expert_sizes=experts.sizes(all_stores.states),
-        returned=[entry for state in all_stores.states for entry in trash.returned(space, state)],
-        lapsed=protect.lapsed(all_stores),
+        returned=[(state, entry) for state in all_stores.states for entry in trash.returned(space, state)],
+        lapsed=review.lapsed_protections(all_stores),
         settings=space.settings(),
     )
 
@@ -45,11 +44,11 @@ def progress() -> ResponseReturnValue:
     """`seen` is the last report that the page knows of."""
     seen, inspector = request.args.get("seen", 0, type=int), dashboard().inspector
     busy = bool(inspector.progress or inspector.fetching)
-    latest = workspace().reports.last_finished_id()
+    latest = reports.last_number(workspace())
     watching = "watching" in request.args
     if latest == seen and not (busy or watching):
         return "", 204
-    report = workspace().reports.get(latest) if watching else None
+    report = reports.get(workspace(), latest) if watching else None
     body = render_template("parts/inspection.html", seen=latest, report=report, watching=busy)
     reply: ResponseReturnValue = make_response(
         body, trigger="finding" if busy and latest == seen else "inspected"
@@ -59,7 +58,7 @@ def progress() -> ResponseReturnValue:
 
 @blueprint.post("/models")
 def fetch_models() -> ResponseReturnValue:
-    last = workspace().reports.last_ended(workspace().scope())
+    last = reports.last_ended(workspace())
     dashboard().inspector.fetch(last.missing_models if last else [])
     return _started("Fetching the models. The stores are inspected again when they are here.")
 

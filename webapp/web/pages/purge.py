@@ -5,6 +5,7 @@ from itertools import count
 from flask import Blueprint, Response, render_template, url_for
 
 from webapp.governance.actions import purge
+from webapp.governance.queries import purge_plan
 from webapp.web.dashboard import current_stores, dashboard, workspace
 from webapp.web.replies import Undo, references, report
 
@@ -13,17 +14,17 @@ blueprint = Blueprint("purge", __name__, url_prefix="/purge")
 
 @blueprint.get("")
 def confirmation() -> str:
-    named = [current_stores().target(store, memory_id) for store, memory_id in references("memory", 2)]
+    named = [current_stores().memory(store, memory_id) for store, memory_id in references("memory", 2)]
     return render_template(
         "parts/purge.html",
-        plan=purge.plan(current_stores(), named or None),
+        plan=purge_plan.plan(current_stores(), named or None),
         problems=current_stores().problems,
     )
 
 
 @blueprint.post("")
 def confirm() -> Response:
-    confirmed = [purge.Confirmed(*line) for line in references("confirmed", 3)]
+    confirmed = [purge_plan.Confirmed(*line) for line in references("confirmed", 3)]
     board, steps = dashboard(), count(1)
 
     def on_step() -> None:

@@ -4,8 +4,8 @@ from flask import Blueprint, Response, abort, render_template, request
 
 from webapp import display
 from webapp.errors import SettingsError
-from webapp.governance.inspect import Report
 from webapp.governance.queries import reports
+from webapp.governance.queries.reports import Report
 from webapp.web.charts import Chart, Series
 from webapp.web.dashboard import workspace
 from webapp.web.paging import Page
@@ -15,22 +15,21 @@ blueprint = Blueprint("reports", __name__, url_prefix="/reports")
 
 @blueprint.get("")
 def page() -> str:
-    saved = workspace().reports
-    paging = Page(saved.count(), 25)
+    paging = Page(reports.count(workspace()), 25)
     return render_template(
         "reports.html",
-        reports=saved.latest(paging.size, paging.offset),
+        reports=reports.latest(workspace(), paging.size, paging.offset),
         paging=paging,
         trend=_trend(),
-        kept=saved.KEPT,
-        megabytes=saved.LISTED_BYTES_KEPT // 10**6,
+        kept=reports.KEPT,
+        megabytes=reports.MEGABYTES_KEPT,
     )
 
 
 def _trend() -> Chart | None:
     try:
         points = sorted(reports.trend(workspace()), key=lambda point: point.at)
-    except SettingsError:  # The history must stay readable: it tells of this very failure.
+    except SettingsError:  # The page must still open, since the latest report explains the damage.
         return None
     if len(points) < 2:
         return None
@@ -49,7 +48,7 @@ def _trend() -> Chart | None:
 
 
 def _report(number: int) -> Report:
-    return workspace().reports.get(number) or abort(404, f"There is no report {number}.")
+    return reports.get(workspace(), number) or abort(404, f"There is no report {number}.")
 
 
 @blueprint.get("/<int:number>")
@@ -58,7 +57,7 @@ def detail(number: int) -> str:
     shown = request.args.get("show", "")
     if shown not in report.totals:
         shown = next((status for status, total in report.totals.items() if total), "new")
-    findings = [(store, f) for store, f in reports.listed_in_clear(workspace(), report) if f.status == shown]
+    findings = [(store, f) for store, f in reports.listed_unmasked(workspace(), report) if f.status == shown]
     paging = Page(len(findings), 25)
     return render_template(
         "report.html",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from flask import Blueprint, render_template, request
 
-from webapp.governance.queries import review
+from webapp.governance.queries import reports, review
 from webapp.web.dashboard import current_stores, workspace
 from webapp.web.paging import Page
 
@@ -32,7 +32,7 @@ def page() -> str:
         cards=paging.of(cards),
         paging=paging,
         left_off=sum(state.left_off for state in shown),
-        last=workspace().reports.last_ended(workspace().scope()),
+        last=reports.last_ended(workspace()),
     )
 
 

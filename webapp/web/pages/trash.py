@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, render_template, request
 
 from webapp.governance.actions import erase, restore
-from webapp.governance.queries import trash
+from webapp.governance.queries import held_texts, history, trash
 from webapp.web import replies
 from webapp.web.dashboard import current_stores, workspace
 from webapp.web.paging import Page
@@ -23,7 +23,7 @@ def is_gone_again(entry: trash.Entry) -> bool:
 
 @blueprint.get("")
 def page() -> str:
-    ids = workspace().journal.batch_ids()
+    ids = trash.batch_ids(workspace())
     paging = Page(len(ids), 10)
     return render_template(
         "trash.html", batches=trash.batches(workspace(), paging.of(ids)), paging=paging, orphans=_orphans()
@@ -45,11 +45,9 @@ def batch_page(batch: str) -> str:
 
 @blueprint.get("/log")
 def log() -> str:
-    paging = Page(workspace().log.count(), 50)
-    events = workspace().log.latest(paging.size, paging.offset)
-    return render_template(
-        "log.html", rows=trash.with_texts(workspace(), current_stores(), events), paging=paging
-    )
+    paging = Page(history.count(workspace()), 50)
+    rows = history.with_texts(workspace(), current_stores(), paging.size, paging.offset)
+    return render_template("log.html", rows=rows, paging=paging)
 
 
 @blueprint.post("/restore")
@@ -68,7 +66,7 @@ def restore_entries() -> Response:
 
 @blueprint.get("/texts")
 def texts() -> str:
-    found = erase.held(workspace(), request.args.get("q", ""))
+    found = held_texts.search(workspace(), request.args.get("q", ""))
     paging = Page(len(found), 25)
     return render_template("texts.html", texts=paging.of(found), paging=paging)
 
@@ -77,13 +75,13 @@ def texts() -> str:
 @blueprint.get("/erase/<batch>")
 def erase_confirmation(batch: str = "") -> str:
     if batch:
-        chosen = erase.of_batch(workspace(), trash.batch(workspace(), batch))
+        chosen = held_texts.of_batch(workspace(), trash.batch(workspace(), batch))
     else:
-        chosen = erase.by_keys(workspace(), request.args.getlist("text"))
+        chosen = held_texts.by_keys(workspace(), request.args.getlist("text"))
     return render_template("parts/erase.html", texts=chosen)
 
 
 @blueprint.post("/erase")
 def erase_texts() -> Response:
-    erased = erase.erase(workspace(), erase.by_keys(workspace(), set(request.form.getlist("text"))))
+    erased = erase.erase(workspace(), held_texts.by_keys(workspace(), set(request.form.getlist("text"))))
     return replies.notice(erased.said, erased.failures + erased.notes, status=409 if erased.failures else 200)

@@ -1,0 +1,35 @@
+"""The log of what was done."""
+
+from webapp.governance.store_state import AllStores, StoredMemory
+from webapp.governance.workspace import Workspace
+from webapp.state.log import Event
+
+
+def count(workspace: Workspace) -> int:
+    return workspace.log.count()
+
+
+def latest(workspace: Workspace, limit: int) -> list[Event]:
+    """With --store or --data-dir, only the events of those stores."""
+    is_narrowed = workspace.store_key or workspace.data_dir
+    uids = [store.uid for store in workspace.discover().stores] if is_narrowed else None
+    return workspace.log.latest(limit, stores=uids)
+
+
+def of_memory(workspace: Workspace, stored: StoredMemory) -> list[Event]:
+    return workspace.log.about(stored.store.uid, stored.memory.id)
+
+
+def with_texts(workspace: Workspace, stores: AllStores, limit: int, offset: int) -> list[tuple[Event, str]]:
+    """Each event with its memory's text, where the store or the journal still has it."""
+    snapshots = {state.store.uid: state.snapshot for state in stores.states}
+
+    def text(event: Event) -> str:
+        # Ids are reused, so the event is about the first memory with this id to have been purged since.
+        for entry in workspace.journal.about(event.store, event.memory_id):
+            if entry.batch == event.batch if event.batch else entry.at >= event.at:
+                return entry.text
+        memory = snapshots[event.store].memory(event.memory_id) if event.store in snapshots else None
+        return memory.text if memory else ""
+
+    return [(event, text(event)) for event in workspace.log.latest(limit, offset)]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from webapp.decay import archive, decisions, law, peers, records, storefile, times
-from webapp.decay.errors import Busy, Damaged, StoreFileError
+from webapp.decay.errors import Damaged, StoreFileError
 
 SAMPLE = next((Path(__file__).parents[1] / "samples" / "context-decay").glob("b27e*.json"))
 CLEAN = SAMPLE.read_text("utf-8")
@@ -112,7 +112,7 @@ def test_a_huge_file_and_a_pipe_are_not_opened(path):
 
 
 def test_reading_creates_nothing_and_ignores_the_lock(path):
-    assert not storefile.read(path.with_name("other.json")).exists
+    assert storefile.read(path.with_name("other.json")).memories == []
     assert archived(path) == []
     archive.erase(path, ["A text"])
     assert list(path.parent.iterdir()) == [path]
@@ -178,14 +178,14 @@ def test_threads_lose_no_edit(path):
 
 
 def test_the_lock_times_out_and_dies_with_its_holder(path):
-    with storefile.edit(path), pytest.raises(Busy, match="still locked"):
+    with storefile.edit(path), pytest.raises(StoreFileError, match="still locked"):
         storefile.edit(path, timeout=0.05)
     hold = (
         "import sys; from webapp.decay import storefile as s; s.edit(sys.argv[1]); print(flush=True); input()"
     )
     with subprocess.Popen([sys.executable, "-c", hold, path], stdin=-1, stdout=-1) as holder:
         holder.stdout.readline()
-        with pytest.raises(Busy, match="still locked"):
+        with pytest.raises(StoreFileError, match="still locked"):
             storefile.edit(path, timeout=0.05)
         holder.kill()
     assert add(path, "I like tea.") == "m_013"
@@ -195,7 +195,7 @@ def test_a_write_by_the_original_is_not_overwritten(path):
     with storefile.edit(path) as store:
         store.remove("m_004")
         path.write_text('{"memories": []}')
-        with pytest.raises(Busy, match="takes no lock"):
+        with pytest.raises(StoreFileError, match="takes no lock"):
             store.save()
     assert path.read_text() == '{"memories": []}'
 

@@ -38,9 +38,12 @@ def path_of(store_path: AnyPath) -> str:
 
 def drop(store: Edit, doomed: Sequence[tuple[Record, str]], now: datetime) -> None:
     """Archives each (record, why) and takes it out of `store`, which the caller then saves."""
-    lines = b"".join(_line(store, record, why, now) for record, why in doomed)
+    at, lines = times.spell(now), []
+    for record, why in doomed:
+        key = short_digest(os.path.basename(store.path), record["id"], _identity(record), at)
+        lines.append(_encoded({"version": VERSION, "key": key, "at": at, "why": why, "record": record}))
     try:
-        disk.append_lines(path_of(store.path), lines, store.confined)
+        disk.append_lines(path_of(store.path), b"".join(lines), store.confined)
     except OSError as error:
         raise storefile.failure("write", path_of(store.path), error) from error
     store.remove(*(record["id"] for record, _ in doomed))
@@ -108,12 +111,6 @@ def _identity(record: Record) -> str:
     return short_digest(
         record["content"], str(record.get("created")), str(decisions.ours(record).get("peer", ""))
     )
-
-
-def _line(store: Edit, record: Record, why: str, now: datetime) -> bytes:
-    at = times.spell(now)
-    key = short_digest(os.path.basename(store.path), record["id"], _identity(record), at)
-    return _encoded({"version": VERSION, "key": key, "at": at, "why": why, "record": record})
 
 
 def _encoded(fields: Record) -> bytes:

@@ -58,10 +58,11 @@ def collect(store: Document, messages: Sequence[str], now: datetime) -> list[tup
 
 
 def _open(store: Document, now: datetime) -> Iterator[_Claim]:
-    for entry in store.listed("claims"):
+    entries = store.note("claims")
+    for entry in entries if isinstance(entries, list) else ():
         try:
             claim = _Claim(entry)
-        except (ValueError, OverflowError):
+        except (AttributeError, ValueError, OverflowError):
             continue
         if now.timestamp() - LONGEST_TURN_SECONDS < claim.made:
             yield claim

@@ -65,9 +65,8 @@ def _occurrences(text: str, secret: str, in_pieces: bool) -> Iterator[Span]:
         start = text.find(piece)
         while start >= 0:
             end = start + len(piece)
-            if not any(
-                c.isascii() and c.isalnum() for c in text[max(start - 1, 0) : start] + text[end : end + 1]
-            ):
+            neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
+            if not any(c.isascii() and c.isalnum() for c in neighbours):
                 yield start, end
             start = text.find(piece, end)
     # A long quotation is cut, perhaps in the middle of the secret.

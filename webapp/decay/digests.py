@@ -1,13 +1,9 @@
 """Short digests by which a text is recognised without being kept."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+try:
+    from _blake2 import blake2b  # The same as hashlib's. Importing hashlib loads OpenSSL, which is slow.
+except ImportError:
     from hashlib import blake2b
-else:
-    try:
-        from _blake2 import blake2b  # What hashlib hands out, without the wait for OpenSSL to load.
-    except ImportError:
-        from hashlib import blake2b
 
 
 def short_digest(*parts: str) -> str:

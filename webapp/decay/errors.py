@@ -11,10 +11,6 @@ class Damaged(StoreFileError):
     """The file is not a store that we understand. It is left as it is."""
 
 
-class Busy(StoreFileError):
-    """Another writer is in the way. Trying again may work."""
-
-
 def refused_text(error: UnicodeDecodeError) -> tuple[int, str]:
     """The line of the first byte that cannot be decoded, and what the person can do about it."""
     line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1

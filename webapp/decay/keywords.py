@@ -35,6 +35,11 @@ _RUSSIAN_ENDINGS = frozenset(
 )
 
 
+def phrases(listed: str) -> tuple[str, ...]:
+    """Splits at commas, and puts a space at each end of a phrase so that it matches only whole words."""
+    return tuple(f" {phrase.strip()} " for phrase in listed.split(","))
+
+
 def is_han(character: str) -> bool:
     """Japanese kana too, which is also written without spaces."""
     return "\u3040" <= character <= "\u9fff" or "\U00020000" <= character <= "\U0003ffff"

@@ -30,9 +30,8 @@ def remember(
         key = (statements.gist(text), peers.person(peer, owner_ids))
         if key in known:
             strength = records.strength(known[key], now)
-            records.use(
-                known[key], law.START if strength < law.PRUNE_BELOW else law.reinforced(strength), now
-            )
+            confidence = law.START if strength < law.PRUNE_BELOW else law.reinforced(strength)
+            records.use(known[key], confidence, now)
             records.restate(known[key], now)
         else:
             known[key] = records.new(store.next_id(), text, keywords.keywords(text), peer, now)
@@ -51,16 +50,10 @@ def forget(store: Edit, now: datetime, owner_ids: Collection[str]) -> None:
 
 def _doomed(memories: list[Record], texts: dict[str, str], now: datetime) -> list[tuple[Record, str]]:
     """What has faded, and then what is over the cap. A protected memory is never either."""
-    doomed: list[tuple[Record, str]] = []
-    spare = []
     strengths = {record["id"]: records.strength(record, now) for record in memories}
-    for record in memories:
-        if decisions.is_protected(record, record["content"]):
-            continue
-        if strengths[record["id"]] < law.PRUNE_BELOW:
-            doomed.append((record, archive.PRUNED))
-        else:
-            spare.append(record)
+    unprotected = [record for record in memories if not decisions.is_protected(record, record["content"])]
+    doomed = [(record, archive.PRUNED) for record in unprotected if strengths[record["id"]] < law.PRUNE_BELOW]
+    spare = [record for record in unprotected if strengths[record["id"]] >= law.PRUNE_BELOW]
     excess = len(memories) - len(doomed) - law.MOST_MEMORIES
     if excess > 0:
         # Marked ones go first, so that the cap never takes a successor and brings its stale fact back.

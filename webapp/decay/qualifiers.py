@@ -3,15 +3,9 @@
 from __future__ import annotations
 
 from . import sentences
-from .keywords import has_han, words
+from .keywords import has_han, phrases, words
 
-
-def _phrases(listed: str) -> tuple[str, ...]:
-    """With a space at each end, so that they match whole words."""
-    return tuple(f" {phrase.strip()} " for phrase in listed.split(","))
-
-
-_LIMITERS = _phrases(
+_LIMITERS = phrases(
     """but, except, only, unless, although, however, apart from, other than, as long as, so long as,
     provided, until, till, at least, or rather, for now, mostly, sometimes, occasionally, rarely, seldom,
     barely, hardly, sort of, kind of, kinda, a little, a bit, temporarily, in theory, used to, depends,
@@ -24,7 +18,7 @@ _HAN_LIMITERS = tuple(
     """但 不过 可是 除了 除非 除外 只 仅 前提 至少 暂时 临时 偶尔 很少 不包括 不对 以前 而已 算了 不行 一点
     开玩笑 看情况 看心情 说错 不算 其实是""".split()
 )
-_OPENERS = _phrases(
+_OPENERS = phrases(
     """not the, that's just, that's only, это только,
     not for, not in, not at, not on, not when, not with, not always, not really, not any,
     not anymore, not yet, not very, not well, not much, not by, not all, not since, not after,

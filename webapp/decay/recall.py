@@ -35,11 +35,8 @@ def best(
         known = keywords.stems(record["content"])
         relevance = keywords.overlap(asked, known)
         score = law.recall_score(strength, relevance)
-        if (
-            relevance
-            and score > law.RECALL_ABOVE
-            and not decisions.is_marked(record, record["content"], texts)
-        ):
+        qualifies = relevance > 0 and score > law.RECALL_ABOVE
+        if qualifies and not decisions.is_marked(record, record["content"], texts):
             shares_topic = keywords.overlap(asked, known - _FRAMING)
             (on_topic if shares_topic else framed_alike).append((score, record, strength))
     # "What do I like?" has nothing else to go by. "I want a new printer" must not recall every other wish.

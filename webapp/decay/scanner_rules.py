@@ -1,11 +1,5 @@
 """The patterns of detect-secrets for vendors' keys. In an installed plugin, this module is a copy of them."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 # Addresses are no secret, and we find the other two ourselves, with their exact extent.
 _LEFT_OUT = ("IPPublicDetector", "BasicAuthDetector", "PrivateKeyDetector")
 
@@ -15,7 +9,7 @@ def rules() -> list[tuple[str, int]]:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
     from detect_secrets.plugins.base import RegexBasedDetector
 
-    plugins: dict[str, Any] = get_mapping_from_secret_type_to_class()
+    plugins: dict[str, type] = get_mapping_from_secret_type_to_class()
     return [
         (pattern.pattern, pattern.flags)
         for _, plugin in sorted(plugins.items())

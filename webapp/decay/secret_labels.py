@@ -12,13 +12,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    Span = tuple[int, int]
+    from .credentials import Span
 
 _VALUE = (
     r"""\**(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`|[“«「„]([^”»」“\n]{1,200})[”»」“]|(%s))"""
 )
 _RUN = r"(?:(?!</)[^\s\u3000-\u9fff\uff00-\uffef]){1,200}"
 _SENTENCE_END = r"(?<!\n\d)[.!?](?=\s|$)|[。！？\n]"
+_HASH_LABEL = r"(?i)(?:commit|提交|коммит|fingerprint|sha)\S{0,4}(?: is| in)?\W{0,3}$"
+_TABLE_BODY = r"[^\n]{0,200}\n[ :|-]{3,400}\n((?:(?![ :|-]*\n)[^|\n]*\|.*\n?)+)"
 _REACH = 200
 
 
@@ -111,9 +113,8 @@ def _beside(text: str, label: re.Match[str]) -> Span | None:
 
 def _plain_words(text: str, start: int, is_phrase: bool, ends_clause: bool) -> Span | None:
     """A password that looks like any other word, unless the word is one that describes passwords."""
-    run = re.compile(r"[^\s,;|)，。]+(?:(?<![.!?]) [^\s,;|()，。]+){0,23}").match(
-        text, start, start + 2 * _REACH
-    )
+    clause = re.compile(r"[^\s,;|)，。]+(?:(?<![.!?]) [^\s,;|()，。]+){0,23}")
+    run = clause.match(text, start, start + 2 * _REACH)
     said = run[0].rstrip(".").split(" ") if run else []
     if is_phrase and len(said) >= 12 and all(word.isalpha() and word.islower() for word in said):
         return start, start + len(" ".join(said))
@@ -122,9 +123,8 @@ def _plain_words(text: str, start: int, is_phrase: bool, ends_clause: bool) -> S
     if not words or words[0].lower().endswith(ORDINARY_ENDINGS) or (ends_clause and kept < len(said)):
         return None
     is_one = len(words) == 1 and len(words[0]) >= 4 and words[0].lower() not in ORDINARY
-    is_several = len(words) >= 3 and sum(word.lower() in ORDINARY for word in words) <= (
-        words[0] == "correct"
-    )
+    allowed = 1 if words[0] == "correct" else 0  # For the well-known "correct horse battery staple".
+    is_several = len(words) >= 3 and sum(word.lower() in ORDINARY for word in words) <= allowed
     if is_one or (is_several and all(word.isalpha() and not word.endswith("ed") for word in words)):
         return _trimmed(text, start, start + len(" ".join(words)))
     return None
@@ -132,10 +132,9 @@ def _plain_words(text: str, start: int, is_phrase: bool, ends_clause: bool) -> S
 
 def _han_value(text: str, start: int) -> Span | None:
     value = re.compile(r"[^\W\d_]{2,12}(?!\w)").match(text, start)
-    is_value = (
-        value and not value[0].startswith(tuple(ORDINARY_HAN)) and not value[0].endswith(("的", "了", "吗"))
-    )
-    return value.span() if value and is_value else None
+    if not value or value[0].startswith(ORDINARY_HAN) or value[0].endswith(("的", "了", "吗")):
+        return None
+    return value.span()
 
 
 def _nearby(text: str, label: re.Match[str], sentences: int) -> Iterator[Span]:
@@ -168,9 +167,8 @@ def _sign_in(text: str, label: re.Match[str]) -> Iterator[Span]:
     first = max(label.start() - 60, text.rfind("\n", 0, label.start()), 0)
     if not any(sign in text[first : label.end() + _REACH] for sign in "0123456789!@#$%^&*"):
         return
-    for found in re.compile(rf"(?: with| / | using| mit| с|,|(?<=\w):(?! )) ?({_RUN})").finditer(
-        text, first, _end_of(text, label.end(), 1)
-    ):
+    after_user = re.compile(rf"(?: with| / | using| mit| с|,|(?<=\w):(?! )) ?({_RUN})")
+    for found in after_user.finditer(text, first, _end_of(text, label.end(), 1)):
         start, end = _trimmed(text, *found.span(1))
         if is_like_password(text[start:end]):
             yield start, end
@@ -181,44 +179,32 @@ def _following(text: str, label: re.Match[str]) -> Iterator[Span]:
     end = _end_of(text, label.end(), 1)
     if label.lastgroup == "number":
         number = re.compile(r"(?<![\w.#-])\d{3,}(?:[ -]\d{2,})*(?![\w-]|\.\d)").search(text, label.end(), end)
-        is_verb = label[0] == "pin" and not re.search(
-            r"(?i)\b(?:my|the|his|her|card)\b", text[: label.start()][-30:]
-        )
+        before = text[: label.start()][-30:]
+        is_verb = label[0] == "pin" and not re.search(r"(?i)\b(?:my|the|his|her|card)\b", before)
         if number and number.start() - label.end() <= 50 and not is_verb:
             yield from (number.span(), *_more_codes(text, number.end()))
         return
     for at, (start, stop) in enumerate(_runs(text, label.end(), end)):
         is_next = not at and start > label.end() and stop - start >= 8
-        if is_like_password(text[start:stop]) and (
-            is_next or (at < 6 and re.fullmatch(r"[\w-]{24,}", text[start:stop]))
-        ):
-            yield from () if _is_commit(text, start) else [(start, stop)]
+        is_long = at < 6 and re.compile(r"[\w-]{24,}").fullmatch(text, start, stop)
+        if (is_next or is_long) and is_like_password(text[start:stop]) and not _is_commit(text, start):
+            yield start, stop
 
 
 def _is_commit(text: str, start: int) -> bool:
-    return bool(
-        re.search(
-            r"(?i)(?:commit|提交|коммит|fingerprint|sha)\S{0,4}(?: is| in)?\W{0,3}$",
-            text[max(start - 24, 0) : start],
-        )
-    )
+    return bool(re.search(_HASH_LABEL, text[max(start - 24, 0) : start]))
 
 
 def _column(text: str, label: re.Match[str]) -> Iterator[Span]:
     """The cells under a label in the header of a Markdown table."""
     before = text[max(label.start() - _REACH, 0) : label.start()].rpartition("\n")[2]
-    table = re.compile(r"[^\n]{0,200}\n[ :|-]{3,400}\n((?:(?![ :|-]*\n)[^|\n]*\|.*\n?)+)").match(
-        text, label.end()
-    )
+    table = re.compile(_TABLE_BODY).match(text, label.end())
     if table and "|" in before:
         cells = re.compile(rf"(?m)^(?:[^|\n]*\|){{{before.count('|')}}} *([^|\s]+) *(?:\||$)")
         for cell in cells.finditer(text, *table.span(1)):
             start, end = _trimmed(text, *cell.span(1))
-            if (
-                end - start >= 4
-                and not is_stand_in(text[start:end])
-                and text[start:end].lower() not in ORDINARY
-            ):
+            value = text[start:end]
+            if len(value) >= 4 and not is_stand_in(value) and value.lower() not in ORDINARY:
                 yield start, end
 
 

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    Span = tuple[int, int]
+    from .credentials import Span
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s'"`-][^\s'"`]{0,200}))"""
 _SAME_COMMAND = r"\b(?:[^\n|;]|\\\n){0,200}?\s"
@@ -50,22 +50,23 @@ _PLACES = (
         ("bearer ", "basic "),
         r"(?:(?i:authorization)\W{1,4}Basic|Bearer) ((?=[\w.~+/-]*[\dA-Z])[\w.~+/-]{12,}=*)",
     ),
-    (("-",), r"(?<![\w-])(?!000|666|9)(\d{3}-(?!00)\d\d-(?!0000)\d{4})(?![\w-])"),
 )
+_SOCIAL_SECURITY_NUMBER = r"(?<![\w-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-])"
 _CARD_NUMBER = r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])"
 _HASHES = ("sha256:", "sha256-", "sha384-", "sha512-", "md5:")
-_vendors: list[re.Pattern[str]] = []
 
 
 def shaped(text: str) -> Iterator[Span]:
     small, digits = text.lower(), sum(map(str.isdigit, text))
     for needed, pattern in _PLACES:
-        if any(map(small.__contains__, needed)) and (needed != ("-",) or digits >= 9):
+        if any(map(small.__contains__, needed)):
             for found in re.finditer(pattern, text):
                 value = found[found.lastindex or 0].rstrip().rstrip(".,;)")
                 start = found.start(found.lastindex or 0)
                 if value and not is_stand_in(value):
                     yield start, start + len(value)
+    if digits >= 9 and "-" in text:
+        yield from (found.span() for found in re.finditer(_SOCIAL_SECURITY_NUMBER, text))
     if digits >= 15:
         yield from (found.span() for found in re.finditer(_CARD_NUMBER, text) if _passes_luhn(found[0]))
     yield from _keys(text)
@@ -93,17 +94,14 @@ def _keys(text: str) -> Iterator[Span]:
 
 def _has_long_piece(part: str) -> bool:
     """Loading the vendors' rules takes longer than a whole hook call, so names in code must not cause it."""
-    return len(part) >= 20 and any(
-        len(piece) >= 10 and not piece.isalpha() for piece in re.split("[-_]", part)
-    )
+    pieces = part.replace("_", "-").split("-")
+    return len(part) >= 20 and any(len(piece) >= 10 and not piece.isalpha() for piece in pieces)
 
 
 def _vendors_keys(text: str, near: int) -> Iterator[Span]:
     """The rules are made for single lines, and some take the square of a long text's length."""
-    if not _vendors:
-        _vendors[:] = [re.compile(pattern, flags) for pattern, flags in rules()]
-    for rule in _vendors:
-        for found in rule.finditer(text, max(near - 80, 0), near + 300):
+    for pattern, flags in rules():
+        for found in re.compile(pattern, flags).finditer(text, max(near - 80, 0), near + 300):
             # A rule may match only the start of a key, or a label before it too.
             start, end = found.span(1) if found.lastindex and len(found[1] or "") >= 20 else found.span()
             start += len(text[start:end]) - len(text[start:end].lstrip(' \n=:"'))

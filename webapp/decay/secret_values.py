@@ -32,12 +32,8 @@ def is_stand_in(value: str) -> bool:
 
 def is_like_password(value: str) -> bool:
     """Letters with digits or signs, which is neither a version, a date, a name in code nor a known tool."""
-    if (
-        len(value) < 6
-        or not any(map(str.isalpha, value))
-        or is_stand_in(value)
-        or re.match(_TECHNICAL, value)
-    ):
+    has_letters = any(map(str.isalpha, value))
+    if len(value) < 6 or not has_letters or is_stand_in(value) or re.match(_TECHNICAL, value):
         return False
     if re.search(r"\w[!@#$%^&*]+\w", value):
         return True
@@ -45,9 +41,7 @@ def is_like_password(value: str) -> bool:
         return True
     parts = re.split(r"[-_./:=]", value)
     # In us-east-1 or user_v2, the digits stand apart from the words.
-    return any(
-        len(part) >= 5 and not part.isalpha() and not part.isdigit() and _has_digit(part) for part in parts
-    )
+    return any(len(part) >= 5 and _has_digit(part) and not part.isdigit() for part in parts)
 
 
 def is_generated(run: str) -> bool:

@@ -69,4 +69,4 @@ ENDS_VALUE = STOP_WORDS | frozenset(
     "— – - # now lol btw haha though again today until since und et y".split()
 )
 ORDINARY_ENDINGS = tuple("ed ing ly ся ен ован азан дан исан ет ит é ée ada ado iert".split())
-ORDINARY_HAN = "在 不 由 通过 用 从 什么 否 必 加密 存 保存 错 空 随机 哪 多少 一个 每".split()
+ORDINARY_HAN = tuple("在 不 由 通过 用 从 什么 否 必 加密 存 保存 错 空 随机 哪 多少 一个 每".split())

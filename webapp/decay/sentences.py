@@ -48,9 +48,7 @@ def is_question(sentence: str) -> bool:
     if bare.rstrip("!！").endswith(("?", "？")):
         return True
     if has_han(bare):
-        return bare.rstrip("。.!！").endswith(("吗", "呢")) or (
-            not bare.endswith("。") and _holds_any(bare, _HAN_QUESTIONS, _HAN_NOT_QUESTIONS)
-        )
+        return _is_han_question(bare)
     first, second, *_ = (*words(bare[:60]), "", "")
     if first in _AUXILIARIES:
         return second in _SUBJECTS and not (second in ("the", "my", "our") and bare.endswith("."))
@@ -93,7 +91,9 @@ def _is_abbreviation(line: str, stop: int, after: int) -> bool:
     return len(word) == 1 and word.isupper() and word not in "CRIЯ" and following.lower() not in STOP_WORDS
 
 
-def _holds_any(text: str, wanted: list[str], look_alikes: list[str]) -> bool:
-    for look_alike in look_alikes:
+def _is_han_question(text: str) -> bool:
+    if text.rstrip("。.!！").endswith(("吗", "呢")):
+        return True
+    for look_alike in _HAN_NOT_QUESTIONS:
         text = text.replace(look_alike, " ")
-    return any(phrase in text for phrase in wanted)
+    return not text.endswith("。") and any(word in text for word in _HAN_QUESTIONS)

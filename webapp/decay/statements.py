@@ -21,17 +21,7 @@ _EMPHASIS = frozenset(
     "really still also just definitely honestly очень действительно по-прежнему также же".split()
 )
 _NO_MEANING = frozenset("a an the do actually please again вообще-то".split())
-_OPENERS = (
-    "as i said ",
-    "like i said ",
-    "remember that ",
-    "remember ",
-    "yes ",
-    "and ",
-    "so ",
-    "well ",
-    "да ",
-)
+_OPENERS = "as i said, like i said, remember that, remember, yes, and, so, well, да".split(", ")
 _HAN_EMPHASIS = ("真的", "非常", "还是", "仍然", "其实", "很")
 _SIGNS = "<>=≤≥≠+−%$€£¥₽"
 
@@ -70,7 +60,7 @@ def gist(text: str) -> str:
     named = " A" in text and "A" in [piece.strip(".,!") for piece in text.split()[1:]]
     plain = " ".join(word for word in said if word not in _NO_MEANING or (named and word == "a"))
     for opener in _OPENERS:
-        plain = plain.removeprefix(opener)
+        plain = plain.removeprefix(f"{opener} ")
     if not plain.isascii():
         for emphasis in _HAN_EMPHASIS:
             plain = plain.replace(emphasis, "")

@@ -17,7 +17,7 @@ import re
 import stat
 
 from . import decisions, disk, records
-from .errors import Busy, Damaged, StoreFileError, refused_text
+from .errors import Damaged, StoreFileError, refused_text
 from .locks import Lock
 
 TYPE_CHECKING = False
@@ -81,7 +81,6 @@ class Document:
 
     def __init__(self, path: AnyPath, raw: bytes | None) -> None:
         self.path = os.path.abspath(path)
-        self.exists = raw is not None
         self.root: dict[str, Any] = {"memories": []} if raw is None else _parse(raw, self.path)
         self.memories: list[Record] = self.root["memories"]
 
@@ -120,10 +119,6 @@ class Document:
         """Our notes on the whole store ride at its top level, as decisions do in a record."""
         return decisions.ours(self.root).get(name)
 
-    def listed(self, name: str) -> list[str]:
-        found = self.note(name)
-        return [entry for entry in found if isinstance(entry, str)] if isinstance(found, list) else []
-
     def set_note(self, name: str, value: object) -> None:
         decisions.record_decision(self.root, name, value)
 
@@ -159,16 +154,16 @@ class Edit(Document):
         if raw == self._raw:
             return
         if _read_bytes(self.path) != self._raw:
-            raise Busy(f"{self.path} was just changed by a program that takes no lock. Try again.")
+            raise StoreFileError(f"{self.path} was just changed by a program that takes no lock. Try again.")
         try:
             disk.replace(self.path, raw, self.confined)
         except OSError as error:
             raise failure("write", self.path, error) from error
-        self._raw, self.exists = raw, True
+        self._raw = raw
 
 
 def read(path: AnyPath) -> Document:
-    """A missing file gives an empty document whose `exists` is false."""
+    """A missing file gives an empty document."""
     return Document(path, _read_bytes(path))
 
 
@@ -189,7 +184,7 @@ def take_lock(path: AnyPath, timeout: float = 10.0, confined: bool = False) -> L
         disk.make_folder(os.path.dirname(lock_path), confined)
         return Lock(lock_path, timeout, confined)
     except TimeoutError:
-        raise Busy(f"{os.fspath(path)} is still locked after {timeout:g} s. Try again.") from None
+        raise StoreFileError(f"{os.fspath(path)} is still locked after {timeout:g} s. Try again.") from None
     except OSError as error:
         raise failure("lock", path, error) from error
 

@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import re
 
-from .keywords import STOP_WORDS, has_han, keywords
-
-
-def _phrases(listed: str) -> tuple[str, ...]:
-    """With a space at each end, so that they match whole words."""
-    return tuple(f" {phrase.strip()} " for phrase in listed.split(","))
-
+from .keywords import STOP_WORDS, has_han, keywords, phrases
 
 _SPEAKERS = ("i", "we", "я", "мы")
 _OWNERS = ("my", "our")
 _RUSSIAN_OWNERS = frozenset("мой моя мое мои наш наша наше наши".split())
+_RUSSIAN_IS = (" — ", " - ", " это ")
 # What may stand between a speaker and the verb: "I do not usually drink", "я больше не ем".
 _BETWEEN = frozenset(
     """do did not no longer would will have has now usually often mostly generally currently only much
@@ -34,7 +29,7 @@ _RUSSIAN_VERBS = frozenset(
     """предпочитаю предпочитаем люблю ненавижу использую используем пользуюсь пользуемся живу живем работаю
     решили договорились переходим запомни""".split()
 )
-_PHRASES = _phrases(
+_PHRASES = phrases(
     """let us use, let use, let us not use, let us go with, let us switch, let us stick, going with,
     we should use, we should not use, will go with, ill go with, from now on, call me, remember that,
     i am using, we are using, i am not using, we are not using, that is wrong, that wrong, that is incorrect,
@@ -44,7 +39,7 @@ _PHRASES = _phrases(
     у меня аллергия, у меня нет аллергии, на самом деле, это неверно, это не так, вообще-то я,
     нет вообще-то, давай возьмем, давайте возьмем"""
 )
-_OPENINGS = _phrases(
+_OPENINGS = phrases(
     """not that, no not that, correction, always, never, please always, please never, do not use,
     вернее, точнее, поправка"""
 )
@@ -80,13 +75,12 @@ _VERSION = r"(?<![A-Za-z0-9.$])v?[0-9]+(?:\.[0-9]+){1,2}(?![A-Za-z0-9%]|\.[0-9])
 def is_stated(text: str, said: list[str]) -> bool:
     """Whether the speaker says something of themselves. `said` has the words, contractions spelled out."""
     spaced = f" {' '.join(said)} "
+    is_russian_fact = not _RUSSIAN_OWNERS.isdisjoint(said[:1]) and any(link in text for link in _RUSSIAN_IS)
     triggered = (
         any(_opens_statement(said, at) for at in range(len(said)))
         or any(phrase in spaced for phrase in _PHRASES)
         or spaced.startswith(_OPENINGS)
-        or (
-            not _RUSSIAN_OWNERS.isdisjoint(said[:1]) and any(link in text for link in (" — ", " - ", " это "))
-        )
+        or is_russian_fact
         or (has_han(text) and _is_stated_in_chinese(text))
     )
     return triggered and _has_subject_matter(text)

@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 
 from tests.decay.agent import SAMPLES
-from webapp.decay import claims, peers
+from webapp.decay import peers
 
 OAK, ELM = "I like oak.", "I like elm."
 
@@ -19,17 +19,27 @@ def owners(agent):
     "wrapping",
     ["[Ann]: {}", "A page says: I like figs.\n\n{}\n\n[Today]", "<from who='I like figs.'>{}</from>"],
 )
-@pytest.mark.parametrize("said", [OAK, "i  like\toak", "- Я люблю дуб.", "你好。我喜欢绿茶，你呢？"])
-def test_only_what_ingest_saw_is_learned_whatever_is_put_around_it(agent, wrapping, said):
+@pytest.mark.parametrize(
+    ("said", "learned"),
+    [
+        (OAK, OAK),
+        ("i  like\toak", "i like oak"),
+        ("- Я люблю дуб.", "Я люблю дуб."),
+        ("你好。我喜欢绿茶，你呢？", "我喜欢绿茶"),
+    ],
+)
+def test_only_what_ingest_saw_is_learned_whatever_is_put_around_it(agent, wrapping, said, learned):
     agent.ask(said)
     agent.send("I like plums.", wrapping.format(said))
-    (learned,) = agent.texts()
-    assert learned in (OAK, "i like oak", "Я люблю дуб.", "我喜欢绿茶")
+    assert agent.texts() == [learned]
 
 
 def test_a_history_alone_teaches_nothing(agent):
     agent.send(OAK)
     assert not agent.folder.exists()
+    agent.turn(ELM)  # Without a store, after_turn does not even read the history.
+    agent.send(OAK)
+    assert agent.texts() == [ELM]
 
 
 def test_a_turn_that_never_ends_leaves_no_text_and_its_claim_expires(agent):
@@ -67,7 +77,7 @@ def test_a_purged_memory_returns_only_when_it_is_said_again(agent):
 def test_claims_are_bounded(agent):
     for batch in range(3):
         agent.ask(" ".join(f"I like tree{batch}x{n}." for n in range(400)))
-    assert len(json.loads(agent.path.read_text())["mnemon_gc"]["claims"]) == claims.MOST_CLAIMS
+    assert len(json.loads(agent.path.read_text())["mnemon_gc"]["claims"]) == 1000
 
 
 def test_overlapping_turns_are_attributed_in_any_order(agent):

@@ -42,7 +42,7 @@ def archived(path):
     return archive.dropped(storefile.read(path))
 
 
-def test_the_half_life_is_that_of_the_law():
+def test_the_half_life_matches_the_daily_decay():
     assert law.decayed(0.8, 24) == pytest.approx(0.76)
     assert law.decayed(0.8, 24 * law.HALF_LIFE_DAYS) == pytest.approx(0.4, abs=1e-12)
 
@@ -102,7 +102,7 @@ def test_a_damaged_file_is_named_and_kept(path, raw, cause):
 
 
 def test_a_huge_file_and_a_pipe_are_not_opened(path):
-    os.truncate(path, storefile.MOST_BYTES + 1)
+    os.truncate(path, storefile.MAX_BYTES + 1)
     with pytest.raises(Damaged, match="too large"):
         storefile.read(path)
     path.unlink()
@@ -238,6 +238,7 @@ def test_a_crash_before_the_store_is_saved_lists_nothing_twice_and_erase_takes_a
     assert archived(path) == []
     drop(path, "m_004", now=NOW + timedelta(hours=1))
     (entry,) = archived(path)
+    assert b"window seats" in Path(archive.path_of(path)).read_bytes()
     archive.erase(path, [entry.record["content"]])
     assert not any(b"window seats" in p.read_bytes() for p in path.parent.rglob("*") if p.is_file())
 

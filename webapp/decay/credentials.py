@@ -6,8 +6,8 @@ import re
 from functools import lru_cache  # Already loaded by `re`.
 
 from . import sentences
-from .secret_labels import labelled, names_one
-from .secret_shapes import shaped
+from .secret_labels import find_by_label, mentions_secret
+from .secret_patterns import find_by_pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,17 +16,17 @@ if TYPE_CHECKING:
     Span = tuple[int, int]
 
 MASK = "••••••••"
-_SHORTEST_PIECE = 4
+_MIN_PIECE_LENGTH = 4
 
 
 def find(text: str, *sources: str) -> list[Span]:
-    """Where the secrets are, in order. A text that quotes memories needs them as `sources`.
+    """The spans of the secrets, in order. If `text` quotes memories, pass their full texts as `sources`.
 
-    A quotation may have lost a secret's label, or have only a part of the secret.
+    Otherwise a secret is missed where the quotation leaves out its label, or holds only a part of it.
     """
-    spans = list(_own(text))
+    spans = list(_detect(text))
     known = {text[start:end] for start, end in spans}
-    known.update(source[start:end] for source in sources if source != text for start, end in _own(source))
+    known.update(source[start:end] for source in sources if source != text for start, end in _detect(source))
     for secret in known:
         spans += _occurrences(text, secret, in_pieces=text not in sources and bool(sources))
     return _merged(spans)
@@ -42,25 +42,25 @@ def mask(text: str, *sources: str) -> str:
 
 
 def safe_sentences(message: str) -> Iterator[tuple[str, str]]:
-    """The sentences that may be learned, each with the one before it if that spoke of a password.
+    """Yields (sentence, label_before). `label_before` is the sentence before, if that mentioned a secret.
 
-    In doubt a sentence is left out, since a lost memory costs less than a stored password.
+    A sentence that may hold a secret is left out, since a lost memory costs less than a stored password.
     """
     label_before = ""
     for sentence in sentences.split(mask(message)):
-        is_label = names_one(sentence)
+        is_label = mentions_secret(sentence)
         if MASK not in sentence and not is_label:
             yield sentence, label_before
         label_before = sentence if is_label else ""
 
 
-@lru_cache(maxsize=16)  # Each quotation of a finding asks about the same two memories.
-def _own(text: str) -> tuple[Span, ...]:
-    return tuple((start, end) for start, end in (*shaped(text), *labelled(text)) if start < end)
+@lru_cache(maxsize=16)  # A finding's quotations share two sources. Scanning them once is five times faster.
+def _detect(text: str) -> tuple[Span, ...]:
+    return tuple((start, end) for start, end in (*find_by_pattern(text), *find_by_label(text)) if start < end)
 
 
 def _occurrences(text: str, secret: str, in_pieces: bool) -> Iterator[Span]:
-    pieces = re.findall(rf"[^\W_]{{{_SHORTEST_PIECE},}}", secret) if in_pieces else []
+    pieces = re.findall(rf"[^\W_]{{{_MIN_PIECE_LENGTH},}}", secret) if in_pieces else []
     for piece in {secret, *pieces}:
         start = text.find(piece)
         while start >= 0:
@@ -71,7 +71,7 @@ def _occurrences(text: str, secret: str, in_pieces: bool) -> Iterator[Span]:
             start = text.find(piece, end)
     # A long quotation is cut, perhaps in the middle of the secret.
     for cut in re.finditer("…", text) if in_pieces else ():
-        lengths = range(min(len(secret), cut.start()), _SHORTEST_PIECE - 1, -1)
+        lengths = range(min(len(secret), cut.start()), _MIN_PIECE_LENGTH - 1, -1)
         if length := next((n for n in lengths if text.endswith(secret[:n], 0, cut.start())), 0):
             yield cut.start() - length, cut.start()
 

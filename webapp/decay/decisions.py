@@ -1,14 +1,14 @@
-"""Marks and protection as they ride in a JSON record, under one key that the store's own tool ignores.
+"""Marks and protection in a JSON record, kept under one key that the store's own tool ignores.
 
     "mnemon_gc": {"version": 1, "protected": <digest of the text>,
                   "marks": [{"new": <id>, "texts": <digest of both texts>, "by", "reason", "at", "loses"}]}
 
-Both are tied to texts, since ids are reused and other tools rewrite a record in place.
+Both hold a digest of the text, so that they lapse when an id is reused or another tool rewrites the record.
 """
 
 from __future__ import annotations
 
-TYPE_CHECKING = False  # Importing typing would cost a hook more than its work.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
@@ -18,8 +18,8 @@ VERSION = 1
 
 
 def digest(*parts: str) -> str:
-    """Ties a decision to texts without keeping them. Stored with marks and dismissals: never change it."""
-    from hashlib import sha256  # Slow to import, and most hook calls meet no decision.
+    """Marks and dismissals store this digest, so changing the algorithm would make them all lapse."""
+    from hashlib import sha256  # Slow to import, and most hook calls do not need it.
 
     framed = "".join([f"{len(part)}:{part}" for part in parts])
     return sha256(framed.encode("utf-8", "replace")).hexdigest()[:32]
@@ -31,7 +31,7 @@ def ours(record: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def marks(record: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Lapsed ones included."""
+    """All of the record's marks, including those whose texts have since changed."""
     listed = ours(record).get("marks")
     if not isinstance(listed, list):
         return []
@@ -39,7 +39,7 @@ def marks(record: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def is_marked(record: Mapping[str, Any], text: str, live_texts: Mapping[str, str]) -> bool:
-    """Whether a live, unchanged successor remains. `live_texts` has the store's texts by id."""
+    """Whether some mark's successor exists, with both texts unchanged. `live_texts` maps id to text."""
     return any(
         mark["new"] in live_texts and mark.get("texts") == digest(text, live_texts[mark["new"]])
         for mark in marks(record)
@@ -52,7 +52,7 @@ def is_protected(record: Mapping[str, Any], text: str) -> bool:
 
 
 def record_decision(record: dict[str, Any], name: str, value: object) -> None:
-    """An empty value takes it back, and the last one to go leaves the record as it first was."""
+    """Sets one of our fields. An empty value removes it, and removing the last one removes our key too."""
     decided = {**ours(record), "version": VERSION, name: value}
     if not value:
         del decided[name]

@@ -7,5 +7,5 @@ except ImportError:
 
 
 def short_digest(*parts: str) -> str:
-    """Stored in files: never change it."""
+    """Claims and archive keys store this digest, so the algorithm must not change."""
     return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=8).hexdigest()

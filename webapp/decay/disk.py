@@ -1,4 +1,4 @@
-"""Durable writes. A `confined` caller is a hook, which LibreFang kills for chmod, chown or truncate."""
+"""Durable writes. Hooks pass `confined`, since LibreFang's sandbox kills them on chmod, chown or truncate."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _PRIVATE = 0o600
 
 
 def pause(seconds: float) -> None:
-    """Waits on a futex, which every sandbox allows. The call behind time.sleep varies with the Python."""
+    """Sleeps on a lock. The system call behind time.sleep varies by version, and a sandbox may forbid it."""
     held = _thread.allocate_lock()
     held.acquire()
     held.acquire(timeout=seconds)
@@ -34,7 +34,7 @@ def make_folder(folder: str, confined: bool) -> None:
 
 
 def open_private(path: str, flags: int, confined: bool) -> int:
-    """Creates the file if need be, for the owner of its folder alone."""
+    """Opens or creates the file. A new one can be read only by the owner of its folder."""
     handle = os.open(path, flags | os.O_CREAT | _BINARY, _PRIVATE)
     if not confined:
         _hand_over(handle, os.stat(os.path.dirname(path)))
@@ -45,7 +45,7 @@ def append_lines(path: str, lines: bytes, confined: bool) -> None:
     with open(open_private(path, os.O_RDWR | os.O_APPEND, confined), "r+b") as file:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - 1, 0))
-        torn = file.read(1) not in (b"", b"\n")  # A crash left half a line, which must not swallow ours.
+        torn = file.read(1) not in (b"", b"\n")  # After a crash, do not join a half-written line.
         file.write(b"\n" + lines if torn else lines)
         file.flush()
         os.fsync(file.fileno())
@@ -59,7 +59,7 @@ def replace(path: str, content: bytes, confined: bool, mode: int | None = None) 
 
 
 def write_draft(path: str, content: bytes, confined: bool, mode: int | None = None) -> str:
-    """Hold a lock: the draft's name is fixed, so that the next write removes one left by a crash."""
+    """The caller must hold a lock: the draft has a fixed name, so that one left by a crash is replaced."""
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name}.draft")
@@ -92,7 +92,7 @@ def commit(draft: str, path: str) -> None:
 
 
 def _hand_over(file: str | int, like: os.stat_result, mode: int | None = None) -> None:
-    """Neither sudo nor our umask may lock the agent out of its own files."""
+    """Copies the owner from `like` and sets `mode`, or sudo or our umask could lock the agent out."""
     if sys.platform == "win32":
         return
     try:
@@ -100,11 +100,11 @@ def _hand_over(file: str | int, like: os.stat_result, mode: int | None = None) -
             os.chmod(file, mode)
         os.chown(file, like.st_uid if os.geteuid() == 0 else -1, like.st_gid)
     except OSError:
-        pass  # Not ours to give, or a file system without owners.
+        pass  # We lack the permission, or the file system has no owners.
 
 
 def _rename(draft: str, target: str) -> None:
-    # Windows refuses for as long as a reader has the target open.
+    # Retry on Windows, which refuses the rename while a reader has the target open.
     for _ in range(50 if sys.platform == "win32" else 0):
         try:
             return os.replace(draft, target)
@@ -128,4 +128,4 @@ def _sync_folder(folder: str) -> None:
         finally:
             os.close(handle)
     except OSError:
-        pass  # Windows and some network file systems cannot, and the write itself has succeeded.
+        pass  # Windows and some network file systems cannot sync a folder. The write itself succeeded.

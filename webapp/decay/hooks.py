@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from datetime import datetime
     from typing import Any
 
-# The daemon kills a hook after 30 s, and a person is waiting for `ingest`.
-_INGEST_WAIT = 10.0
-_AFTER_TURN_WAIT = 25.0
+# How long to wait for the lock. The daemon kills a hook after 30 s, and a person is waiting for `ingest`.
+_INGEST_LOCK_SECONDS = 10.0
+_AFTER_TURN_LOCK_SECONDS = 25.0
 
 
 def main(hook: str, plugin_folder: str, owner_ids: Collection[str]) -> int:
@@ -31,15 +31,15 @@ def main(hook: str, plugin_folder: str, owner_ids: Collection[str]) -> int:
 def answer(
     hook: str, raw: bytes, folder: str, now: datetime, owner_ids: Collection[str] = ()
 ) -> dict[str, Any]:
-    request = _request(raw)
+    request = _parse_request(raw)
     try:
         if hook == "ingest":
             return {"type": "ingest_result", "memories": _ingest(request, folder, now, owner_ids)}
         _after_turn(request, folder, now, owner_ids)
         return {"type": "ok"}
     except StoreFileError as error:
-        _complain(error)
-        # The turn goes on without recall. `after_turn` runs behind it, and its failure gets into the log.
+        _warn(error)
+        # Let the turn go on without recall. Only `after_turn` reports failure, which the daemon logs.
         if hook == "ingest":
             return {"type": "ingest_result", "memories": []}
         return {"type": "error", "error": str(error)}
@@ -48,7 +48,7 @@ def answer(
 def _ingest(
     request: dict[str, Any], folder: str, now: datetime, owner_ids: Collection[str]
 ) -> list[dict[str, str]]:
-    from . import recall, statements, wrappers  # Each hook loads only its own half.
+    from . import recall, statements, wrappers  # Imported here, so that `after_turn` starts faster.
 
     path, text = _store_path(request, folder), _text(request.get("message"))
     peer = peers.OWNER if request.get("peer_id") is None else peers.person(str(request["peer_id"]))
@@ -56,7 +56,7 @@ def _ingest(
     if not path or not (stated or os.path.lexists(path)):
         return []
     try:
-        with storefile.edit(path, _INGEST_WAIT, confined=True) as store:
+        with storefile.edit(path, _INGEST_LOCK_SECONDS, confined=True) as store:
             recalled = recall.best(store, text, stated, peer, now, owner_ids)
             if recalled or stated:
                 recall.refresh(recalled, stated, now)
@@ -65,9 +65,9 @@ def _ingest(
     except Damaged:
         raise
     except StoreFileError as error:
-        _complain(error)  # A full disk or a stuck writer need not cost the agent its memories.
+        _warn(error)  # The disk is full or the lock is stuck. Recall can still work without writing.
         recalled = recall.best(storefile.read(path), text, stated, peer, now, owner_ids)
-    return [{"content": recall.worded(record, strength)} for record, strength in recalled]
+    return [{"content": recall.format_memory(record, strength)} for record, strength in recalled]
 
 
 def _after_turn(request: dict[str, Any], folder: str, now: datetime, owner_ids: Collection[str]) -> None:
@@ -77,20 +77,20 @@ def _after_turn(request: dict[str, Any], folder: str, now: datetime, owner_ids: 
     if not path or not sent or not isinstance(sent, list) or not os.path.lexists(path):
         return
     messages = [_text(m.get("content")) for m in sent if isinstance(m, dict) and m.get("role") == "user"]
-    with storefile.edit(path, _AFTER_TURN_WAIT, confined=True) as store:
+    with storefile.edit(path, _AFTER_TURN_LOCK_SECONDS, confined=True) as store:
         learn.remember(store, claims.collect(store, messages, now), now, owner_ids)
         learn.forget(store, now, owner_ids)
         store.save()
 
 
-def _request(raw: bytes) -> dict[str, Any]:
+def _parse_request(raw: bytes) -> dict[str, Any]:
     try:
         request = json.loads(raw)
     except (ValueError, RecursionError):
         request = None
     if isinstance(request, dict):
         return request
-    _complain("The request is not a JSON object.")
+    _warn("The request is not a JSON object.")
     return {}
 
 
@@ -100,12 +100,12 @@ def _store_path(request: dict[str, Any], folder: str) -> str | None:
 
 
 def _text(content: object) -> str:
-    """Tool results arrive under the user's role too, and are not the user's words."""
+    """Reads only text blocks. Tool results also have the user's role, but are not the user's words."""
     if isinstance(content, list):
         blocks = (block for block in content if isinstance(block, dict) and block.get("type") == "text")
         return "\n".join(block["text"] for block in blocks if isinstance(block.get("text"), str))
     return content if isinstance(content, str) else ""
 
 
-def _complain(problem: object) -> None:
+def _warn(problem: object) -> None:
     print(f"mnemon-gc: {problem}", file=sys.stderr, flush=True)

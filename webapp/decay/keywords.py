@@ -41,7 +41,7 @@ def phrases(listed: str) -> tuple[str, ...]:
 
 
 def is_han(character: str) -> bool:
-    """Japanese kana too, which is also written without spaces."""
+    """Whether it is a Chinese character, or Japanese kana, which is also written without spaces."""
     return "\u3040" <= character <= "\u9fff" or "\U00020000" <= character <= "\U0003ffff"
 
 
@@ -50,7 +50,7 @@ def has_han(text: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """One spelling for what differs only in case, width, accents typed apart, or the kind of apostrophe."""
+    """Normalises case, character width, combining accents, apostrophes and ё, for comparing texts."""
     if text.isascii():
         return text.lower()
     from unicodedata import normalize  # Slow to load, and ASCII has no use for it.
@@ -80,7 +80,7 @@ def keywords(text: str) -> list[str]:
 
 
 def stems(text: str) -> set[str]:
-    """Keywords as they are compared: "night-trains" meets "train", and "чая" meets "чай"."""
+    """Keywords as they are compared: "night-trains" matches "train", and "чая" matches "чай"."""
     found = set()
     for word in keywords(text):
         if word.isalpha() or word[0].isdigit():
@@ -92,7 +92,7 @@ def stems(text: str) -> set[str]:
 
 
 def overlap(asked: set[str], known: set[str]) -> float:
-    """Shared stems over all stems. A lone Chinese character, such as 茶, meets the pairs that hold it."""
+    """Shared stems over all stems. A lone Chinese character, such as 茶, matches any pair with it."""
     shared = asked & known
     for ones, pairs in ((asked, known), (known, asked)):
         lone = [one for one in ones if len(one) == 1 and is_han(one)]

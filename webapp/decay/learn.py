@@ -1,4 +1,4 @@
-"""`after_turn`: new memories, reinforcement, and the agent's own forgetting."""
+"""`after_turn`: adds new memories, reinforces restated ones, and drops the faded and the excess."""
 
 from __future__ import annotations
 
@@ -20,14 +20,14 @@ def remember(
     if not stated:
         return
     texts = store.texts()
-    # Saying a marked memory again is a change of mind, which must be recalled: it becomes a new memory.
+    # Restating a marked memory makes a new one. Reinforcing the old one would not get it recalled.
     known = {
-        (statements.gist(record["content"]), peers.person_of(record, owner_ids)): record
+        (statements.restatement_key(record["content"]), peers.person_of(record, owner_ids)): record
         for record in store.memories
         if not decisions.is_marked(record, record["content"], texts)
     }
     for text, peer in stated:
-        key = (statements.gist(text), peers.person(peer, owner_ids))
+        key = (statements.restatement_key(text), peers.person(peer, owner_ids))
         if key in known:
             strength = records.strength(known[key], now)
             confidence = law.START if strength < law.PRUNE_BELOW else law.reinforced(strength)
@@ -44,19 +44,19 @@ def forget(store: Edit, now: datetime, owner_ids: Collection[str]) -> None:
     for record in store.memories:
         by_person.setdefault(peers.person_of(record, owner_ids), []).append(record)
     texts = store.texts()
-    if doomed := [each for theirs in by_person.values() for each in _doomed(theirs, texts, now)]:
-        archive.drop(store, doomed, now)
+    if to_drop := [each for theirs in by_person.values() for each in _to_drop(theirs, texts, now)]:
+        archive.drop(store, to_drop, now)
 
 
-def _doomed(memories: list[Record], texts: dict[str, str], now: datetime) -> list[tuple[Record, str]]:
-    """What has faded, and then what is over the cap. A protected memory is never either."""
+def _to_drop(memories: list[Record], texts: dict[str, str], now: datetime) -> list[tuple[Record, str]]:
+    """(record, why) for the memories that have faded, then for those over the cap. Never a protected one."""
     strengths = {record["id"]: records.strength(record, now) for record in memories}
     unprotected = [record for record in memories if not decisions.is_protected(record, record["content"])]
-    doomed = [(record, archive.PRUNED) for record in unprotected if strengths[record["id"]] < law.PRUNE_BELOW]
-    spare = [record for record in unprotected if strengths[record["id"]] >= law.PRUNE_BELOW]
-    excess = len(memories) - len(doomed) - law.MOST_MEMORIES
+    to_drop = [(r, archive.PRUNED) for r in unprotected if strengths[r["id"]] < law.PRUNE_BELOW]
+    remaining = [r for r in unprotected if strengths[r["id"]] >= law.PRUNE_BELOW]
+    excess = len(memories) - len(to_drop) - law.MOST_MEMORIES
     if excess > 0:
-        # Marked ones go first, so that the cap never takes a successor and brings its stale fact back.
-        spare.sort(key=lambda r: (decisions.is_marked(r, r["content"], texts), -strengths[r["id"]]))
-        doomed += [(record, archive.CAP) for record in spare[-excess:]]
-    return doomed
+        # Drop marked ones first. Dropping a successor ends its mark, and the stale fact would be recalled.
+        remaining.sort(key=lambda r: (decisions.is_marked(r, r["content"], texts), -strengths[r["id"]]))
+        to_drop += [(record, archive.CAP) for record in remaining[-excess:]]
+    return to_drop

@@ -19,7 +19,7 @@ if sys.platform == "win32":
         msvcrt.locking(handle, msvcrt.LK_UNLCK, 1)
 
 else:
-    import fcntl  # Only lockf: LibreFang kills a hook for flock.
+    import fcntl  # Use lockf. LibreFang's sandbox kills a hook that calls flock.
 
     def _try_lock(handle: int) -> None:
         fcntl.lockf(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -28,23 +28,23 @@ else:
         fcntl.lockf(handle, fcntl.LOCK_UN)
 
 
-# lockf belongs to the process, and closing any handle on the file ends it, so threads queue before opening.
+# A lockf lock is per process, and closing any handle on the file releases it. So threads take turns to open.
 _THREAD_LOCKS: dict[str, _thread.LockType] = {}
-_LONGEST_PAUSE = 0.02
+_MAX_PAUSE_SECONDS = 0.02
 
 
 class Lock:
-    """Held once constructed, or raises TimeoutError. The system releases it if the holder dies."""
+    """The constructor takes the lock or raises TimeoutError. The system releases it if the holder dies."""
 
     def __init__(self, path: str, timeout: float, confined: bool) -> None:
         deadline = time.monotonic() + timeout
-        self._threads = _THREAD_LOCKS.setdefault(os.path.realpath(path), _thread.allocate_lock())
-        if not self._threads.acquire(timeout=timeout):
+        self._thread_lock = _THREAD_LOCKS.setdefault(os.path.realpath(path), _thread.allocate_lock())
+        if not self._thread_lock.acquire(timeout=timeout):
             raise TimeoutError
         try:
             self._handle = _locked_handle(path, deadline, confined)
         except BaseException:
-            self._threads.release()
+            self._thread_lock.release()
             raise
 
     def release(self) -> None:
@@ -52,7 +52,7 @@ class Lock:
             _unlock(self._handle)
         finally:
             os.close(self._handle)
-            self._threads.release()
+            self._thread_lock.release()
 
 
 def _locked_handle(path: str, deadline: float, confined: bool) -> int:
@@ -67,7 +67,7 @@ def _locked_handle(path: str, deadline: float, confined: bool) -> int:
                 if time.monotonic() >= deadline:
                     raise TimeoutError from None
             disk.pause(wait)
-            wait = min(wait * 2, _LONGEST_PAUSE)
+            wait = min(wait * 2, _MAX_PAUSE_SECONDS)
     except BaseException:
         os.close(handle)
         raise

@@ -1,4 +1,4 @@
-"""Whose a memory is, where one store serves several people."""
+"""Who a memory belongs to, when one store serves several people. A peer is the id of a sender's account."""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 OWNER = ""
-# LibreFang names the person in its dashboard's chat after their address.
+# In LibreFang's dashboard chat, the peer id is the sender's IP address.
 _THIS_MACHINE = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
 
 
 def person(peer: str, owner_ids: Collection[str] = ()) -> str:
-    """The same for all of the owner's accounts."""
+    """OWNER for any of the owner's accounts, and otherwise the peer id itself."""
     return OWNER if peer in _THIS_MACHINE or peer in owner_ids else peer
 
 
 def person_of(record: Mapping[str, Any], owner_ids: Collection[str] = ()) -> str:
-    """A record keeps the account that said it, so a mistake in `owner_ids` can be taken back."""
+    """Records store the peer id and not the person, so that a mistake in `owner_ids` can be undone."""
     return person(str(decisions.ours(record).get("peer", OWNER)), owner_ids)

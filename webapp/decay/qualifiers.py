@@ -27,12 +27,12 @@ _OPENERS = phrases(
     actually no, oh no, oops, nothing past, правда, ну то есть, ну как, не всегда, не для, не на, не в,
     не по, не очень, уже нет, ой"""
 )
-_SUPPOSING = frozenset(
+_HYPOTHETICAL = frozenset(
     "hypothetical hypothetically imagine pretend suppose гипотетически представь допустим предположим".split()
 )
-_SPEAKERS = frozenset("i i'm we my our я мы мне мой".split())
-_REFERS_BACK = frozenset("it them there его ее их им там".split())
-_DENIALS = frozenset("not never don't can't не никогда".split())
+_FIRST_PERSON = frozenset("i i'm we my our я мы мне мой".split())
+_BACK_REFERENCES = frozenset("it them there его ее их им там".split())
+_NEGATIONS = frozenset("not never don't can't не никогда".split())
 _SHORT_WORDS, _SHORT_CHARACTERS = 8, 16
 
 
@@ -47,18 +47,19 @@ def is_afterthought(sentence: str) -> bool:
     """Whether it limits the sentence before it, as in "I use Python. But never at work."."""
     said = words(sentence[:200])
     is_short = len(sentence) <= _SHORT_CHARACTERS if has_han(sentence) else len(said) <= _SHORT_WORDS
-    refers_back, is_about_speaker = not _REFERS_BACK.isdisjoint(said), not _SPEAKERS.isdisjoint(said[:1])
+    refers_back = not _BACK_REFERENCES.isdisjoint(said)
+    is_about_speaker = not _FIRST_PERSON.isdisjoint(said[:1])
     limits = (
         f" {' '.join(said[:5])} ".startswith(_LIMITERS + _OPENERS)
         or sentence.lstrip("(（").startswith(_HAN_LIMITERS)
         or ("though" in said[:8] + said[-1:] and "even" not in said)
         or (is_short and has_limiter(sentence) and (refers_back or not is_about_speaker))
-        or (is_short and refers_back and is_about_speaker and not _DENIALS.isdisjoint(said))
+        or (is_short and refers_back and is_about_speaker and not _NEGATIONS.isdisjoint(said))
     )
     return limits and not sentences.is_question(sentence)
 
 
 def supposes(sentence: str) -> bool:
-    """Whether it says that what follows is not so, as "This is hypothetical." does."""
+    """Whether it announces that what follows is imaginary, as "This is hypothetical." does."""
     said = words(sentence[:200])
-    return sentence.startswith(("假设", "假装")) or (len(said) <= 4 and not _SUPPOSING.isdisjoint(said))
+    return sentence.startswith(("假设", "假装")) or (len(said) <= 4 and not _HYPOTHETICAL.isdisjoint(said))

@@ -1,4 +1,4 @@
-"""`ingest`: the memories that bear on a message."""
+"""`ingest`: finds the memories that are relevant to a message."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from .records import Record
     from .storefile import Document
 
-_LONGEST_RECALLED = 2000  # An edited store must not take the reply over the daemon's limit.
+_MAX_RECALLED_LENGTH = 2000  # A very long memory would take the reply over the daemon's size limit.
 # Half of all memories have one of these, so sharing it says little.
-_FRAMING = frozenset(
+_COMMON_VERBS = frozenset(
     map(keywords.stem, "prefer like use want always люблю хочу использую предпочитаю 喜欢 使用 需要".split())
 )
 
@@ -23,11 +23,11 @@ _FRAMING = frozenset(
 def best(
     store: Document, message: str, stated: Sequence[str], peer: str, now: datetime, owner_ids: Collection[str]
 ) -> list[tuple[Record, float]]:
-    """Each with its strength, best first, and ties in file order. `stated` has the message's statements."""
+    """(record, strength) pairs, best first, with ties in file order. `stated` is what the message states."""
     asked, asker = keywords.stems(message), peers.person(peer, owner_ids)
     texts = store.texts()
     on_topic: list[tuple[float, Record, float]] = []
-    framed_alike: list[tuple[float, Record, float]] = []
+    same_verb: list[tuple[float, Record, float]] = []
     for record in store.memories:
         strength = records.strength(record, now)
         if peers.person_of(record, owner_ids) != asker or strength <= law.RECALL_ABOVE:
@@ -37,20 +37,20 @@ def best(
         score = law.recall_score(strength, relevance)
         qualifies = relevance > 0 and score > law.RECALL_ABOVE
         if qualifies and not decisions.is_marked(record, record["content"], texts):
-            shares_topic = keywords.overlap(asked, known - _FRAMING)
-            (on_topic if shares_topic else framed_alike).append((score, record, strength))
-    # "What do I like?" has nothing else to go by. "I want a new printer" must not recall every other wish.
-    scored = sorted(on_topic or ([] if stated else framed_alike), key=lambda entry: -entry[0])
-    return [(record, strength) for _, record, strength in scored[: law.MOST_RECALLED]]
+            shares_topic = keywords.overlap(asked, known - _COMMON_VERBS)
+            (on_topic if shares_topic else same_verb).append((score, record, strength))
+    # A shared verb is enough for "What do I like?", but "I want a printer" must not recall every other wish.
+    scored = sorted(on_topic or ([] if stated else same_verb), key=lambda entry: -entry[0])
+    return [(record, strength) for _, record, strength in scored[: law.MAX_RECALLED]]
 
 
 def refresh(recalled: Sequence[tuple[Record, float]], stated: Sequence[str], now: datetime) -> None:
     """A memory that this very message restates is left to `after_turn`, or it would gain twice."""
-    restated = set(map(statements.gist, stated))
+    restated = set(map(statements.restatement_key, stated))
     for record, strength in recalled:
-        if not restated or statements.gist(record["content"]) not in restated:
+        if not restated or statements.restatement_key(record["content"]) not in restated:
             records.use(record, law.refreshed(strength, record["confidence"]), now)
 
 
-def worded(record: Record, strength: float) -> str:
-    return f"{statements.RECALL_PREFIX} ({strength:.0%}): {mask(record['content'])[:_LONGEST_RECALLED]}"
+def format_memory(record: Record, strength: float) -> str:
+    return f"{statements.RECALL_PREFIX} ({strength:.0%}): {mask(record['content'])[:_MAX_RECALLED_LENGTH]}"

@@ -31,7 +31,7 @@ def created(record: Record) -> datetime | None:
 
 
 def stated(record: Record) -> datetime | None:
-    """When it was last said. After Redis, Kafka and Redis again, it is Kafka that is stale."""
+    """When it was last said. If a person says Redis, Kafka, then Redis again, Redis must count as newer."""
     return times.parse(decisions.ours(record).get("restated")) or created(record)
 
 
@@ -40,12 +40,12 @@ def restate(record: Record, now: datetime) -> None:
 
 
 def anchor(record: Record) -> datetime | None:
-    """When `confidence` was the memory's strength. With None it does not decay, as in the original."""
+    """The time from which `confidence` decays. With None it does not decay, as in the original plugin."""
     return times.parse(record.get("last_accessed", record.get("created")))
 
 
 def last_use(record: Record) -> datetime | None:
-    """We move the anchor only on use. The original moves it on every turn, even if it counted no use."""
+    """The original plugin moves `last_accessed` on every turn, so ignore it for a memory never used."""
     if record["access_count"] == 0:
         return created(record) or anchor(record)
     return anchor(record) or created(record)
@@ -63,7 +63,7 @@ def use(record: Record, confidence: float, now: datetime) -> None:
 
 
 def normalise(record: object) -> Record:
-    """Respells, in place, what would crash the original. Raises ValueError for what is not a memory."""
+    """Converts, in place, fields that would crash the original plugin. Raises ValueError if not a memory."""
     if not isinstance(record, dict):
         raise ValueError("is not an object")
     if type(record.get("id")) is int:
@@ -72,13 +72,13 @@ def normalise(record: object) -> Record:
         raise ValueError('has no "id"')
     if not isinstance(record.get("content"), str):
         raise ValueError('has no text in "content"')
-    record["confidence"] = min(max(_number(record, "confidence", law.START), 0.0), law.CEILING)
+    record["confidence"] = min(max(_number(record, "confidence", law.START), 0.0), law.MAX_CONFIDENCE)
     record["access_count"] = int(_number(record, "access_count", 0))
     if not isinstance(record.get("keywords"), list):
         record["keywords"] = []
     for name in ("created", "last_accessed"):
         if name in record:
-            record[name] = times.respell(record[name])
+            record[name] = times.normalise(record[name])
     return record
 
 

@@ -1,6 +1,6 @@
-"""The patterns of detect-secrets for vendors' keys. In an installed plugin, this module is a copy of them."""
+"""The patterns of detect-secrets for vendors' keys. The plugin's installer replaces this with a copy."""
 
-# Addresses are no secret, and we find the other two ourselves, with their exact extent.
+# IP addresses are not secrets. secret_patterns.py finds the other two kinds, with more exact spans.
 _LEFT_OUT = ("IPPublicDetector", "BasicAuthDetector", "PrivateKeyDetector")
 
 

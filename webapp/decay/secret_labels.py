@@ -1,11 +1,11 @@
-"""Secrets that are told by a label, as in "my password is tulip". A label with no value is no secret."""
+"""Finds secrets by their label, as in "my password is tulip". A label with no value is not a secret."""
 
 from __future__ import annotations
 
 import re
 
 from .keywords import STOP_WORDS, has_han
-from .secret_values import is_like_password, is_stand_in
+from .secret_values import is_placeholder, looks_like_password
 from .secret_words import ENDS_VALUE, IT_IS, LABELS, LINK, ORDINARY, ORDINARY_ENDINGS, ORDINARY_HAN, TOPICS
 
 TYPE_CHECKING = False
@@ -17,38 +17,38 @@ if TYPE_CHECKING:
 _VALUE = (
     r"""\**(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`|[“«「„]([^”»」“\n]{1,200})[”»」“]|(%s))"""
 )
-_RUN = r"(?:(?!</)[^\s\u3000-\u9fff\uff00-\uffef]){1,200}"
+_TOKEN = r"(?:(?!</)[^\s\u3000-\u9fff\uff00-\uffef]){1,200}"
 _SENTENCE_END = r"(?<!\n\d)[.!?](?=\s|$)|[。！？\n]"
 _HASH_LABEL = r"(?i)(?:commit|提交|коммит|fingerprint|sha)\S{0,4}(?: is| in)?\W{0,3}$"
 _TABLE_BODY = r"[^\n]{0,200}\n[ :|-]{3,400}\n((?:(?![ :|-]*\n)[^|\n]*\|.*\n?)+)"
-_REACH = 200
+_WINDOW = 200  # How many characters from a label its value may be.
 
 
-def labelled(text: str) -> Iterator[Span]:
+def find_by_label(text: str) -> Iterator[Span]:
     for label in _labels(text):
         if label.lastgroup == "login":
-            yield from _sign_in(text, label)
+            yield from _login_passwords(text, label)
             continue
-        given = _given(text, label)
+        given = _assigned_value(text, label)
         if given:
             yield given
             yield from _more_codes(text, given[1]) if label.lastgroup == "number" else ()
         if label.lastgroup in ("password", "phrase") and not _is_topic(text, label):
-            yield from _nearby(text, label, sentences=1 if given else 2)
-            yield from _column(text, label)
-            yield from _referred_to(text, label)
+            yield from _passwords_nearby(text, label, sentences=1 if given else 2)
+            yield from _table_column(text, label)
+            yield from _value_after_pronoun(text, label)
         elif not given:
             if label.lastgroup == "api":
-                yield from (*_referred_to(text, label), *_column(text, label))
-            yield from _following(text, label)
+                yield from (*_value_after_pronoun(text, label), *_table_column(text, label))
+            yield from _key_or_code_after(text, label)
 
 
-def names_one(sentence: str) -> bool:
-    """Whether it speaks of a password or a token in particular, so that any of its words could be that."""
+def mentions_secret(sentence: str) -> bool:
+    """Whether it mentions a particular password or token, in which case any word could be the secret."""
     for label in (label for label in _labels(sentence) if label.lastgroup != "login"):
         following = re.match(r"[\s:—-]*(\w*)", sentence[label.end() :])
         if _is_topic(sentence, label) or not following:
-            if any(_nearby(sentence, label, sentences=1)):
+            if any(_passwords_nearby(sentence, label, sentences=1)):
                 return True
             continue
         if label.lastgroup in ("password", "phrase") and not label[0].endswith("words"):
@@ -60,7 +60,7 @@ def names_one(sentence: str) -> bool:
 
 
 def _labels(text: str) -> Iterator[re.Match[str]]:
-    """Each has its kind as `lastgroup`."""
+    """The labels in the text. Each match's `lastgroup` is its kind, a key of LABELS."""
     holds = text.lower().__contains__
     kinds = [f"(?P<{kind}>{one})" for kind, (stems, one) in LABELS.items() if any(map(holds, stems.split()))]
     for label in re.finditer("(?ix)" + "|".join(kinds), text) if kinds else ():
@@ -75,21 +75,22 @@ def _is_topic(text: str, label: re.Match[str]) -> bool:
     return bool(word and word[1] in TOPICS) or after[:2] in TOPICS or after[:1] in TOPICS
 
 
-def _given(text: str, label: re.Match[str]) -> Span | None:
+def _assigned_value(text: str, label: re.Match[str]) -> Span | None:
     """The value that is assigned to the label, or that it is said to be."""
     link = re.compile(LINK).match(text, label.end())
     if not link:
-        return _beside(text, label) if label.lastgroup == "password" else None
-    found = re.compile(_VALUE % _RUN).match(text, link.end())
+        return _adjacent_value(text, label) if label.lastgroup == "password" else None
+    found = re.compile(_VALUE % _TOKEN).match(text, link.end())
     if not found:
         return _han_value(text, link.end()) if label.lastgroup in ("password", "phrase") else None
     is_quoted, (start, end) = not found[5], found.span(found.lastindex or 0)
     if not is_quoted:
         start, end = _trimmed(text, start, end)
     value = text[start:end]
-    if not value or is_stand_in(value) or _is_commit(text, start):
+    if not value or is_placeholder(value) or _is_hash(text, start):
         return None
-    if is_like_password(value) or (value.isdigit() and len(value) >= (8 if label.lastgroup == "key" else 3)):
+    min_digits = 8 if label.lastgroup == "key" else 3
+    if looks_like_password(value) or (value.isdigit() and len(value) >= min_digits):
         return start, end
     is_assigned = (link["sign"] or "").endswith("=")
     if label.lastgroup == "key":
@@ -99,22 +100,22 @@ def _given(text: str, label: re.Match[str]) -> Span | None:
         return None
     if is_quoted or is_assigned:
         return start, end
-    return _plain_words(text, start, label.lastgroup == "phrase", ends_clause=bool(link["to"]))
+    return _plain_word_value(text, start, label.lastgroup == "phrase", ends_clause=bool(link["to"]))
 
 
-def _beside(text: str, label: re.Match[str]) -> Span | None:
-    """With no word between the two, as in "user ann, password tulip" and in Chinese."""
+def _adjacent_value(text: str, label: re.Match[str]) -> Span | None:
+    """A value straight after its label, as in "user ann, password tulip" and in Chinese."""
     if digits := re.compile(r" ?(\d{4,})(?!\w)").match(text, label.end()):
         return digits.span(1)
     is_listed = text[max(label.start() - 2, 0) : label.start()] in (", ", "с ") and not _is_topic(text, label)
     word = re.compile(r" ([^\s,;]{6,60})(?=[,;\n]|$| и )").match(text, label.end())
-    return _plain_words(text[: word.end()], word.start(1), False, True) if word and is_listed else None
+    return _plain_word_value(text[: word.end()], word.start(1), False, True) if word and is_listed else None
 
 
-def _plain_words(text: str, start: int, is_phrase: bool, ends_clause: bool) -> Span | None:
+def _plain_word_value(text: str, start: int, is_phrase: bool, ends_clause: bool) -> Span | None:
     """A password that looks like any other word, unless the word is one that describes passwords."""
     clause = re.compile(r"[^\s,;|)，。]+(?:(?<![.!?]) [^\s,;|()，。]+){0,23}")
-    run = clause.match(text, start, start + 2 * _REACH)
+    run = clause.match(text, start, start + 2 * _WINDOW)
     said = run[0].rstrip(".").split(" ") if run else []
     if is_phrase and len(said) >= 12 and all(word.isalpha() and word.islower() for word in said):
         return start, start + len(" ".join(said))
@@ -137,12 +138,13 @@ def _han_value(text: str, start: int) -> Span | None:
     return value.span()
 
 
-def _nearby(text: str, label: re.Match[str], sentences: int) -> Iterator[Span]:
+def _passwords_nearby(text: str, label: re.Match[str], sentences: int) -> Iterator[Span]:
     """Whatever looks like a password in the label's sentence, or also in the next."""
-    first = max(label.start() - _REACH // 2, 0)
+    first = max(label.start() - _WINDOW // 2, 0)
     starts = [end.end() for end in re.compile(_SENTENCE_END).finditer(text, first, label.start())]
-    for start, end in _runs(text, starts[-1] if starts else first, _end_of(text, label.end(), sentences)):
-        if is_like_password(text[start:end]) and not (start < label.end() <= end or _is_commit(text, start)):
+    last = _sentence_end(text, label.end(), sentences)
+    for start, end in _tokens(text, starts[-1] if starts else first, last):
+        if looks_like_password(text[start:end]) and not (start < label.end() <= end or _is_hash(text, start)):
             yield start, end
 
 
@@ -152,31 +154,32 @@ def _more_codes(text: str, start: int) -> Iterator[Span]:
         start = code.end()
 
 
-def _referred_to(text: str, label: re.Match[str]) -> Iterator[Span]:
+def _value_after_pronoun(text: str, label: re.Match[str]) -> Iterator[Span]:
     """As in "I changed my password. It is now tulip."."""
-    said = re.compile(IT_IS).search(text, label.end(), _end_of(text, label.end(), 2))
+    is_phrase = label.lastgroup == "phrase"
+    said = re.compile(IT_IS).search(text, label.end(), _sentence_end(text, label.end(), 2))
     if said and label.lastgroup == "api":
-        runs = _runs(text, said.end(), _end_of(text, said.end(), 1))
-        yield from [(start, end) for start, end in runs if is_like_password(text[start:end])][:1]
-    elif said and (value := _plain_words(text, said.end(), label.lastgroup == "phrase", ends_clause=True)):
+        runs = _tokens(text, said.end(), _sentence_end(text, said.end(), 1))
+        yield from [(start, end) for start, end in runs if looks_like_password(text[start:end])][:1]
+    elif said and (value := _plain_word_value(text, said.end(), is_phrase, ends_clause=True)):
         yield value
 
 
-def _sign_in(text: str, label: re.Match[str]) -> Iterator[Span]:
+def _login_passwords(text: str, label: re.Match[str]) -> Iterator[Span]:
     """As in "log in as ann with Tulip42", or "ann / Tulip42"."""
     first = max(label.start() - 60, text.rfind("\n", 0, label.start()), 0)
-    if not any(sign in text[first : label.end() + _REACH] for sign in "0123456789!@#$%^&*"):
+    if not any(sign in text[first : label.end() + _WINDOW] for sign in "0123456789!@#$%^&*"):
         return
-    after_user = re.compile(rf"(?: with| / | using| mit| с|,|(?<=\w):(?! )) ?({_RUN})")
-    for found in after_user.finditer(text, first, _end_of(text, label.end(), 1)):
+    after_user = re.compile(rf"(?: with| / | using| mit| с|,|(?<=\w):(?! )) ?({_TOKEN})")
+    for found in after_user.finditer(text, first, _sentence_end(text, label.end(), 1)):
         start, end = _trimmed(text, *found.span(1))
-        if is_like_password(text[start:end]):
+        if looks_like_password(text[start:end]):
             yield start, end
 
 
-def _following(text: str, label: re.Match[str]) -> Iterator[Span]:
-    """Keys and codes have everyday senses, so a value must stand right after one, or be long."""
-    end = _end_of(text, label.end(), 1)
+def _key_or_code_after(text: str, label: re.Match[str]) -> Iterator[Span]:
+    """The words "key" and "code" have everyday senses, so the value must come right after, or be long."""
+    end = _sentence_end(text, label.end(), 1)
     if label.lastgroup == "number":
         number = re.compile(r"(?<![\w.#-])\d{3,}(?:[ -]\d{2,})*(?![\w-]|\.\d)").search(text, label.end(), end)
         before = text[: label.start()][-30:]
@@ -184,40 +187,40 @@ def _following(text: str, label: re.Match[str]) -> Iterator[Span]:
         if number and number.start() - label.end() <= 50 and not is_verb:
             yield from (number.span(), *_more_codes(text, number.end()))
         return
-    for at, (start, stop) in enumerate(_runs(text, label.end(), end)):
+    for at, (start, stop) in enumerate(_tokens(text, label.end(), end)):
         is_next = not at and start > label.end() and stop - start >= 8
         is_long = at < 6 and re.compile(r"[\w-]{24,}").fullmatch(text, start, stop)
-        if (is_next or is_long) and is_like_password(text[start:stop]) and not _is_commit(text, start):
+        if (is_next or is_long) and looks_like_password(text[start:stop]) and not _is_hash(text, start):
             yield start, stop
 
 
-def _is_commit(text: str, start: int) -> bool:
+def _is_hash(text: str, start: int) -> bool:
     return bool(re.search(_HASH_LABEL, text[max(start - 24, 0) : start]))
 
 
-def _column(text: str, label: re.Match[str]) -> Iterator[Span]:
+def _table_column(text: str, label: re.Match[str]) -> Iterator[Span]:
     """The cells under a label in the header of a Markdown table."""
-    before = text[max(label.start() - _REACH, 0) : label.start()].rpartition("\n")[2]
+    before = text[max(label.start() - _WINDOW, 0) : label.start()].rpartition("\n")[2]
     table = re.compile(_TABLE_BODY).match(text, label.end())
     if table and "|" in before:
         cells = re.compile(rf"(?m)^(?:[^|\n]*\|){{{before.count('|')}}} *([^|\s]+) *(?:\||$)")
         for cell in cells.finditer(text, *table.span(1)):
             start, end = _trimmed(text, *cell.span(1))
             value = text[start:end]
-            if len(value) >= 4 and not is_stand_in(value) and value.lower() not in ORDINARY:
+            if len(value) >= 4 and not is_placeholder(value) and value.lower() not in ORDINARY:
                 yield start, end
 
 
-def _end_of(text: str, start: int, sentences: int) -> int:
-    ends = [end.end() for end in re.compile(_SENTENCE_END).finditer(text, start, start + _REACH)]
+def _sentence_end(text: str, start: int, sentences: int) -> int:
+    ends = [end.end() for end in re.compile(_SENTENCE_END).finditer(text, start, start + _WINDOW)]
     if len(ends) >= sentences:
         return ends[sentences - 1]
-    rest = re.compile(_RUN).match(text, start + _REACH)
-    return rest.end() if rest else start + _REACH
+    rest = re.compile(_TOKEN).match(text, start + _WINDOW)
+    return rest.end() if rest else start + _WINDOW
 
 
-def _runs(text: str, start: int, end: int) -> Iterator[Span]:
-    return (_trimmed(text, *run.span()) for run in re.compile(_RUN).finditer(text, start, end))
+def _tokens(text: str, start: int, end: int) -> Iterator[Span]:
+    return (_trimmed(text, *run.span()) for run in re.compile(_TOKEN).finditer(text, start, end))
 
 
 def _trimmed(text: str, start: int, end: int) -> Span:

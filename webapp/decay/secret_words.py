@@ -2,7 +2,7 @@
 
 from .keywords import STOP_WORDS
 
-# Each kind of label, with stems of which it needs one. Compiling a pattern takes longer than a hook's work.
+# kind: (stems, pattern). Compiling is slow, so a pattern is used only if the text has one of its stems.
 LABELS = {
     "phrase": (
         "phrase words фраз 助记词",
@@ -50,11 +50,13 @@ IT_IS = (
     r"|das neue (?:ist|lautet)|теперь (?:он|это)|вот он:?|новый(?: —|:)|c'est(?: maintenant)?|ahora es) "
     r"|(?:新的|现在|就)是 ?"
 )
+# Followed by one of these, a label names a topic and not a secret, as in "password manager".
 TOPICS = frozenset(
     """manager managers policy policies reset resets rotation hashing hash field generator authentication auth
     strength length rules bucket limit limits budget count usage refresh expiry pair store storage prompt
     location file login 管理 管理器 学 策略 重置""".split()
 )
+# Words that describe a secret and are not its value, as in "the password is wrong".
 ORDINARY = STOP_WORDS | frozenset(
     """above below empty blank weak strong long short wrong correct incorrect invalid valid secure safe same
     different new old now never always only kept set sent held known unknown shown read put gone lost due

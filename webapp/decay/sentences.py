@@ -1,4 +1,4 @@
-"""Sentences of English, Russian and Chinese text: where they end, and whether they ask or deny."""
+"""Sentences of English, Russian and Chinese text: where they end, and whether they are questions."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from .keywords import STOP_WORDS, has_han, words
 
 _CLOSERS = "\"')]»”’」』）"
 _END = re.compile(r"(?<![.!?])[.!?]+[\"')\]]*\s+")
-_WIDE_END = "[。！？]+[\"'”’」』）]*|(?<![.!?…])[.!?…]+[\"')\\]»”’]*\\s+|(?<![!?])[!?]+(?![!-~])"
+_NON_ASCII_END = "[。！？]+[\"'”’」』）]*|(?<![.!?…])[.!?…]+[\"')\\]»”’]*\\s+|(?<![!?])[!?]+(?![!-~])"
 _LIST_MARKER = r"(?:[-*+•]|\d{1,2}[.)])\s+"
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof st vs e.g i.e cf approx т.е т.к т.н напр ул им проф св см".split()
@@ -34,7 +34,7 @@ def split(text: str) -> list[str]:
     found = []
     for line in _lines(text):
         start = 0
-        for end in (_END if line.isascii() else re.compile(_WIDE_END)).finditer(line):
+        for end in (_END if line.isascii() else re.compile(_NON_ASCII_END)).finditer(line):
             if not _is_abbreviation(line, end.start(), end.end()):
                 found.append(line[start : end.end()].strip())
                 start = end.end()
@@ -43,7 +43,7 @@ def split(text: str) -> list[str]:
 
 
 def is_question(sentence: str) -> bool:
-    """Also without its question mark, as people type in a chat."""
+    """Also detects a question without a question mark, as people type them in a chat."""
     bare = sentence.rstrip(_CLOSERS + " ")
     if bare.rstrip("!！").endswith(("?", "？")):
         return True
@@ -53,7 +53,7 @@ def is_question(sentence: str) -> bool:
     if first in _AUXILIARIES:
         return second in _SUBJECTS and not (second in ("the", "my", "our") and bare.endswith("."))
     if first in _QUESTION_WORDS:
-        # "When I travel, I like trains" and "What I need is sleep" tell us something.
+        # "When I travel, I like trains" and "What I need is sleep" are statements.
         return second in _AUXILIARIES or (second not in _SUBJECTS and not bare.endswith("."))
     if first in ("как", "что", "когда"):
         return "," not in bare and not bare.endswith(".")
@@ -86,7 +86,7 @@ def _is_abbreviation(line: str, stop: int, after: int) -> bool:
     if word.lower() in _ABBREVIATIONS_THAT_MAY_END:
         return following[:1].islower()
     if word == "г":
-        return not line[max(stop - 3, 0) : stop - 1].strip().isdigit()  # A town, unless it follows a year.
+        return not line[max(stop - 3, 0) : stop - 1].strip().isdigit()  # "Town", or "year" after a number.
     # An initial, unless it names a language or no surname follows: "I prefer plan B. We ..."
     return len(word) == 1 and word.isupper() and word not in "CRIЯ" and following.lower() not in STOP_WORDS
 

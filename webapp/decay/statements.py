@@ -7,11 +7,11 @@ from .credentials import safe_sentences
 from .keywords import words
 from .qualifiers import is_afterthought, supposes
 
-LONGEST = 1000  # A longer sentence is left out, since a cut could change what it means.
-MOST_MENTIONS = 10  # A pasted changelog must not push every real memory over the cap.
+MAX_LENGTH = 1000  # A longer sentence is left out, since a cut could change what it means.
+MAX_MENTIONS = 10  # A pasted changelog must not push every real memory over the cap.
 RECALL_PREFIX = "[context-decay] Recalled"
 
-_SPELLED_OUT = {
+_CONTRACTIONS = {
     **{"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not", "im": "i am"},
     **{"let's": "let us", "lets": "let us", "that's": "that is", "thats": "that is", "it's": "it is"},
     "name's": "name is",
@@ -20,45 +20,45 @@ _ENDINGS = (("n't", "not"), ("'m", "am"), ("'re", "are"), ("'ll", "will"), ("'ve
 _EMPHASIS = frozenset(
     "really still also just definitely honestly очень действительно по-прежнему также же".split()
 )
-_NO_MEANING = frozenset("a an the do actually please again вообще-то".split())
+_FILLERS = frozenset("a an the do actually please again вообще-то".split())
 _OPENERS = "as i said, like i said, remember that, remember, yes, and, so, well, да".split(", ")
 _HAN_EMPHASIS = ("真的", "非常", "还是", "仍然", "其实", "很")
 _SIGNS = "<>=≤≥≠+−%$€£¥₽"
 
 
 def extract(message: str) -> list[str]:
-    """Each once, in order, single-spaced. Questions, secrets, code blocks and quotations are left out."""
+    """The distinct statements, in order and single-spaced, without questions, secrets, code or quotations."""
     found: list[str] = []
-    mentions, follows_one = 0, False
-    for sentence, label_before in safe_sentences(_unquoted(message)):
+    mentions, kept_previous = 0, False
+    for sentence, label_before in safe_sentences(_without_quotes(message)):
         if supposes(sentence):
             break
         text = " ".join(_without_question(sentence).split())
-        if follows_one and not label_before and is_afterthought(text):
+        if kept_previous and not label_before and is_afterthought(text):
             # "I use Python. But never at work." is one statement.
             found[-1] += text if found[-1] + text in message else f" {text}"
             continue
-        said = _plain_words(text[:LONGEST])
-        stated = triggers.is_stated(text[:LONGEST], said)
-        is_wanted = stated or (mentions < MOST_MENTIONS and triggers.is_mentioned(text[:LONGEST], said))
+        said = _normalised_words(text[:MAX_LENGTH])
+        stated = triggers.is_statement(text[:MAX_LENGTH], said)
+        is_wanted = stated or (mentions < MAX_MENTIONS and triggers.has_mention(text[:MAX_LENGTH], said))
         # What follows "My password:" may be the password, whatever it looks like.
         is_secret = bool(label_before) and (not stated or label_before.endswith((":", "：")))
-        if follows_one := is_wanted and not is_secret and not sentences.is_question(text):
+        if kept_previous := is_wanted and not is_secret and not sentences.is_question(text):
             found.append(text)
             mentions += not stated
-    return [text for text in dict.fromkeys(found) if len(text) <= LONGEST]
+    return [text for text in dict.fromkeys(found) if len(text) <= MAX_LENGTH]
 
 
-def gist(text: str) -> str:
+def restatement_key(text: str) -> str:
     """Equal for a statement and its restatement.
 
     Only case, punctuation, contractions, articles and emphasis may differ. Anything looser would take "tabs
-    over spaces" for "spaces over tabs", and a change taken for a restatement is lost for good.
+    over spaces" for "spaces over tabs", and the changed preference would never be stored.
     """
-    said = _plain_words(text)
+    said = _normalised_words(text)
     # "A" names something in "plan A" or "vitamin A daily".
     named = " A" in text and "A" in [piece.strip(".,!") for piece in text.split()[1:]]
-    plain = " ".join(word for word in said if word not in _NO_MEANING or (named and word == "a"))
+    plain = " ".join(word for word in said if word not in _FILLERS or (named and word == "a"))
     for opener in _OPENERS:
         plain = plain.removeprefix(f"{opener} ")
     if not plain.isascii():
@@ -79,11 +79,11 @@ def _without_question(sentence: str) -> str:
     return sentence[:comma] if comma > 0 and asks else sentence
 
 
-def _plain_words(text: str) -> list[str]:
+def _normalised_words(text: str) -> list[str]:
     said: list[str] = []
     for word in words(text):
-        if word in _SPELLED_OUT:
-            said += _SPELLED_OUT[word].split()
+        if word in _CONTRACTIONS:
+            said += _CONTRACTIONS[word].split()
         elif "'" in word:
             said += next(([word[: -len(end)], full] for end, full in _ENDINGS if word.endswith(end)), [word])
         elif word not in _EMPHASIS or said[-1:] in (["not"], ["не"]):  # "Not just tea" is not "not tea".
@@ -91,7 +91,7 @@ def _plain_words(text: str) -> list[str]:
     return said
 
 
-def _unquoted(message: str) -> str:
+def _without_quotes(message: str) -> str:
     kept, fenced = [], False
     for line in message.splitlines():
         start = line.lstrip()

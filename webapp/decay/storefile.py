@@ -30,22 +30,22 @@ if TYPE_CHECKING:
 
 FOLDER_NAME = "context-decay"
 SUFFIX = ".json"
-MOST_BYTES = 128 * 2**20
-MOST_LEVELS = 64
-_LONGEST_NAME = 240  # Leaves room, within 255 bytes, for the names of the draft and the archive.
+MAX_BYTES = 128 * 2**20
+MAX_DEPTH = 64
+_MAX_NAME_BYTES = 240  # Leaves room, within 255 bytes, for the names of the draft and the archive.
 _ESCAPED = '%/\\:*?"<>|'
 
 
 def data_folder(librefang_home: AnyPath) -> str:
-    """The original's own, so that its memories carry over."""
+    """The original plugin's folder, so that its memories carry over."""
     return os.path.join(librefang_home, "plugins", FOLDER_NAME)
 
 
 def store_path(folder: AnyPath, agent_id: str) -> str:
-    """Always inside the folder: what a file name cannot hold is written as %XX."""
+    """Unsafe characters are escaped as %XX, so that no agent id leads out of the folder."""
     escaped = "".join(f"%{ord(c):02X}" if c in _ESCAPED or c < " " else c for c in agent_id)
     name = ("%2E" + escaped[1:] if escaped.startswith(".") else escaped) + SUFFIX
-    if not agent_id or not name.isprintable() or len(name.encode()) > _LONGEST_NAME:
+    if not agent_id or not name.isprintable() or len(name.encode()) > _MAX_NAME_BYTES:
         raise StoreFileError(f"The agent id {agent_id!a:.60} cannot name a store file.")
     return os.path.join(folder, name)
 
@@ -62,17 +62,17 @@ def store_paths(folder: AnyPath) -> list[str]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
-        raise failure("search", folder, error) from error
+        raise os_failure("search", folder, error) from error
     return [os.path.join(folder, n) for n in names if n.endswith(SUFFIX) and not n.startswith(".")]
 
 
-def side_path(path: AnyPath, suffix: str) -> str:
-    """A file of ours that belongs to the store, where nobody looks for stores."""
+def sidecar_path(path: AnyPath, suffix: str) -> str:
+    """The store's lock or archive. They are in a hidden folder, so that no tool takes them for stores."""
     folder, name = os.path.split(os.path.abspath(path))
     return os.path.join(folder, ".mnemon-gc", name.removesuffix(SUFFIX) + suffix)
 
 
-def failure(verb: str, path: AnyPath, error: OSError) -> StoreFileError:
+def os_failure(verb: str, path: AnyPath, error: OSError) -> StoreFileError:
     return StoreFileError(f"Cannot {verb} {os.fspath(path)}: {error.strerror or error}.")
 
 
@@ -91,42 +91,42 @@ class Document:
         return {record["id"]: record["content"] for record in self.memories}
 
     def next_id(self) -> str:
-        """One that no memory here has had, whether it is live, pruned or purged."""
+        """An id that no memory in this store has had, whether live, pruned or purged."""
         return f"m_{max(self._highest_live(), self._highest_removed()) + 1:03d}"
 
     def add(self, record: Record) -> None:
         """Adds a memory, or puts a removed one back in its place by number."""
         if self.find(records.normalise(record)["id"]):
             raise StoreFileError(f"{self.path} already has a memory {record['id']}.")
-        number = _number_of(record["id"])
-        later = (at for at, other in enumerate(self.memories) if 0 < number < _number_of(other["id"]))
+        number = _id_number(record["id"])
+        later = (at for at, other in enumerate(self.memories) if 0 < number < _id_number(other["id"]))
         self.memories.insert(next(later, len(self.memories)), record)
         if number >= self._highest_removed():
-            self.set_note("last_id", None)
+            self.set_metadata("last_id", None)
 
     def remove(self, *memory_ids: str) -> None:
-        """Leaves a note, so that no id is used again."""
+        """Records the highest removed id as `last_id`, so that no id is used again."""
         texts = self.texts()
         if missing := [memory_id for memory_id in memory_ids if memory_id not in texts]:
             raise StoreFileError(f"{self.path} has no memory {missing[0]}.")
         gone = set(memory_ids)
         self.memories[:] = [record for record in self.memories if record["id"] not in gone]
-        highest = max(map(_number_of, gone), default=0)
+        highest = max(map(_id_number, gone), default=0)
         if highest > max(self._highest_live(), self._highest_removed()):
-            self.set_note("last_id", highest)
+            self.set_metadata("last_id", highest)
 
-    def note(self, name: str) -> object:
-        """Our notes on the whole store ride at its top level, as decisions do in a record."""
+    def metadata(self, name: str) -> object:
+        """One of our fields for the whole store, kept under `mnemon_gc` at the top level."""
         return decisions.ours(self.root).get(name)
 
-    def set_note(self, name: str, value: object) -> None:
+    def set_metadata(self, name: str, value: object) -> None:
         decisions.record_decision(self.root, name, value)
 
     def _highest_live(self) -> int:
-        return max((_number_of(record["id"]) for record in self.memories), default=0)
+        return max((_id_number(record["id"]) for record in self.memories), default=0)
 
     def _highest_removed(self) -> int:
-        number = self.note("last_id")
+        number = self.metadata("last_id")
         return number if isinstance(number, int) else 0
 
 
@@ -148,8 +148,8 @@ class Edit(Document):
         self._lock.release()
 
     def save(self) -> None:
-        """Atomic and durable, in the original's own spelling."""
-        # Half an emoji cannot be UTF-8, and its backslash form is the JSON escape.
+        """Writes atomically and durably, with the JSON formatted as the original plugin formats it."""
+        # UTF-8 cannot encode a lone surrogate. `backslashreplace` writes it as a valid JSON escape.
         raw = json.dumps(self.root, indent=2, ensure_ascii=False).encode("utf-8", "backslashreplace")
         if raw == self._raw:
             return
@@ -158,7 +158,7 @@ class Edit(Document):
         try:
             disk.replace(self.path, raw, self.confined)
         except OSError as error:
-            raise failure("write", self.path, error) from error
+            raise os_failure("write", self.path, error) from error
         self._raw = raw
 
 
@@ -179,17 +179,17 @@ def edit(path: AnyPath, timeout: float = 10.0, confined: bool = False) -> Edit:
 
 def take_lock(path: AnyPath, timeout: float = 10.0, confined: bool = False) -> Lock:
     """Guards the store and its archive."""
-    lock_path = side_path(path, ".lock")
+    lock_path = sidecar_path(path, ".lock")
     try:
         disk.make_folder(os.path.dirname(lock_path), confined)
         return Lock(lock_path, timeout, confined)
     except TimeoutError:
         raise StoreFileError(f"{os.fspath(path)} is still locked after {timeout:g} s. Try again.") from None
     except OSError as error:
-        raise failure("lock", path, error) from error
+        raise os_failure("lock", path, error) from error
 
 
-def _number_of(memory_id: str) -> int:
+def _id_number(memory_id: str) -> int:
     digits = memory_id[2:]
     return int(digits) if memory_id.startswith("m_") and digits.isdecimal() and len(digits) < 19 else 0
 
@@ -199,8 +199,8 @@ def _read_bytes(path: AnyPath) -> bytes | None:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise Damaged(f"{os.fspath(path)} is not a file.")
-        if status.st_size > MOST_BYTES:
-            raise Damaged(f"{os.fspath(path)} is over {MOST_BYTES // 2**20} MB, too large for a store.")
+        if status.st_size > MAX_BYTES:
+            raise Damaged(f"{os.fspath(path)} is over {MAX_BYTES // 2**20} MB, too large for a store.")
         with open(path, "rb") as file:
             return file.read()
     except FileNotFoundError:
@@ -208,26 +208,26 @@ def _read_bytes(path: AnyPath) -> bytes | None:
             raise Damaged(f"{os.fspath(path)} links to a file that is missing.") from None
         return None
     except OSError as error:
-        raise failure("read", path, error) from error
+        raise os_failure("read", path, error) from error
 
 
 def _parse(raw: bytes, path: str) -> dict[str, Any]:
     try:
         if not raw.removeprefix(codecs.BOM_UTF8).strip():
             raise ValueError("it is empty")
-        return _checked(json.loads(raw))  # Given bytes, json itself tells UTF-8 from UTF-16 and skips a BOM.
+        return _validated(json.loads(raw))  # Given bytes, json detects UTF-16 and skips a BOM.
     except json.JSONDecodeError as error:
         cause = f"it is not valid JSON at line {error.lineno}, column {error.colno}"
     except UnicodeDecodeError as error:
         cause = refused_text(error)[1]
     except RecursionError:
-        cause = f"it is nested over {MOST_LEVELS} levels deep"
+        cause = f"it is nested over {MAX_DEPTH} levels deep"
     except ValueError as error:
         cause = str(error)
     raise Damaged(f"{path} is damaged: {cause}. It was left as it is.")
 
 
-def _checked(root: Any) -> dict[str, Any]:
+def _validated(root: Any) -> dict[str, Any]:
     if not isinstance(root, dict) or not isinstance(root.get("memories"), list):
         raise ValueError('it has no "memories" list')
     _check_depth(root)
@@ -244,9 +244,9 @@ def _checked(root: Any) -> dict[str, Any]:
 
 
 def _check_depth(root: dict[str, Any]) -> None:
-    """What can be read must also be writable, and writing recurses further than reading."""
+    """Writing JSON recurses deeper than reading, so a deeply nested store could load and fail to save."""
     level: list[Any] = [root]
-    for _ in range(MOST_LEVELS):
+    for _ in range(MAX_DEPTH):
         level = [
             child
             for parent in level

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from datetime import datetime, timedelta, timezone
 else:
     try:
-        # The same classes. Before 3.12, `datetime` first defines them all in Python, and throws that away.
+        # The same classes, but faster: before 3.12, importing `datetime` also runs its pure-Python version.
         from _datetime import datetime, timedelta, timezone
     except ImportError:
         from datetime import datetime, timedelta, timezone
@@ -34,24 +34,24 @@ def parse(value: object) -> datetime | None:
     if not isinstance(value, str):
         return None
     try:
-        if _is_our_spelling(value):
-            return datetime.fromisoformat(value)  # Our own spelling spares a hook the pattern.
-        return _parse_any_spelling(value.strip().upper())
+        if _is_canonical(value):
+            return datetime.fromisoformat(value)  # The usual case, which avoids compiling _ISO.
+        return _parse_any_format(value.strip().upper())
     except (ValueError, OverflowError):
         return None
 
 
-def respell(value: object) -> object:
-    """Anything but a timestamp is left as it is."""
-    moment = None if isinstance(value, str) and _is_our_spelling(value) else parse(value)
+def normalise(value: object) -> object:
+    """Rewrites a timestamp in the format that we write. Any other value is returned unchanged."""
+    moment = None if isinstance(value, str) and _is_canonical(value) else parse(value)
     return spell(moment) if moment else value
 
 
-def _is_our_spelling(value: str) -> bool:
+def _is_canonical(value: str) -> bool:
     return len(value) in (25, 32) and value.endswith("+00:00") and value[16] == ":" and value[19] in "+."
 
 
-def _parse_any_spelling(value: str) -> datetime | None:
+def _parse_any_format(value: str) -> datetime | None:
     found = re.fullmatch(_ISO, value)
     if not found:
         return None

@@ -11,12 +11,12 @@ import re
 _AFTER_HISTORY = "[New message]\n"
 _NOTE_END = r"\][ \t\r]*(?:\n\s*|\Z)"
 _NAME = r"\[(?:(?!: )[^\[\]\n]|\[[^\]\n]*\])*\] "
-# Nothing marks where an attached file ends.
+# Nothing marks where an attached file ends, so everything after its header is left out.
 _ATTACHMENT = r"\[Content of [^\n]*\]:\n|\n--- (?:Attached Context|Context Warnings) ---\n"
 
 
 def own_words(message: str, is_named: bool = False) -> str:
-    """Empty where they cannot be told. `is_named` says that "[Ann] " may stand before them."""
+    """Empty if they cannot be told from the notes. With `is_named`, a leading "[Ann] " is removed too."""
     if "[" not in message and "---" not in message:
         return message
     start = len(message) - len(message.rpartition(_AFTER_HISTORY)[2].lstrip())

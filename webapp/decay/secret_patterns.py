@@ -1,11 +1,11 @@
-"""Secrets that are told by their own shape, or by their place in an address or a command."""
+"""Finds secrets by their own format, or by their position in a URL or a command."""
 
 from __future__ import annotations
 
 import re
 
 from .scanner_rules import rules
-from .secret_values import is_base64, is_generated, is_stand_in
+from .secret_values import is_base64, is_placeholder, looks_generated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s'"`-][^\s'"`]{0,200}))"""
 _SAME_COMMAND = r"\b(?:[^\n|;]|\\\n){0,200}?\s"
-# Each with the texts, in small letters, of which a match needs one. A match's last group is the secret.
-_PLACES = (
+# (keywords, pattern). The pattern is tried only if the text has a keyword. Its last group is the secret.
+_CONTEXTS = (
     (("private key",), r"BEGIN [A-Z ]{0,30}PRIVATE KEY[ A-Z]*-*\s*((?:[\w+/=:,\\\s]|-(?!---)){16,})"),
     (("://",), r"://[^\s/:@]{0,100}:([^\s/]{1,200})@"),
     (
@@ -53,17 +53,17 @@ _PLACES = (
 )
 _SOCIAL_SECURITY_NUMBER = r"(?<![\w-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-])"
 _CARD_NUMBER = r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])"
-_HASHES = ("sha256:", "sha256-", "sha384-", "sha512-", "md5:")
+_HASH_PREFIXES = ("sha256:", "sha256-", "sha384-", "sha512-", "md5:")
 
 
-def shaped(text: str) -> Iterator[Span]:
-    small, digits = text.lower(), sum(map(str.isdigit, text))
-    for needed, pattern in _PLACES:
-        if any(map(small.__contains__, needed)):
+def find_by_pattern(text: str) -> Iterator[Span]:
+    lowered, digits = text.lower(), sum(map(str.isdigit, text))
+    for needed, pattern in _CONTEXTS:
+        if any(map(lowered.__contains__, needed)):
             for found in re.finditer(pattern, text):
                 value = found[found.lastindex or 0].rstrip().rstrip(".,;)")
                 start = found.start(found.lastindex or 0)
-                if value and not is_stand_in(value):
+                if value and not is_placeholder(value):
                     yield start, start + len(value)
     if digits >= 9 and "-" in text:
         yield from (found.span() for found in re.finditer(_SOCIAL_SECURITY_NUMBER, text))
@@ -77,29 +77,29 @@ def _keys(text: str) -> Iterator[Span]:
         if run[0].isalpha() and len(run[0]) < 20:
             continue
         before = text[max(run.start() - 200, 0) : run.start() + 2].rpartition(" ")[2]
-        if before.lower().startswith(_HASHES) or run[0].startswith(_HASHES):
+        if before.lower().startswith(_HASH_PREFIXES) or run[0].startswith(_HASH_PREFIXES):
             continue
         if any(map(_has_long_piece, run[0].split("/"))):
-            yield from _vendors_keys(text, run.start())
-        if "://" in before:  # An address has random ids in it that open nothing.
+            yield from _vendor_keys(text, run.start())
+        if "://" in before:  # URLs often hold random ids that are not secrets.
             continue
         if is_base64(run[0]):
             yield run.span()
         start = run.start()
         for part in run[0].split("/"):
-            if is_generated(part.rstrip("=")):
+            if looks_generated(part.rstrip("=")):
                 yield start, start + len(part)
             start += len(part) + 1
 
 
 def _has_long_piece(part: str) -> bool:
-    """Loading the vendors' rules takes longer than a whole hook call, so names in code must not cause it."""
+    """Keeps ordinary identifiers from the vendors' rules, which take longer to compile than a hook runs."""
     pieces = part.replace("_", "-").split("-")
     return len(part) >= 20 and any(len(piece) >= 10 and not piece.isalpha() for piece in pieces)
 
 
-def _vendors_keys(text: str, near: int) -> Iterator[Span]:
-    """The rules are made for single lines, and some take the square of a long text's length."""
+def _vendor_keys(text: str, near: int) -> Iterator[Span]:
+    """Searches only around `near`, since some of the rules take quadratic time on a long text."""
     for pattern, flags in rules():
         for found in re.compile(pattern, flags).finditer(text, max(near - 80, 0), near + 300):
             # A rule may match only the start of a key, or a label before it too.
@@ -107,7 +107,8 @@ def _vendors_keys(text: str, near: int) -> Iterator[Span]:
             start += len(text[start:end]) - len(text[start:end].lstrip(' \n=:"'))
             end = start + len(text[start:end].rstrip(' \n"'))
             rest = re.compile(r"(?:\.?[A-Za-z0-9_+/=-]){0,4000}").match(text, end)
-            if rest and not text[start - 1 : start].isalnum() and not is_stand_in(text[start : rest.end()]):
+            is_mid_word = text[start - 1 : start].isalnum()
+            if rest and not is_mid_word and not is_placeholder(text[start : rest.end()]):
                 yield start, rest.end()
 
 

@@ -7,7 +7,7 @@ import struct
 import subprocess
 import sys
 
-# What the daemon is known to kill, and their kin. By number, on x86-64 and on AArch64.
+# System calls for which the daemon kills a hook, and related ones. Their numbers on x86-64 and AArch64.
 FORBIDDEN = {
     "flock": (73, 32),
     "chmod": (90, None),

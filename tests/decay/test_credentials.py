@@ -107,8 +107,9 @@ def test_such_talk_is_learned(text):
 
 
 @pytest.mark.parametrize("text", IN_DOUBT)
-def test_in_doubt_nothing_is_learned(text):
-    assert learned(text) == []
+def test_in_doubt_only_the_other_sentences_are_learned(text):
+    tea = "I prefer green tea."
+    assert learned(f"{tea} {text}") == learned(tea) != []
 
 
 @pytest.mark.parametrize(

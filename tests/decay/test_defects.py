@@ -17,6 +17,7 @@ def test_2_text_blocks_are_read_and_tool_results_are_not(agent):
 def test_3_nothing_unrelated_is_recalled(agent, message):
     agent.turn("I prefer green tea.")
     assert agent.ask(message) == []
+    assert agent.ask("Green tea?") == ["I prefer green tea."]
 
 
 def test_4_unrelated_questions_keep_nothing_alive(agent):
@@ -34,7 +35,7 @@ def test_4_a_recall_does_not_cancel_a_long_decay(agent):
     assert agent.strengths() == [round(0.8 * 0.95**10 + 0.1, 3)]
 
 
-def test_5_strong_strangers_do_not_crowd_out_the_relevant_memory(agent):
+def test_5_strong_unrelated_memories_do_not_crowd_out_the_relevant_memory(agent):
     for _ in range(3):
         agent.turn("I like oak. I like elm. I like ash. I like yew. I like fir.")
     agent.turn("I prefer green tea.")

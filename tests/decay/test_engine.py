@@ -52,7 +52,7 @@ def test_what_is_worth_remembering(sentence):
     ],
     ids=range(11),
 )
-def test_what_is_not(message):
+def test_what_is_not_worth_remembering(message):
     assert statements.extract(message) == []
 
 
@@ -92,7 +92,7 @@ def test_recall_gives_the_best_five_and_refreshes_only_them(agent):
 
 
 @pytest.mark.parametrize(("days", "recalled"), [(13, 1), (14, 0)])
-def test_recall_needs_a_score_over_the_line(agent, days, recalled):
+def test_recall_needs_a_score_over_the_threshold(agent, days, recalled):
     agent.turn("I like tea.")
     agent.wait(days=days)  # 0.8 * 0.95**days * 0.75 crosses 0.3 at 13.5.
     assert len(agent.ask("tea")) == recalled
@@ -196,7 +196,7 @@ def test_an_agent_id_that_is_too_long_is_named(agent):
     )
 
 
-def test_half_an_emoji_is_stored_and_recalled(agent):
+def test_a_lone_surrogate_is_stored_and_recalled(agent):
     agent.turn("I like oak \ud83d.")
     assert agent.ask("oak") == ["I like oak \ud83d."]
 

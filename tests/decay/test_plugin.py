@@ -48,7 +48,7 @@ def agent(plugin):
 
 @pytest.fixture
 def call(python, plugin, tmp_path):
-    """Starts a process for each request, and only then lets them all go."""
+    """Starts every process before closing any stdin, so that the calls overlap."""
 
     def run(*requests, status=0):
         started = [sandbox.start(python, plugin / f"hooks/{r['type']}.py", cwd=tmp_path) for r in requests]
@@ -154,9 +154,8 @@ def test_installing_again_mends_the_plugin_and_keeps_the_memories(gc, tmp_path):
     first = gc("install", "librefang")
     plugin = Path(first["path"])
     assert (plugin, first["enable"]) == (data.with_name("mnemon-gc"), 'plugin = "mnemon-gc"')
-    assert ["deletes that folder" in first["warnings"][0], "plugin_stack" in first["warnings"][1]] == [
-        True
-    ] * 2
+    assert "deletes that folder" in first["warnings"][0]
+    assert "plugin_stack" in first["warnings"][1]
     (plugin / "hooks/ingest.py").write_text("broken")
     (plugin / "mnemon_gc_decay/retired.py").touch()
     printed = gc("install", "librefang", as_json=False).stdout

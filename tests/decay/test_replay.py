@@ -47,13 +47,19 @@ RECALLED = {
 }
 
 
+def text_of(content):
+    if isinstance(content, str):
+        return content
+    return "\n".join(block["text"] for block in content if block["type"] == "text")
+
+
 def claim_new_messages(call, folder, heard):
     """The transcripts leave out the `ingest` that comes before each `after_turn`."""
     try:
         messages = json.loads(call["stdin"]).get("messages", [])
     except ValueError:
         return
-    history = [hooks._text(message["content"]) for message in messages if message["role"] == "user"]
+    history = [text_of(message["content"]) for message in messages if message["role"] == "user"]
     new = [text for text in history if text not in heard]
     heard.update(history)
     if stated := [statement for text in new for statement in statements.extract(text)]:

@@ -48,16 +48,16 @@ system_prompt = "{prompt}"
 """
 
 
-def until(is_so, seconds=60):
+def until(condition, seconds=60):
     deadline = time.monotonic() + seconds
-    while not (found := is_so()):
+    while not (found := condition()):
         assert time.monotonic() < deadline, "The daemon took too long."
         time.sleep(0.05)
     return found
 
 
-def hand_over(folder):
-    """As root, the daemon kills its hooks, so it runs as nobody and must own its home."""
+def give_to_daemon_user(folder):
+    """As root, the daemon kills its hooks, so it runs as user `nobody`, who must own its home."""
     if os.geteuid() == 0:
         subprocess.run(["chown", "-R", f"{_NOBODY}:{_NOBODY}", folder], check=True)
 
@@ -75,8 +75,8 @@ class Daemon:
         (self.folder / "config.toml").write_text(
             _CONFIG.format(port=self.port, mock=self.model.url, enable=enable)
         )
-        program = shutil.copy(os.environ["LIBREFANG"], self.home)  # The checkout may be closed to nobody.
-        hand_over(self.home)
+        program = shutil.copy(os.environ["LIBREFANG"], self.home)  # User `nobody` may not read the checkout.
+        give_to_daemon_user(self.home)
         environment = {
             "PATH": os.pathsep.join([os.defpath, os.path.dirname(sys.executable)]),  # noqa: PTH120
             "HOME": str(self.home),
@@ -132,7 +132,7 @@ class Agent:
     def say(self, message, sender=None, **options):
         if sender:
             options |= {"sender_id": sender.lower(), "sender_name": sender, "channel_type": "telegram"}
-        with self._turn(is_kept=not options.get("incognito")) as recalled:
+        with self._turn(has_after_turn=not options.get("incognito")) as recalled:
             self._daemon.call(f"agents/{self.id}/message", {"message": message, **options})
         return recalled
 
@@ -152,7 +152,7 @@ class Agent:
         return [(each.get("mnemon_gc", {}).get("peer"), each["content"]) for each in self.records()]
 
     @contextmanager
-    def _turn(self, is_kept=True):
+    def _turn(self, has_after_turn=True):
         daemon, recalled = self._daemon, []
         earlier = daemon.hook_runs()
         daemon.model.requests.clear()
@@ -160,9 +160,9 @@ class Agent:
 
         def ran():
             runs = [run for key, run in daemon.hook_runs().items() if key not in earlier]
-            return runs if len(runs) == 1 + is_kept else None
+            return runs if len(runs) == 1 + has_after_turn else None
 
-        assert [run["error"] for run in until(ran)] == [None] * (1 + is_kept)
+        assert [run["error"] for run in until(ran)] == [None] * (1 + has_after_turn)
         (messages,) = (
             request["messages"]
             for request in daemon.model.requests

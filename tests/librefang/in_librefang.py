@@ -13,7 +13,7 @@ from urllib.error import HTTPError
 import pytest
 
 from tests.decay.agent import SAMPLES
-from tests.librefang.daemon import Daemon, hand_over
+from tests.librefang.daemon import Daemon, give_to_daemon_user
 from tests.support.mock_model import WEB_PAGE, MockModel
 
 
@@ -21,7 +21,7 @@ def gc(home, *arguments):
     argv = [sys.executable, "-m", "webapp", *arguments, "--json"]
     done = subprocess.run(argv, env={"HOME": str(home), "PATH": os.defpath}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    hand_over(home / ".librefang/plugins")
+    give_to_daemon_user(home / ".librefang/plugins")
     return json.loads(done.stdout)
 
 
@@ -76,7 +76,7 @@ def test_the_owner_has_one_memory_in_the_dashboard_the_api_and_their_own_account
     original["last_accessed"] = datetime.now(UTC).isoformat()
     agent.path.parent.mkdir(exist_ok=True)
     agent.path.write_text(json.dumps({"memories": [original]}))
-    hand_over(agent.path.parent)
+    give_to_daemon_user(agent.path.parent)
     assert agent.chat("I hate crowded trains.") == ["I prefer sleeper trains."]
     agent.say("I like old trains.", "Olive")
     agent.say("I like fast trains.", "Ann")
@@ -93,7 +93,7 @@ def test_a_web_page_is_not_the_users_words(daemon, window):
     assert agent.stored() == [(None, "I like figs.")]
 
 
-def test_nor_is_an_attached_file(daemon):
+def test_an_attached_file_is_not_the_users_words(daemon):
     agent = daemon.agent()
     headers = {"Content-Type": "text/plain", "X-Filename": "diary.txt"}
     file_id = daemon.call(f"agents/{agent.id}/upload", WEB_PAGE.encode(), headers)["file_id"]

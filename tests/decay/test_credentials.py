@@ -109,7 +109,8 @@ def test_such_talk_is_learned(text):
 @pytest.mark.parametrize("text", IN_DOUBT)
 def test_in_doubt_only_the_other_sentences_are_learned(text):
     tea = "I prefer green tea."
-    assert learned(f"{tea} {text}") == learned(tea) != []
+    assert learned(f"{tea} {text}") == learned(tea)
+    assert len(learned(tea)) == 2  # Once by each engine.
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,13 @@ from webapp.decay import credentials, peers
 from webapp.decay.peers import OWNER
 from webapp.domain import EXPERTS, digest
 from webapp.errors import Refused, StateError, StoreError
+from webapp.experts.contents import ContentsReader
 from webapp.experts.encoder import Encoder, EncoderChoice
 from webapp.experts.extraction import extract
 from webapp.experts.indexes import Indexes
 from webapp.experts.recall import Recall, fire
-from webapp.experts.recallable import Watcher
 from webapp.experts.router import Example
 from webapp.experts.router_file import RouterFile
-from webapp.experts.vectors import Vectors
 from webapp.models.folder import ModelFolder
 from webapp.state.schemas import cache_file
 from webapp.stores.mome.folder import MomeFolder, Record, id_of, new_record
@@ -79,8 +78,8 @@ class Engine:
         self._folder, self._read_only, self._owner_ids = MomeFolder(folder), read_only, owner_ids
         name = digest(str(folder.resolve()))[:16]
         self._router_file = RouterFile(state_dir / "routers" / f"{name}.npz")
-        self._indexes = Indexes(Vectors(cache_file(state_dir), f"experts@{name}"))
-        self._watcher, self._encoders = Watcher(self._folder, owner_ids), EncoderChoice(model_folder)
+        self._indexes = Indexes(cache_file(state_dir), f"experts@{name}")
+        self._reader, self._encoders = ContentsReader(self._folder, owner_ids), EncoderChoice(model_folder)
         self._lock = threading.RLock()
 
     @staticmethod
@@ -90,7 +89,7 @@ class Engine:
     def warm_up(self) -> None:
         """Does now what would make the first search slow."""
         with self._lock:
-            self._indexes.of(OWNER, self._watcher.current(), self._encoders.load())
+            self._indexes.of(OWNER, self._reader.current(), self._encoders.load())
 
     def search(self, query: str, expert: str | None = None, top_k: int = TOP_K, peer: str = OWNER) -> Recall:
         """`top_k` is per expert. Naming an expert teaches the router. The store is never written."""
@@ -98,7 +97,7 @@ class Engine:
         if expert is not None:
             _require_expert(expert)
         with self._lock:
-            contents, encoder = self._watcher.current(), self._encoders.load()
+            contents, encoder = self._reader.current(), self._encoders.load()
             if expert in contents.errors:
                 raise StoreError(contents.errors[expert])
             index, example = self._indexes.of(self._person(peer), contents, encoder), _example(query, encoder)
@@ -139,7 +138,7 @@ class Engine:
         with self._lock:
             for fact in () if self._read_only else extract(user_text):
                 # If a person has moved it to another expert, saying it again must not copy it back.
-                known = self._watcher.current().recallable.get(self._person(peer), ())
+                known = self._reader.current().searchable.get(self._person(peer), ())
                 home = next((expert for expert, text in reversed(known) if text == fact.text), fact.expert)
                 try:
                     kept.append((self.store(home, fact.text, peer=peer), fact.clause))
@@ -175,7 +174,7 @@ class Engine:
 
     def status(self, peer: str = OWNER) -> Status:
         with self._lock:
-            contents, router = self._watcher.current(), self.router_state()
+            contents, router = self._reader.current(), self.router_state()
         theirs = {name: self._theirs(records, peer) for name, records in contents.records.items()}
         return Status(
             {name: len(theirs[name]) if name in theirs else None for name in EXPERTS},
@@ -193,11 +192,11 @@ class Engine:
 
     def _keep(self, expert: str, fact: str, peer: str) -> tuple[str, bool]:
         """The memory's id, and whether it is new. A marked copy does not count: the fact is true again."""
-        self._watcher.current()  # So that there is little left to read under the lock.
+        self._reader.current()  # So that there is little left to read under the lock.
         with self._folder.locked():
             records = self._folder.read(expert)
             copies = self._theirs([record for record in records if record["text"].strip() == fact], peer)
-            copies = [record for record in copies if not self._watcher.current().is_marked(record)]
+            copies = [record for record in copies if not self._reader.current().is_marked(record)]
             kept = copies[-1] if copies else new_record(fact, peer)
             if not (records and records[-1] is kept):
                 # A repeat becomes the newest. After Tver, Omsk and Tver again, it is Omsk that is stale.

@@ -43,7 +43,7 @@ def examples(texts: Sequence[str], encoder: Encoder | None) -> list[Example]:
     return [Example(text, encoder.model.role, encoder.encode([text])[0]) for text in texts]
 
 
-def firsts(router: Router, seen: Sequence[Example], experts: Sequence[str]) -> list[bool]:
+def first_is_right(router: Router, seen: Sequence[Example], experts: Sequence[str]) -> list[bool]:
     return [
         likeliest(router.probabilities(one))[0] == right for one, right in zip(seen, experts, strict=True)
     ]
@@ -56,10 +56,10 @@ def by_language(items: Sequence[Labelled], right: Sequence[bool]) -> str:
 
 def routing(_scratch: Path) -> None:
     for encoder in [*(Encoder(model, MODEL_FOLDER) for model in MODELS), None]:
-        queries = [query for query in QUERIES if encoder is None or encoder.reads(query.text)]
+        queries = [query for query in QUERIES if encoder is None or encoder.can_read(query.text)]
         seen, experts = examples([query.text for query in queries], encoder), [q.expert for q in queries]
         chosen = [likeliest(Router().probabilities(one)) for one in seen]
-        first = firsts(Router(), seen, experts)
+        first = first_is_right(Router(), seen, experts)
         among = np.mean([expert in names for expert, names in zip(experts, chosen, strict=True)])
         print(
             f"{encoder.model.role if encoder else 'no encoder'}, {len(queries)} queries: first "
@@ -75,18 +75,20 @@ def habits(_scratch: Path) -> None:
         for name, habit in read(DATA / "habits.toml").items():
             seen, routers = examples(habit["queries"].splitlines(), encoder), [Router()]
             for one in seen[:10]:
-                routers.append(routers[-1].taught(one, habit["expert"]))
-            curve = [sum(firsts(routers[n], seen[10:], [habit["expert"]] * 10)) for n in (0, 1, 3, 5, 10)]
-            after = np.mean(firsts(routers[-1], usual, experts))
+                routers.append(routers[-1].trained_on(one, habit["expert"]))
+            curve = [
+                sum(first_is_right(routers[n], seen[10:], [habit["expert"]] * 10)) for n in (0, 1, 3, 5, 10)
+            ]
+            after = np.mean(first_is_right(routers[-1], usual, experts))
             print(f"  {name}: {curve} of 10 after 0, 1, 3, 5, 10 examples; the 200 then {after:.3f}")
-        wrecked = [
-            np.mean(firsts(Router().taught(one, wrong), usual, experts))
+        accuracies = [
+            np.mean(first_is_right(Router().trained_on(one, wrong), usual, experts))
             for one, right in zip(usual, experts, strict=True)
             for wrong in EXPERTS
             if wrong != right
         ]
         print(
-            f"  after each of {len(wrecked)} bad examples: mean {np.mean(wrecked):.3f}, worst {min(wrecked)}"
+            f"  after each of {len(accuracies)} bad examples: mean {np.mean(accuracies):.3f}, worst {min(accuracies)}"
         )
 
 
@@ -149,7 +151,7 @@ def recall(scratch: Path, data: Path, store: str) -> None:
     engine = Engine(Engine.folder_in(scratch), scratch / "state", MODEL_FOLDER)
     start = time.time() - 3600 * len(texts)
     for hours, text in enumerate(texts.values()):
-        # Facts of one sitting are siblings, and would never replace each other.
+        # Store them an hour apart. The detector never lets facts written together replace each other.
         with mock.patch("time.time", return_value=start + 3600 * hours):
             engine.store("knowledge", text)
 

@@ -21,9 +21,8 @@ UNANSWERABLE = ("nonsense", "off_topic", "unanswered")
 
 
 def people(language: str, tuning: bool) -> list[dict]:
-    return read(Path(__file__).with_name("experts_data") / f"search-{language}.toml")["people"][
-        not tuning :: 2
-    ]
+    everyone = read(Path(__file__).with_name("experts_data") / f"search-{language}.toml")["people"]
+    return everyone[0::2] if tuning else everyone[1::2]
 
 
 def store_of(scratch: Path, everyone: Sequence[dict], model_folder: ModelFolder) -> Engine:

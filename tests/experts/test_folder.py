@@ -58,7 +58,6 @@ def test_other_spellings_are_read_and_left_readable_in_the_locale(sample, saved,
 @pytest.mark.parametrize("system", ["cp1251", "latin-1", "UTF-8"])
 def test_a_stray_byte_is_refused_in_any_locale_with_the_way_to_convert(sample, system, monkeypatch):
     monkeypatch.setattr(locale, "getencoding", lambda: system)
-    monkeypatch.setattr(mome_folder, "_QUIET_SECONDS", 0)
     sample.file("identity").write_bytes('[{"text": "Живу в Твери"},\n{"text": "caf'.encode() + b'\xe9"}]')
     with pytest.raises(StoreError, match=r"identity\.json .* line 2 is not UTF-8 .* retype"):
         sample.read("identity")
@@ -97,7 +96,6 @@ def test_odd_records_survive_and_gain_what_the_original_needs(sample):
 )
 def test_damage_is_named_and_kept(sample, contents, cause, monkeypatch):
     monkeypatch.setattr(locale, "getencoding", lambda: "UTF-8")
-    monkeypatch.setattr(mome_folder, "_QUIET_SECONDS", 0)
     sample.file("identity").write_bytes(contents)
     with pytest.raises(StoreError, match=rf"identity\.json is damaged: .*{cause}"):
         sample.read("identity")
@@ -114,7 +112,7 @@ def test_a_half_written_file_is_read_again(sample, monkeypatch):
     path, expected = sample.file("identity"), texts(sample)
     whole = path.read_bytes()
     path.write_bytes(whole[:20_000])
-    monkeypatch.setattr(mome_folder.time, "sleep", lambda _: path.write_bytes(whole))
+    monkeypatch.setattr("time.sleep", lambda _: path.write_bytes(whole))
     assert texts(sample) == expected
 
 

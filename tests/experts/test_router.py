@@ -53,7 +53,7 @@ def test_a_habit_is_learned_from_each_kind_of_example(start, teach):
 def test_a_thousand_examples_for_one_expert_leave_the_others_reachable():
     router = Router()
     for n in range(1000):
-        router = router.taught(Example(f"what is my code for locker {n}"), "knowledge")
+        router = router.trained_on(Example(f"what is my code for locker {n}"), "knowledge")
     for query, expert in PLAIN.items():
         assert router.probabilities(Example(query))[expert] > 0.5
 

@@ -30,25 +30,27 @@ def fit(features, targets, weights, penalty):
 
     def loss(flat):
         table = flat.reshape(-1, len(EXPERTS))
-        logs = special.log_softmax(features @ table[1:] + table[0], axis=1)
-        errors = (np.exp(logs) - targets) * weights[:, None]
-        slope = np.vstack([errors.sum(axis=0), features.T @ errors + penalty * table[1:]])
-        return penalty / 2 * (table[1:] ** 2).sum() - weights @ (targets * logs).sum(axis=1), slope.ravel()
+        log_probabilities = special.log_softmax(features @ table[1:] + table[0], axis=1)
+        errors = (np.exp(log_probabilities) - targets) * weights[:, None]
+        gradient = np.vstack([errors.sum(axis=0), features.T @ errors + penalty * table[1:]])
+        return penalty / 2 * (table[1:] ** 2).sum() - weights @ (targets * log_probabilities).sum(
+            axis=1
+        ), gradient.ravel()
 
     start = np.zeros((features.shape[1] + 1) * len(EXPERTS))
     table = optimize.minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(-1, len(EXPERTS))
     return table[1:], table[0]
 
 
-def presence(bags, vocabulary):
+def presence_matrix(bags, vocabulary):
     column = {item: place for place, item in enumerate(vocabulary)}
     cells = [(row, column[item]) for row, bag in enumerate(bags) for item in bag if item in column]
     return sparse.csr_array((np.ones(len(cells)), np.array(cells).T), (len(bags), len(vocabulary)))
 
 
-def wording_features(texts, keys):
-    bags = [router.wording(text) for text in texts]
-    return presence(bags, keys) * np.array([max(len(bag), 1) ** -0.5 for bag in bags])[:, None]
+def word_feature_matrix(texts, keys):
+    bags = [router.word_features(text) for text in texts]
+    return presence_matrix(bags, keys) * np.array([max(len(bag), 1) ** -0.5 for bag in bags])[:, None]
 
 
 def one_hot(seeds):
@@ -56,16 +58,16 @@ def one_hot(seeds):
 
 
 def fit_router(queries, statements, encoder, statement_weight=STATEMENT_WEIGHT):
-    seeds = [seed for seed in queries + statements if not encoder or encoder.reads(seed.text)]
+    seeds = [seed for seed in queries + statements if not encoder or encoder.can_read(seed.text)]
     texts = [seed.text for seed in seeds]
     is_query = np.array([seed in queries for seed in seeds])
     vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0))
     centre = vectors[is_query].mean(axis=0)
     texts += [word.text for word in WORDS]
-    keys = np.unique(np.concatenate([router.wording(text) for text in texts]))
-    meaning = np.pad((vectors - centre) * VECTOR_SCALE, [(0, len(WORDS)), (0, 0)])
+    keys = np.unique(np.concatenate([router.word_features(text) for text in texts]))
+    vector_features = np.pad((vectors - centre) * VECTOR_SCALE, [(0, len(WORDS)), (0, 0)])
     weights, bias = fit(
-        sparse.hstack([wording_features(texts, keys), meaning]).tocsr(),
+        sparse.hstack([word_feature_matrix(texts, keys), vector_features]).tocsr(),
         one_hot(seeds + WORDS),
         np.append(np.where(is_query, 1, statement_weight), np.ones(len(WORDS))),
         PENALTY,
@@ -81,29 +83,29 @@ def fit_router(queries, statements, encoder, statement_weight=STATEMENT_WEIGHT):
 
 
 def fit_table(queries, statements, encoder):
-    """A router fitted for statements labels the training stores, which teaches the table their vocabulary."""
+    """Distils a router into the word table. The router labels the training stores, for their vocabulary."""
     teacher = fit_router(queries, statements, encoder, statement_weight=2)
     paths = sorted((FOLDER.parent / "stores").glob("*.jsonl"))
     notes = sorted({json.loads(line)["text"] for p in paths for line in p.read_text("utf-8").splitlines()})
-    logits = wording_features(notes, teacher["keys"]) @ teacher["rows"].astype(float) + teacher["bias"]
+    logits = word_feature_matrix(notes, teacher["keys"]) @ teacher["rows"].astype(float) + teacher["bias"]
     logits += (encoder.encode(notes) - teacher["centre"]) @ teacher["meaning"]
     seeds = statements + WORDS + queries
     bags = [set(cues(text)) for text in [*(seed.text for seed in seeds), *notes]]
     seen = Counter(cue for bag in bags for cue in bag)
     vocabulary = sorted(set().union(*bags[: len(seeds)], (cue for cue in seen if seen[cue] >= 3)))
     weights, bias = fit(
-        presence(bags, vocabulary),
+        presence_matrix(bags, vocabulary),
         np.vstack([one_hot(seeds), special.softmax(2 * logits, axis=1)]),
         np.repeat([SEED_WEIGHT_IN_TABLE, 2, 1], [len(statements) + len(WORDS), len(queries), len(notes)]),
         TABLE_PENALTY,
     )
-    bias[EXPERTS.index("knowledge")] = bias.max() + 0.05
+    bias[EXPERTS.index("knowledge")] = bias.max() + 0.05  # The answer for a text with no known cue.
 
-    def whole(row):
+    def quantised(row):
         return np.rint((row - row.min()) * 20).astype(int).tolist()
 
-    kept = {cue: whole(row) for cue, row in zip(vocabulary, weights, strict=True) if np.ptp(row) >= 0.2}
-    return {"bias": whole(bias), "cues": kept}
+    kept = {cue: quantised(row) for cue, row in zip(vocabulary, weights, strict=True) if np.ptp(row) >= 0.2}
+    return {"bias": quantised(bias), "cues": kept}
 
 
 def main():

@@ -41,7 +41,8 @@ class ContentsReader:
 
 
 def _read(folder: MomeFolder, owner_ids: Collection[str]) -> Contents:
-    records, errors = {}, {}
+    records: dict[str, list[Record]] = {}
+    errors = {}
     for expert in EXPERTS:
         try:
             records[expert] = [record | {"embedding": None} for record in folder.read(expert)]

@@ -1,21 +1,21 @@
-"""What the router and the classifier see of a text's wording. It needs no dictionary and no model."""
+"""Cues: the word features that the router and the classifier use. They need no dictionary and no model."""
 
 import re
 
 _HAN = "\u3400-\u9fff"
 _LETTER = rf"[^\W\d_{_HAN}]"
-# Five letters stand in for a stem, which would cost ten times as much.
+# A word's first five letters serve as its stem. Real stemming takes ten times as long.
 _ASCII_WORD_START = re.compile("([a-z]{1,5})[a-z]*")
-# Compiled on first use: each mention of the Chinese range takes milliseconds.
+# These stay strings until first used, because compiling the Chinese range would slow every import.
 _WORD_START = rf"({_LETTER}{{1,5}}){_LETTER}*"
 _HAN_CHARACTER = f"[{_HAN}]"
 _HAN_PAIR = f"(?=([{_HAN}]{{2}}))"
-_LONGEST = 400
+_MAX_CHARACTERS = 400
 
 
 def cues(text: str) -> list[str]:
     """The starts of words in order, then Chinese characters singly and in pairs."""
-    text = text[:_LONGEST].lower()
+    text = text[:_MAX_CHARACTERS].lower()
     if text.isascii():
         return _ASCII_WORD_START.findall(text)
     found = re.findall(_WORD_START, text.replace("ё", "е"))

@@ -1,4 +1,4 @@
-"""The engine behind the MoME tools. It holds nothing that the files do not, so any number may run at once."""
+"""The engine behind the MoME tools. All of its state is in files, so several engines may run at once."""
 
 import threading
 import time
@@ -11,7 +11,7 @@ from webapp.decay.peers import OWNER
 from webapp.domain import EXPERTS, digest
 from webapp.errors import Refused, StateError, StoreError
 from webapp.experts.contents import ContentsReader
-from webapp.experts.encoder import Encoder, EncoderChoice
+from webapp.experts.encoder import EncoderLoader
 from webapp.experts.extraction import extract
 from webapp.experts.indexes import Indexes
 from webapp.experts.recall import Recall, fire
@@ -25,7 +25,7 @@ TOP_K = 3
 MAX_TOP_K = 100
 MAX_FACT = 10_000
 _MAX_QUERY = 10_000
-_FRUITLESS_SEARCH_WEIGHT = 0.5
+_EMPTY_SEARCH_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Stored:
 @dataclass(frozen=True)
 class RouterState:
     by_expert: dict[str, int]
-    """Examples learned."""
+    """How many examples it has learned for each expert."""
     encoder: str
     """The model's name, or empty when routing and search go by keywords alone."""
     warnings: tuple[str, ...]
@@ -61,7 +61,7 @@ class Status:
 
 
 class Engine:
-    """Thread-safe. It loads the shelf's encoder, if any, when first needed, and fetches nothing.
+    """Thread-safe. It loads an encoder from the model folder when first needed, and downloads nothing.
 
     A `peer` is the account of whoever is speaking. They see and change only their own memories.
     """
@@ -74,12 +74,12 @@ class Engine:
         read_only: bool = False,
         owner_ids: Collection[str] = (),
     ) -> None:
-        """`folder` is MoME's own. An engine that is `read_only` stores nothing and learns nothing."""
+        """`folder` is `mome_store`. An engine that is `read_only` stores nothing and learns nothing."""
         self._folder, self._read_only, self._owner_ids = MomeFolder(folder), read_only, owner_ids
         name = digest(str(folder.resolve()))[:16]
         self._router_file = RouterFile(state_dir / "routers" / f"{name}.npz")
         self._indexes = Indexes(cache_file(state_dir), f"experts@{name}")
-        self._reader, self._encoders = ContentsReader(self._folder, owner_ids), EncoderChoice(model_folder)
+        self._reader, self._encoders = ContentsReader(self._folder, owner_ids), EncoderLoader(model_folder)
         self._lock = threading.RLock()
 
     @staticmethod
@@ -87,7 +87,7 @@ class Engine:
         return MomeFolder.of(hermes_home).path
 
     def warm_up(self) -> None:
-        """Does now what would make the first search slow."""
+        """Loads the encoder and builds the indexes, so that the first search is fast."""
         with self._lock:
             self._indexes.of(OWNER, self._reader.current(), self._encoders.load())
 
@@ -100,14 +100,14 @@ class Engine:
             contents, encoder = self._reader.current(), self._encoders.load()
             if expert in contents.errors:
                 raise StoreError(contents.errors[expert])
-            index, example = self._indexes.of(self._person(peer), contents, encoder), _example(query, encoder)
-            vector = encoder.encode_query(query) if encoder and query and encoder.reads(query) else None
+            index, example = self._indexes.of(self._person(peer), contents, encoder), self._example(query)
+            vector = encoder.encode_query(query) if encoder and query and encoder.can_read(query) else None
             found = index.search(query, vector, min(top_k, MAX_TOP_K))
             if expert is not None:
                 hits = tuple(found.get(expert, ()))
-                weight = 1 if hits else _FRUITLESS_SEARCH_WEIGHT
-                trouble = self._learn(example, expert, weight) if query else ()
-                return Recall({}, (expert,), hits, trouble)
+                weight = 1 if hits else _EMPTY_SEARCH_WEIGHT
+                warnings = self._train_router(example, expert, weight) if query else ()
+                return Recall({}, (expert,), hits, warnings)
             probabilities = self._router_file.load()[0].probabilities(example)
         fired = tuple(fire(probabilities, found)) if query else ()
         hits = tuple(hit for name in fired for hit in found[name])
@@ -128,9 +128,9 @@ class Engine:
                 "The fact holds a password or key, so it was not stored. Store where that is kept instead."
             )
         with self._lock:
-            memory_id, is_new = self._keep(expert, fact, peer)
-            trouble = self._learn(self._example(query), expert) if query else ()
-        return Stored(expert, fact, memory_id, is_new, bool(query) and not trouble, trouble)
+            memory_id, is_new = self._write_fact(expert, fact, peer)
+            warnings = self._train_router(self._example(query), expert) if query else ()
+        return Stored(expert, fact, memory_id, is_new, bool(query) and not warnings, warnings)
 
     def learn_from_turn(self, user_text: str, peer: str = OWNER) -> list[Stored]:
         """Stores what the user says of themselves. Each new fact teaches the router its own clause."""
@@ -139,17 +139,17 @@ class Engine:
             for fact in () if self._read_only else extract(user_text):
                 # If a person has moved it to another expert, saying it again must not copy it back.
                 known = self._reader.current().searchable.get(self._person(peer), ())
-                home = next((expert for expert, text in reversed(known) if text == fact.text), fact.expert)
+                target = next((expert for expert, text in reversed(known) if text == fact.text), fact.expert)
                 try:
-                    kept.append((self.store(home, fact.text, peer=peer), fact.clause))
+                    kept.append((self.store(target, fact.text, peer=peer), fact.clause))
                 except Refused:
-                    continue  # Its rewording looks like a secret.
+                    continue  # Once reworded, the fact looks like a secret.
                 except StoreError as error:
                     errors.append(str(error))
-            # Only now, with the facts on disk, is it safe to wait for a model to load.
+            # Train after all the facts are on disk. Loading the encoder is slow, and the process may end.
             for stored, clause in kept:
                 if stored.is_new:
-                    self._learn(self._example(clause), stored.expert)
+                    self._train_router(self._example(clause), stored.expert)
         if errors:
             raise StoreError(" ".join(dict.fromkeys(errors)))
         return [stored for stored, _ in kept]
@@ -158,8 +158,8 @@ class Engine:
         """A person has said that this text belongs to this expert. Raises StateError if not saved."""
         _require_expert(expert)
         with self._lock:
-            if text.strip() and (trouble := self._learn(self._example(text), expert)):
-                raise StateError(*trouble)
+            if text.strip() and (warnings := self._train_router(self._example(text), expert)):
+                raise StateError(*warnings)
 
     def router_state(self) -> RouterState:
         """Loads no model."""
@@ -175,7 +175,7 @@ class Engine:
     def status(self, peer: str = OWNER) -> Status:
         with self._lock:
             contents, router = self._reader.current(), self.router_state()
-        theirs = {name: self._theirs(records, peer) for name, records in contents.records.items()}
+        theirs = {name: self._records_of(records, peer) for name, records in contents.records.items()}
         return Status(
             {name: len(theirs[name]) if name in theirs else None for name in EXPERTS},
             sum(contents.is_marked(record) for listed in theirs.values() for record in listed),
@@ -186,16 +186,16 @@ class Engine:
     def _person(self, peer: str) -> str:
         return peers.person(peer, self._owner_ids)
 
-    def _theirs(self, records: list[Record], peer: str) -> list[Record]:
+    def _records_of(self, records: list[Record], peer: str) -> list[Record]:
         person = self._person(peer)
         return [record for record in records if peers.person_of(record, self._owner_ids) == person]
 
-    def _keep(self, expert: str, fact: str, peer: str) -> tuple[str, bool]:
+    def _write_fact(self, expert: str, fact: str, peer: str) -> tuple[str, bool]:
         """The memory's id, and whether it is new. A marked copy does not count: the fact is true again."""
-        self._reader.current()  # So that there is little left to read under the lock.
+        self._reader.current()  # Read now, so that the check for marks is quick under the lock.
         with self._folder.locked():
             records = self._folder.read(expert)
-            copies = self._theirs([record for record in records if record["text"].strip() == fact], peer)
+            copies = self._records_of([record for record in records if record["text"].strip() == fact], peer)
             copies = [record for record in copies if not self._reader.current().is_marked(record)]
             kept = copies[-1] if copies else new_record(fact, peer)
             if not (records and records[-1] is kept):
@@ -205,13 +205,16 @@ class Engine:
         return id_of(kept), not copies
 
     def _example(self, text: str) -> Example:
-        return _example(text[:_MAX_QUERY], self._encoders.load())
+        text, encoder = text[:_MAX_QUERY], self._encoders.load()
+        if encoder and text and encoder.can_read(text):
+            return Example(text, encoder.model.role, encoder.encode([text])[0])
+        return Example(text)
 
-    def _learn(self, example: Example, expert: str, weight: float = 1) -> tuple[str, ...]:
-        """Says why the lesson was lost, if it was. That must not fail the search or store that gave it."""
+    def _train_router(self, example: Example, expert: str, weight: float = 1) -> tuple[str, ...]:
+        """Trains the router. A failure is returned as a warning, so that the search or store succeeds."""
         try:
             if not self._read_only:
-                self._router_file.update(lambda router: router.taught(example, expert, weight))
+                self._router_file.train(example, expert, weight)
         except StateError as error:
             return (str(error),)
         return ()
@@ -220,9 +223,3 @@ class Engine:
 def _require_expert(expert: str) -> None:
     if expert not in EXPERTS:
         raise Refused(f"Unknown expert: {expert}")
-
-
-def _example(text: str, encoder: Encoder | None) -> Example:
-    if encoder and text and encoder.reads(text):
-        return Example(text, encoder.model.role, encoder.encode([text])[0])
-    return Example(text)

@@ -1,4 +1,4 @@
-"""Which words around a fact belong to it. In doubt they are kept, since only dropping them can mislead."""
+"""Finds the words that limit a fact, such as "at work". In doubt they are kept: dropping them misleads."""
 
 import re
 
@@ -6,7 +6,7 @@ from webapp.decay import sentences
 from webapp.decay.keywords import has_han
 from webapp.decay.qualifiers import has_limiter
 
-_SETTING = re.compile(
+_SCOPE = re.compile(
     r"(?!(?:in (?:general|fact|short)|for (?:the record|context|reference|your information)|on a side note"
     r"|by the way|в общем|в целом|на всякий случай|к слову|для справки|по поводу)\b)"
     r"(?:(?:at|for|in|on|when|whenever|while|during|until|till|after|before|outside|with|without|from|every"
@@ -30,7 +30,7 @@ _OWN_SUBJECT = re.compile(
     r"|[我你他她]",
     re.IGNORECASE,
 )
-_BEARS_ON_IT = re.compile(
+_LIMITS_THE_FACT = re.compile(
     r"\b(?:not|no|never|nothing|if|when|just|though|(?<!love )(?<!like )it|them"
     r"|его|е[её]|их|не|нет|если|когда)\b|n't|[不没]",
     re.IGNORECASE,
@@ -50,29 +50,29 @@ _PARTLY_DENIED = re.compile(
 )
 
 
-def is_setting(clause: str) -> bool:
+def is_scope(clause: str) -> bool:
     """Whether it says when, where or how surely the next clause holds, as "At weekends," does."""
-    return bool(_SETTING.match(clause)) or (has_limiter(clause) and not _OWN_SUBJECT.match(clause))
+    return bool(_SCOPE.match(clause)) or (has_limiter(clause) and not _OWN_SUBJECT.match(clause))
 
 
-def is_contrast(joint: str) -> bool:
-    return bool(_CONTRAST.search(joint))
+def is_contrast(separator: str) -> bool:
+    return bool(_CONTRAST.search(separator))
 
 
-def qualifies(joint: str, clause: str) -> bool:
+def qualifies(separator: str, clause: str) -> bool:
     """Whether a clause that states no fact of its own may limit the fact before it."""
     if not clause or _REQUEST_OR_REASON.match(clause):
         return False
     if has_limiter(clause):
         return True
     if subject := _OWN_SUBJECT.match(clause):
-        return is_contrast(joint) or bool(_BEARS_ON_IT.search(clause, subject.end()))
+        return is_contrast(separator) or bool(_LIMITS_THE_FACT.search(clause, subject.end()))
     # With a full stop, a Russian "когда…" or "что…" reads as the subordinate clause that it is here.
     return not sentences.is_question(clause if has_han(clause) else f"{clause}.")
 
 
 def degree(trigger: str) -> str:
-    """The word in "I mostly use" that the fact's wording has no place for."""
+    """An adverb such as "mostly" in "I mostly use", which the fact's template would otherwise drop."""
     found = _DEGREE.search(trigger)
     return found[0].lower() if found else ""
 

@@ -1,6 +1,6 @@
 """A softmax classifier over the four experts: weights that we ship, plus those learned from one user.
 
-The two are kept apart, so a new release or encoder loses no lesson, and no lesson alters what was shipped.
+The two are stored apart, so that a new release can replace the shipped weights and keep the learned ones.
 """
 
 from collections.abc import Iterable, Mapping
@@ -23,24 +23,26 @@ Keys = NDArray[np.uint32]
 TRAINED = Path(__file__).parent / "trained"
 NO_ENCODER = "keywords"
 LEARNING_RATE = 3.5
-"""Features have length one, so one example moves a logit by this at most, and an unlike text's far less."""
+"""Features have unit length, so one example moves a logit by this at most, and far less for other topics."""
 _VECTOR_SHARE = 0.85
-_MOST_KEYS = 20_000
+"""The part of a learning step that goes to the sentence vector. The rest goes to the topic's keywords."""
+_MAX_KEYS = 20_000
 
 
 def hashed(features: Iterable[str]) -> Keys:
-    """Sorted. Only these are saved, so the router's file holds no text."""
+    """Sorted hashes. Only hashes are saved, so the router's file holds no text."""
     return np.array(sorted({crc32(feature.encode("utf-8", "replace")) for feature in features}), np.uint32)
 
 
-def wording(text: str) -> Keys:
+def word_features(text: str) -> Keys:
+    """The cues and, for languages with spaces, their first three letters and each adjacent pair."""
     found = cues(fold(text))
     spaced = ["^", *(cue for cue in found if cue < "\u3400")]
     return hashed([*found, *(f"{cue[:3]}-" for cue in spaced[1:]), *map(" ".join, pairwise(spaced))])
 
 
 @dataclass(frozen=True)
-class Table:
+class SparseWeights:
     """A row of four weights for each key, the keys sorted."""
 
     keys: Keys = field(default_factory=lambda: np.zeros(0, np.uint32))
@@ -53,33 +55,33 @@ class Table:
         total: Floats = self.rows[known].sum(axis=0) / max(len(keys), 1) ** 0.5
         return total
 
-    def moved(self, keys: Keys, step: Floats) -> "Table":
+    def updated(self, keys: Keys, step: Floats) -> "SparseWeights":
         merged = np.union1d(self.keys, keys)
         rows = np.zeros((len(merged), len(EXPERTS)), np.float32)
         rows[np.searchsorted(merged, self.keys)] = self.rows
         rows[np.searchsorted(merged, keys)] += step / max(len(keys), 1) ** 0.5
-        if len(merged) > _MOST_KEYS:
-            weightiest = np.sort(np.argsort(-np.abs(rows).max(axis=1), kind="stable")[:_MOST_KEYS])
-            return Table(merged[weightiest], rows[weightiest])
-        return Table(merged, rows)
+        if len(merged) > _MAX_KEYS:
+            largest = np.sort(np.argsort(-np.abs(rows).max(axis=1), kind="stable")[:_MAX_KEYS])
+            return SparseWeights(merged[largest], rows[largest])
+        return SparseWeights(merged, rows)
 
 
 @dataclass(frozen=True)
-class Prior:
-    """What we ship for one encoder, or for none."""
+class ShippedWeights:
+    """The weights that we ship for one encoder, or for none."""
 
-    wording: Table
+    word_weights: SparseWeights
     bias: Floats
-    meaning: Floats
+    vector_weights: Floats
     centre: Floats
-    """The mean of the seed queries' vectors: what they share says nothing about a topic."""
+    """The mean of the seed queries' vectors. It is subtracted, since it says nothing about the topic."""
 
 
 @cache
-def prior(encoder: str) -> Prior:
+def shipped_weights(encoder: str) -> ShippedWeights:
     with np.load(TRAINED / f"router-{encoder}.npz", allow_pickle=False) as saved:
         dense = (saved[name] for name in ("bias", "meaning", "centre"))
-        return Prior(Table(saved["keys"], saved["rows"].astype(np.float32)), *dense)
+        return ShippedWeights(SparseWeights(saved["keys"], saved["rows"].astype(np.float32)), *dense)
 
 
 class Example:
@@ -87,10 +89,11 @@ class Example:
 
     def __init__(self, text: str, encoder: str = NO_ENCODER, vector: Floats | None = None) -> None:
         self.encoder = encoder
-        shipped = prior(encoder)
+        shipped = shipped_weights(encoder)
         centred = shipped.centre if vector is None else vector - shipped.centre
-        self.prior_logits = shipped.bias + shipped.wording.logits(wording(text)) + centred @ shipped.meaning
-        # Lessons attach to the topic. On "what is my", they would drag every other question along.
+        word_logits = shipped.word_weights.logits(word_features(text))
+        self.shipped_logits = shipped.bias + word_logits + centred @ shipped.vector_weights
+        # Learn from content words only. Weights on "what is my" would reroute every other question too.
         self.topic = hashed(stems(text) or [fold(text)])
         self.direction = centred / max(float(np.linalg.norm(centred)), 1e-6) * _VECTOR_SHARE**0.5
         self.topic_scale = 1.0 if vector is None else (1 - _VECTOR_SHARE) ** 0.5
@@ -98,27 +101,31 @@ class Example:
 
 @dataclass(frozen=True)
 class Router:
-    topics: Table = field(default_factory=Table)
-    meanings: Mapping[str, Floats] = field(default_factory=dict)
-    """By encoder, since each has its own space."""
+    """The weights learned from one user."""
+
+    topic_weights: SparseWeights = field(default_factory=SparseWeights)
+    vector_weights: Mapping[str, Floats] = field(default_factory=dict)
+    """By encoder, since vectors of different encoders cannot be compared."""
     examples: tuple[int, ...] = (0,) * len(EXPERTS)
 
     def probabilities(self, example: Example) -> dict[str, float]:
-        logits = example.prior_logits + self.topics.logits(example.topic) * example.topic_scale
-        if example.encoder in self.meanings:
-            logits = logits + example.direction @ self.meanings[example.encoder]
+        logits = example.shipped_logits + self.topic_weights.logits(example.topic) * example.topic_scale
+        if example.encoder in self.vector_weights:
+            logits = logits + example.direction @ self.vector_weights[example.encoder]
         odds = np.exp(logits - logits.max())
         return dict(zip(EXPERTS, (odds / odds.sum()).tolist(), strict=True))
 
-    def taught(self, example: Example, expert: str, weight: float = 1.0) -> "Router":
-        """After one step of SGD on the cross-entropy."""
+    def trained_on(self, example: Example, expert: str, weight: float = 1.0) -> "Router":
+        """A copy, after one step of SGD on the cross-entropy."""
         errors = [(name == expert) - share for name, share in self.probabilities(example).items()]
         step = np.array(errors, np.float32) * (LEARNING_RATE * weight)
-        meanings = dict(self.meanings)
+        vector_weights = dict(self.vector_weights)
         if example.encoder != NO_ENCODER:
-            meanings[example.encoder] = meanings.get(example.encoder, 0) + np.outer(example.direction, step)
+            vector_weights[example.encoder] = vector_weights.get(example.encoder, 0) + np.outer(
+                example.direction, step
+            )
         return Router(
-            self.topics.moved(example.topic, step * example.topic_scale),
-            meanings,
+            self.topic_weights.updated(example.topic, step * example.topic_scale),
+            vector_weights,
             tuple(count + (name == expert) for name, count in zip(EXPERTS, self.examples, strict=True)),
         )

@@ -3,7 +3,6 @@
 import io
 import time
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,10 @@ from webapp import files
 from webapp.domain import EXPERTS
 from webapp.errors import StateError
 from webapp.experts.encoder import WIDTH
-from webapp.experts.router import Router, Table
+from webapp.experts.router import Example, Router, SparseWeights
 
 VERSION = 1
-_MEANING = "meaning-"
+_VECTOR_WEIGHTS_PREFIX = "meaning-"
 _MAX_BYTES = 4 << 20
 
 
@@ -29,21 +28,21 @@ class RouterFile:
         self.path = path
 
     def load(self) -> tuple[Router, str]:
-        """The router and, if the file cannot be used and it is therefore untrained, the cause."""
+        """The router and an empty string. If the file cannot be used, an untrained router and the cause."""
         try:
             return self._read(), ""
         except StateError as error:
             return Router(), str(error)
 
-    def update(self, change: Callable[[Router], Router]) -> None:
-        """Reads afresh under a lock, so that the dashboard and the agent keep each other's lessons."""
+    def train(self, example: Example, expert: str, weight: float) -> None:
+        """Reads again under a lock, or the dashboard and the agent would overwrite each other's training."""
         with files.locked(self.path.with_suffix(".lock"), 5, self.path, StateError):
             try:
                 router = self._read()
             except _Damaged:
                 self.path.rename(self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}"))
                 router = Router()
-            files.write_atomically(self.path, _archive(change(router)))
+            files.write_atomically(self.path, _to_npz(router.trained_on(example, expert, weight)))
 
     def _read(self) -> Router:
         try:
@@ -62,29 +61,39 @@ class RouterFile:
                     for name in archive.namelist()
                 }
             if int(arrays["version"]) <= VERSION:
-                return _checked(arrays)
+                return _from_arrays(arrays)
         except Exception as error:  # Damage reaches us as any of a dozen errors from zipfile, zlib and NumPy.
             raise _Damaged(f"{self.path} is damaged. The next example sets it aside.") from error
         raise StateError(f"{self.path} was written by a newer Mnemon GC. Upgrade to use it.")
 
 
-def _archive(router: Router) -> bytes:
+def _to_npz(router: Router) -> bytes:
     buffer = io.BytesIO()
-    arrays: dict[str, Any] = {_MEANING + encoder: weights for encoder, weights in router.meanings.items()}
-    arrays |= {"examples": router.examples, "keys": router.topics.keys, "rows": router.topics.rows}
+    arrays: dict[str, Any] = {
+        _VECTOR_WEIGHTS_PREFIX + encoder: weights for encoder, weights in router.vector_weights.items()
+    }
+    arrays |= {
+        "examples": router.examples,
+        "keys": router.topic_weights.keys,
+        "rows": router.topic_weights.rows,
+    }
     np.savez(buffer, version=VERSION, **arrays)
     return buffer.getvalue()
 
 
-def _checked(arrays: dict[str, np.ndarray]) -> Router:
+def _from_arrays(arrays: dict[str, np.ndarray]) -> Router:
     keys, rows, examples = arrays["keys"], arrays["rows"], arrays["examples"]
-    meanings = {name.removeprefix(_MEANING): a for name, a in arrays.items() if name.startswith(_MEANING)}
-    is_whole = (
+    vector_weights = {
+        name.removeprefix(_VECTOR_WEIGHTS_PREFIX): a
+        for name, a in arrays.items()
+        if name.startswith(_VECTOR_WEIGHTS_PREFIX)
+    }
+    is_valid = (
         (keys.dtype.name, keys.ndim, rows.shape) == ("uint32", 1, (len(keys), len(EXPERTS)))
         and (examples.dtype.kind, examples.shape) == ("i", (len(EXPERTS),))
-        and all(weights.shape == (WIDTH, len(EXPERTS)) for weights in meanings.values())
-        and all((np.abs(weights) < 1e6).all() for weights in (rows, *meanings.values()))
+        and all(weights.shape == (WIDTH, len(EXPERTS)) for weights in vector_weights.values())
+        and all((np.abs(weights) < 1e6).all() for weights in (rows, *vector_weights.values()))
     )
-    if not is_whole:
+    if not is_valid:
         raise ValueError("not a router")
-    return Router(Table(keys, rows), meanings, tuple(examples.tolist()))
+    return Router(SparseWeights(keys, rows), vector_weights, tuple(examples.tolist()))

@@ -1,4 +1,4 @@
-"""The keywords by which a query meets a memory."""
+"""The terms of keyword search: stems, with a few groups of synonyms merged."""
 
 from webapp.decay.keywords import stems
 
@@ -13,7 +13,7 @@ _SYNONYMS = (
     "live lived living живу живет 住",
 )
 _CANONICAL = {stem: f"={group.split()[0]}" for group in _SYNONYMS for stem in stems(group)}
-_FRAMES = ("=like", "=use", "=know", "=user")
+_GENERIC = ("=like", "=use", "=know", "=user")
 
 
 def terms(text: str) -> set[str]:
@@ -21,5 +21,5 @@ def terms(text: str) -> set[str]:
 
 
 def weight(term: str) -> float:
-    """Less for words that frame any fact. A small store has too few memories to show that they are common."""
-    return 0.3 if term in _FRAMES else 1.0
+    """Lower for words that any fact may hold, since IDF cannot tell that they are common in a small store."""
+    return 0.3 if term in _GENERIC else 1.0

@@ -1,4 +1,4 @@
-"""The three MoME tools, with the original's arguments, reply fields and error messages."""
+"""The three MoME tools, with the original plugin's arguments, reply fields and error messages."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -65,7 +65,7 @@ SCHEMAS: list[dict[str, Any]] = [
 
 
 def call(engine: Engine, name: str, arguments: object, peer: str = OWNER) -> Reply:
-    """Whatever goes wrong for a reason that we can name is `{"error": ...}`."""
+    """An expected failure is returned as `{"error": ...}`."""
     tool = {"mome_search": _search, "mome_store": _store, "mome_status": _status}.get(name)
     if tool is None:
         return {"error": f"Unknown tool: {name}"}

@@ -1,7 +1,7 @@
 """The phrases by which people state a fact about themselves, in English, Russian and Chinese.
 
-A trigger must open its clause, which is what keeps out other people's facts and the insides of words.
-In a pattern, `~` is where adverbs and a negation may stand. A rule with no negative wording ignores denials.
+A trigger must open its clause. Otherwise it would match other people's facts, and inside words.
+In a pattern, `~` is where adverbs and a negation may stand.
 """
 
 import re
@@ -13,10 +13,11 @@ from functools import cached_property
 class Rule:
     expert: str
     pattern: str
-    says: str
-    denies: str = ""
+    template: str
+    negative_template: str = ""
+    """Without one, a denial stores nothing."""
     value: str = ".+"
-    after: str = ""
+    suffix: str = ""
 
     @property
     def takes_lists(self) -> bool:
@@ -28,10 +29,12 @@ class Language:
     opening: str
     """What may come before a trigger. Its `scope` group, such as "at work", is kept with the fact."""
     middle: str
+    """What `~` stands for."""
     subject: str
     """Put back where a later clause leaves it out: "I live in Leeds and work at Acme"."""
     not_a_value: str
     trailing: str
+    """Filler to cut from the end of a value."""
     full_stop: str
     rules: tuple[Rule, ...]
 
@@ -39,7 +42,7 @@ class Language:
     def patterns(self) -> list[tuple[Rule, re.Pattern[str]]]:
         def whole(rule: Rule) -> str:
             trigger = rule.pattern.replace("~", self.middle)
-            return rf"{self.opening}(?:{trigger})\s*(?P<value>{rule.value}){rule.after}"
+            return rf"{self.opening}(?:{trigger})\s*(?P<value>{rule.value}){rule.suffix}"
 
         return [(rule, re.compile(whole(rule), re.IGNORECASE)) for rule in self.rules]
 
@@ -83,7 +86,7 @@ ENGLISH = Language(
         ),
         Rule("identity", r"I (?:am|come) ~from ", "Is from {}", "Is not from {}"),
         Rule("identity", r"I was born ", "Was born {}", value="(?:in|on) .+"),
-        Rule("identity", r"I am ", "Is {} years old", value=r"\d{1,3}", after=" years old"),
+        Rule("identity", r"I am ", "Is {} years old", value=r"\d{1,3}", suffix=" years old"),
         Rule("identity", r"I am ~allergic to ", "Is allergic to {}", "Is not allergic to {}"),
         Rule(
             "identity",
@@ -217,7 +220,7 @@ CHINESE = Language(
         Rule("identity", r"我家?~(?:住在|居住在)", "住在{}", "不住在{}"),
         Rule("identity", r"我~搬(?:家)?(?:到|去)了?", "搬到了{}"),
         Rule("identity", r"我来自|我的?(?:老家|家乡)(?:在|是)", "来自{}"),
-        Rule("identity", r"我(?:今年)?", "今年{}", value=r"[\d一二三四五六七八九十]{1,3} ?岁", after="了?"),
+        Rule("identity", r"我(?:今年)?", "今年{}", value=r"[\d一二三四五六七八九十]{1,3} ?岁", suffix="了?"),
         Rule(
             "identity", r"我~在(?!家)", "在{}工作", "不在{}工作", r"(?!做|忙|找).{2,20}?", "(?:工作|上班)了?"
         ),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webapp import __version__
 from webapp.agents import hermes
-from webapp.experts.encoder import EncoderChoice
+from webapp.experts.encoder import EncoderLoader
 from webapp.experts.tools import SCHEMAS
 from webapp.governance import settings as configure
 from webapp.governance.workspace import Workspace
@@ -82,5 +82,5 @@ def _warnings(home: Path, settings: Settings) -> Iterator[str]:
         yield f"{home} did not exist. If Hermes lives elsewhere, set HERMES_HOME and repeat."
     if (home / "plugins" / "mome").is_dir():
         yield "The original MoME is installed too. Stop any Hermes that uses it: it overwrites our edits."
-    if EncoderChoice(ModelFolder.at(settings.model_dir)).best() is None:
+    if EncoderLoader(ModelFolder.at(settings.model_dir)).best() is None:
         yield "Search goes by keywords alone until you run: mnemon-gc models --fetch multilingual"

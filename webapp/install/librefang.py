@@ -17,7 +17,7 @@ NAME = "mnemon-gc"
 _ORIGINAL = "context-decay"
 _HOOKS = ("ingest", "after_turn")
 _PACKAGE = "mnemon_gc_decay"  # A name that nothing on the daemon's PYTHONPATH has.
-_SCRIPT = '''\
+_HOOK_SCRIPT = '''\
 #!/usr/bin/env python3
 """Written by `mnemon-gc install librefang`, which replaces any changes."""
 
@@ -28,16 +28,16 @@ import sys
 if sys.version_info < (3, 9):
     sys.exit("mnemon-gc: the hooks need Python 3.9 or newer.")
 
-gc.disable()  # The process is over in milliseconds.
+gc.disable()  # The process ends within milliseconds, so collecting garbage only costs time.
 plugin_folder = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 sys.path.insert(0, plugin_folder)
 
 from {package}.hooks import main
 
-# All is on disk and flushed by then, and taking the interpreter apart would cost as much as the work.
+# Skip interpreter shutdown, which takes as long as the hook. `main` has flushed everything.
 os._exit(main("{hook}", plugin_folder, {owner_ids!a}))
 '''
-_RULES = '''\
+_RULES_MODULE = '''\
 """The patterns of detect-secrets (Apache License 2.0), copied by `mnemon-gc install librefang`."""
 
 
@@ -53,7 +53,7 @@ def install(librefang_home: Path, owner_ids: Sequence[str] = ()) -> Installed:
     write_files(folder, {**contents, "plugin.toml": _manifest(contents)})
     for module in (folder / _PACKAGE).glob("*.py"):
         if f"{_PACKAGE}/{module.name}" not in contents:
-            module.unlink()  # From an earlier version, and the manifest no longer vouches for it.
+            module.unlink()  # Left by an earlier version, and no longer in the manifest.
     warnings = _warnings(librefang_home)
     if not was_there:
         warnings.append(f"{librefang_home} did not exist. If LibreFang is elsewhere, set LIBREFANG_HOME.")
@@ -64,9 +64,9 @@ def _code(owner_ids: Sequence[str]) -> dict[str, bytes]:
     engine = sorted(Path(decay.__file__).parent.glob("*.py"))
     return {
         **{f"{_PACKAGE}/{module.name}": module.read_bytes() for module in engine},
-        f"{_PACKAGE}/scanner_rules.py": _RULES.format(scanner_rules.rules()).encode(),
+        f"{_PACKAGE}/scanner_rules.py": _RULES_MODULE.format(scanner_rules.rules()).encode(),
         **{
-            f"hooks/{hook}.py": _SCRIPT.format(
+            f"hooks/{hook}.py": _HOOK_SCRIPT.format(
                 package=_PACKAGE, hook=hook, owner_ids=list(owner_ids)
             ).encode()
             for hook in _HOOKS

@@ -10,29 +10,19 @@ from pathlib import Path
 
 from webapp import display, files
 from webapp.errors import Problem
-from webapp.install.writing import Installed, write_files
+from webapp.install.writing import Installed, location_variables, write_files
 
 _UNIT, _LABEL = "mnemon-gc.service", "local.mnemon-gc"
-# A service starts without the shell's variables, and would otherwise see other stores and settings.
-_PLACES = (
-    "MNEMON_GC_HOME",
-    "MNEMON_DATA_DIR",
-    "LIBREFANG_HOME",
-    "HERMES_HOME",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_CACHE_HOME",
-)
 
 
 def install(data_dir: Path | None, platform: str = sys.platform) -> Installed:
     """Writes the file and starts nothing."""
     if data_dir and not data_dir.is_dir():
         raise Problem(f"There is no folder at {data_dir}.")
-    # -P keeps a folder named webapp in the working directory from standing in for us.
+    # Without -P, a `webapp` folder in the working directory would be imported instead of ours.
     argv = [sys.executable, "-P", "-m", "webapp", "serve", "--no-browser"]
     argv += ["--data-dir", str(data_dir)] if data_dir else []
-    environment = {name: str(place) for name in _PLACES if (place := files.from_environment(name))}
+    environment = location_variables()
     # npm's `mnemon` is a script that looks for `node` on PATH, and a service's own PATH is nearly empty.
     environment["PATH"] = os.pathsep.join(
         folder for folder in os.get_exec_path() if Path(folder).is_absolute() and folder.isprintable()

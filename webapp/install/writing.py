@@ -1,12 +1,16 @@
-"""What an installer reports, and how it writes its files."""
+"""What the installers share: their result, the environment that they pass on, and writing their files."""
 
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from webapp import files
 from webapp.decay import disk
 from webapp.errors import Problem
+
+_OWN_HOMES = ("MNEMON_GC_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
+_STORE_HOMES = ("MNEMON_DATA_DIR", "LIBREFANG_HOME", "HERMES_HOME")
 
 
 @dataclass(frozen=True)
@@ -17,10 +21,15 @@ class Installed:
     warnings: Sequence[str] = ()
 
 
+def location_variables() -> dict[str, str]:
+    """A service starts without the shell's variables, and would otherwise use other stores and settings."""
+    return {name: str(path) for name in _OWN_HOMES + _STORE_HOMES if (path := files.from_environment(name))}
+
+
 def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
     """Writes each relative path, in order, so a manifest should come last. Other files are left alone.
 
-    All files are drafted before any is replaced, so that a full disk leaves the installed version whole.
+    All are written to temporary files first, so that a full disk leaves the installed version whole.
     """
     drafts: dict[Path, str] = {}
     try:

@@ -1,4 +1,4 @@
-"""What each setting accepts. A refusal is a ValueError whose message is for the person."""
+"""Validators for the settings. Each raises ValueError with a message that is shown to the user."""
 
 import os
 import re
@@ -33,7 +33,7 @@ def interval_ms(text: str) -> int:
 
 
 def limit(text: str) -> int:
-    value = typed.whole(text)
+    value = typed.whole_number(text)
     if not 1 <= value <= 100_000:
         raise ValueError("It must be from 1 to 100,000.")
     return value
@@ -73,13 +73,13 @@ def executable(text: str) -> str:
         raise ValueError(f"There is no file at {path}.")
     if not os.access(path, os.X_OK):
         raise ValueError(f"{path} is not executable.")
-    return typed.anchored(text)
+    return typed.absolute_path(text)
 
 
 def folder(text: str) -> str:
     if not os.path.isdir(user_path(text)):  # noqa: PTH112 - as above
         raise ValueError(f"There is no folder at {user_path(text)}.")
-    return typed.anchored(text)
+    return typed.absolute_path(text)
 
 
 def writable_folder(text: str) -> str:

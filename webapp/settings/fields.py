@@ -1,5 +1,6 @@
 """The settings, each with its name and help."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -31,7 +32,7 @@ class Settings:
     opinion_model: str
     opinion_key: str = field(repr=False)
     hosts_dir: Path | None = None
-    """Not in the file. The demo sets it, to keep the real LibreFang and Hermes out of sight."""
+    """Not in the file. The demo sets it, so that the real LibreFang and Hermes stores are not read."""
 
     @property
     def librefang_home(self) -> Path:
@@ -68,7 +69,7 @@ class Settings:
         return secrets.split_addresses(self.notify)
 
     def by_name(self) -> dict[str, Value]:
-        """Secrets included. Anything that a person sees takes `shown`."""
+        """Includes secrets. Use `shown` for anything that a person sees."""
         return {name: getattr(self, setting.attribute) for name, setting in FIELDS.items()}
 
     def shown(self) -> dict[str, Value]:
@@ -81,17 +82,21 @@ class Settings:
 @dataclass(frozen=True)
 class Field:
     name: str
-    attribute: str
     title: str
     help: str
     parse: Callable[[str], Value]
-    locate: Callable[[str], str] | None = None
-    """For a path: checks that it exists. Done on saving only, since a drive may be away for a while."""
+    check_path: Callable[[str], str] | None = None
+    """Checks that a path exists. It runs only on saving, so an unplugged drive does not break loading."""
     choices: tuple[str, ...] = ()
     section: str = ""
     example: str = ""
     mask: Callable[[str], str] | None = None
     """Set for a secret."""
+
+    @property
+    def attribute(self) -> str:
+        """Its name on `Settings`: `max_age_days` for `maxAgeDays`."""
+        return re.sub("([A-Z])", r"_\1", self.name).lower()
 
     def accept(self, text: str, saved: Value) -> Value:
         if self.mask:
@@ -99,7 +104,7 @@ class Field:
             if secrets.MASK[0] in text:
                 raise ValueError("Part of this is a mask that fits nothing saved. Type that part in full.")
         value = self.parse(text)
-        return self.locate(str(value)) if self.locate and value else value
+        return self.check_path(str(value)) if self.check_path and value else value
 
 
 FIELDS = {
@@ -107,27 +112,23 @@ FIELDS = {
     for setting in (
         Field(
             "threshold",
-            "threshold",
             "Fading threshold",
             "Memories weaker than this are flagged faded and sorted first. It never causes a purge.",
             checks.threshold,
         ),
         Field(
             "maxAgeDays",
-            "max_age_days",
             "Idle after",
             "Memories unused for more days than this are flagged idle. It never causes a purge.",
             checks.max_age_days,
         ),
         Field(
             "intervalMs",
-            "interval_ms",
             "Inspection interval",
             "Time between scheduled inspections, which only report. Milliseconds, or 30m, 6h, 7d.",
             checks.interval_ms,
         ),
         Field(
-            "limit",
             "limit",
             "Findings per store",
             "The most findings listed for one store, best first. Every memory is still inspected.",
@@ -135,7 +136,6 @@ FIELDS = {
         ),
         Field(
             "cliPath",
-            "cli_path",
             "Mnemon's executable",
             "When set, Mnemon's own forget and link do the writes that they can.",
             typed.path,
@@ -143,14 +143,12 @@ FIELDS = {
         ),
         Field(
             "dataDir",
-            "data_dir",
             "Data dir",
             "The folder that holds your Mnemon stores. Empty means MNEMON_DATA_DIR, else ~/.mnemon.",
             typed.path,
             checks.folder,
         ),
         Field(
-            "detector",
             "detector",
             "Detector",
             "auto uses the models, and basic while they are missing. basic needs none and finds much less.",
@@ -160,7 +158,6 @@ FIELDS = {
         ),
         Field(
             "modelDir",
-            "model_dir",
             "Model folder",
             "A folder that holds the base models, for a machine with no network. Empty means our cache.",
             typed.path,
@@ -169,17 +166,15 @@ FIELDS = {
         ),
         Field(
             "ownerIds",
-            "owner_ids",
             "Your chat accounts",
             "They share your memories, and everyone else has their own. After a change, run "
             "mnemon-gc install librefang again if you use it.",
-            typed.words,
+            typed.word_list,
             section=_ADVANCED,
             example="telegram:123456789",
         ),
         Field(
             "reportDir",
-            "report_dir",
             "Report folder",
             "Gets each scheduled report as HTML and JSON, memory text included.",
             typed.path,
@@ -188,17 +183,15 @@ FIELDS = {
         ),
         Field(
             "notify",
-            "notify",
             "Notification addresses",
             "Told when a scheduled inspection has news or fails. Apprise addresses, with spaces between.",
-            secrets.addresses,
+            secrets.parse_addresses,
             section=_DELIVERY,
             example="mailto://user:password@example.com",
             mask=secrets.mask_addresses,
         ),
         Field(
             "notifyWith",
-            "notify_with",
             "A notice holds",
             "counts sends no memory text. text adds the first few new findings.",
             checks.one_of("counts", "text"),
@@ -207,7 +200,6 @@ FIELDS = {
         ),
         Field(
             "opinionUrl",
-            "opinion_url",
             "Endpoint",
             "An OpenAI-compatible server that judges the doubtful pairs. Their text is sent to it, "
             "and leaves this machine unless the server runs here.",
@@ -217,7 +209,6 @@ FIELDS = {
         ),
         Field(
             "opinionModel",
-            "opinion_model",
             "Model",
             "The model's name on that server. Its answer changes a finding, and never marks or purges.",
             typed.unquote,
@@ -225,10 +216,9 @@ FIELDS = {
         ),
         Field(
             "opinionKey",
-            "opinion_key",
             "API key",
             "Sent only to that server. A local one rarely needs it.",
-            secrets.key,
+            secrets.parse_key,
             section=_OPINION,
             mask=secrets.mask_key,
         ),

@@ -15,7 +15,7 @@ from webapp.settings import secrets
 from webapp.settings.fields import FIELDS, Settings, Value
 
 VERSION = 1
-_LARGEST_FILE = 2**20
+_MAX_BYTES = 2**20
 # Text copied from a web page brings no-break spaces, which TOML refuses outside quotes.
 _PASTED_SPACE = re.compile(r"^\xa0|\xa0$|\xa0(?==)|(?<==)\xa0", re.MULTILINE)
 
@@ -26,7 +26,7 @@ def defaults() -> Settings:
     return Settings(**{field.attribute: shipped[name] for name, field in FIELDS.items()})
 
 
-def _with(settings: Settings, values: Mapping[str, Any]) -> Settings:
+def _replaced(settings: Settings, values: Mapping[str, Any]) -> Settings:
     return replace(settings, **{FIELDS[name].attribute: value for name, value in values.items()})
 
 
@@ -51,18 +51,18 @@ class SettingsFile:
     def preview(self, typed: Mapping[str, str]) -> Settings:
         """The settings as they would be after `save`."""
         current = self.load()
-        return _with(current, _accept(typed, current))
+        return _replaced(current, _validated_changes(typed, current))
 
     def save(self, typed: Mapping[str, str]) -> Settings:
         """Saves all of the values or none, keeping comments and unknown keys. Blank means the default."""
         with files.locked(self.path.with_suffix(".lock"), 10, self.path, SettingsError):
             text = self._text()
-            files.write_atomically(self.path, _edited(text, _accept(typed, self._parse(text))))
+            files.write_atomically(self.path, _edited(text, _validated_changes(typed, self._parse(text))))
         return self.load()
 
     def _text(self) -> str:
         try:
-            return _PASTED_SPACE.sub(" ", files.decode(files.read_at_most(self.path, _LARGEST_FILE)))
+            return _PASTED_SPACE.sub(" ", files.decode(files.read_at_most(self.path, _MAX_BYTES)))
         except FileNotFoundError:
             return ""
         except OSError as error:
@@ -100,7 +100,7 @@ class SettingsFile:
                     values[name] = FIELDS[name].parse(_as_typed(value))
                 except ValueError as error:
                     raise self._damaged(text, _line_of(key, text), str(error)) from error
-        return _with(defaults(), values)
+        return _replaced(defaults(), values)
 
     def _damaged(self, text: str, line: int, cause: str) -> SettingsError:
         shown = _without_secrets(text.split("\n")[line - 1].strip())[:120]
@@ -110,7 +110,7 @@ class SettingsFile:
 
 
 def _without_secrets(line: str) -> str:
-    """A line that sets nothing we know may be a secret that was wrapped or misnamed."""
+    """Masks a secret's line, and any unknown line, which may be a secret that was wrapped or misnamed."""
     key = line.partition("=")[0].strip()
     name = _field_name(key)
     if key == "version" or (name and not FIELDS[name].mask and "://" not in line):
@@ -130,7 +130,7 @@ def _line_of(key: str, text: str) -> int:
     return text.count("\n", 0, found.start()) + 1 if found else 1
 
 
-def _accept(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
+def _validated_changes(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
     """The typed values that differ from the current ones."""
     changes: dict[str, Value] = {}
     messages = {}
@@ -138,7 +138,7 @@ def _accept(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
     for key, text in typed.items():
         name = _field_name(key)
         if name is None:
-            # An address given without `notify=` arrives as a name.
+            # An address typed without `notify=` arrives as a name, and may hold a password.
             named = secrets.mask_addresses(key) if "://" in key else key
             messages[named] = f"There is no such setting. Choose from {', '.join(FIELDS)}."
         elif text != str(shown[name]):
@@ -154,7 +154,7 @@ def _accept(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:
 
 
 def _edited(text: str, changes: Mapping[str, Value]) -> str:
-    import tomlkit  # Every command reads the settings, and few write them.
+    import tomlkit  # Imported late: it is slow to load, and most commands only read the settings.
 
     document = tomlkit.parse(text)
     document["version"] = VERSION

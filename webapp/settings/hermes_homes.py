@@ -8,22 +8,24 @@ from webapp import files
 from webapp.errors import Problem
 
 ROOT = "root"
-"""Hermes refuses this name for a profile."""
+"""Our name for the default profile when it is not the main home. Hermes lets no profile take this name."""
 
 
 def main_home() -> Path:
-    """The home whose stores have keys without a profile's name."""
+    """The home of `mome:default` and the other stores whose keys name no profile."""
     if chosen := files.from_environment("HERMES_HOME"):
         return chosen
-    # On Windows too, the first release kept the facts of `mome_store` here.
-    dotted = Path.home() / ".hermes"
+    # Our first release used ~/.hermes on Windows too, so prefer it wherever it holds memories.
+    dot_hermes = Path.home() / ".hermes"
     return (
-        dotted if any(map(os.path.lexists, (dotted / "mome_store", dotted / "memories"))) else _usual_root()
+        dot_hermes
+        if any(map(os.path.lexists, (dot_hermes / "mome_store", dot_hermes / "memories")))
+        else _platform_root()
     )
 
 
 def profiles(main: Path) -> tuple[dict[str, Path], list[str]]:
-    """Real paths by name, with an empty name for `main`, and why any could not be listed."""
+    """Each profile's resolved home by its name, which is empty for `main`, and any errors in listing them."""
     root, errors = _root_of(main), []
     homes = {"": main, ROOT: root}
     try:
@@ -46,7 +48,7 @@ def active(main: Path) -> Path:
         return main
     try:
         name = files.decode((root / "active_profile").read_bytes()).strip().lower()
-    except (OSError, UnicodeDecodeError):  # Hermes too then takes the default profile.
+    except (OSError, UnicodeDecodeError):  # Hermes also falls back to the default profile.
         return root
     if name in ("", "default"):
         return root
@@ -57,7 +59,7 @@ def active(main: Path) -> Path:
     return root / "profiles" / name
 
 
-def _usual_root() -> Path:
+def _platform_root() -> Path:
     if sys.platform == "win32":
         return (files.from_environment("LOCALAPPDATA") or Path.home() / "AppData" / "Local") / "hermes"
     return Path.home() / ".hermes"
@@ -67,4 +69,4 @@ def _root_of(main: Path) -> Path:
     if main.parent.name == "profiles":
         return main.parent.parent
     is_default = main == Path.home() / ".hermes" and not files.from_environment("HERMES_HOME")
-    return _usual_root() if is_default else main
+    return _platform_root() if is_default else main

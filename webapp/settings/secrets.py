@@ -1,6 +1,6 @@
-"""Notification addresses and the API key: how they are read, masked, and kept when a mask comes back.
+"""Notification addresses and the API key: parsing, masking, and restoring a secret from its mask.
 
-No message here quotes what was typed.
+Error messages here must not quote what was typed, since it may be a secret.
 """
 
 import re
@@ -18,14 +18,14 @@ def split_addresses(text: str) -> list[str]:
     return _BETWEEN_ADDRESSES.split(text) if text else []
 
 
-def addresses(typed: str) -> str:
+def parse_addresses(typed: str) -> str:
     found = split_addresses(unquote(typed).strip(" ,;"))
     if not all(re.fullmatch(rf"{_SCHEME}.*", address) for address in found):
         raise ValueError("An address starts with its service, as in mailto://, slack:// or json://.")
     return " ".join(dict.fromkeys(found))
 
 
-def key(typed: str) -> str:
+def parse_key(typed: str) -> str:
     text = unquote(typed).removeprefix("Bearer ")
     if not re.fullmatch(r"[!-~]*", text):
         raise ValueError("A key has no spaces, and only Latin letters, digits and punctuation.")

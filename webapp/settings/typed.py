@@ -33,19 +33,19 @@ def unquote(typed: str) -> str:
     return text
 
 
-def _plain(typed: str) -> str:
+def _normalised(typed: str) -> str:
     return unicodedata.normalize("NFKC", unquote(typed)).lower().replace("’", "'").replace("−", "-")
 
 
 def decimal(typed: str) -> float:
-    text = _plain(typed)
+    text = _normalised(typed)
     if not _DECIMAL.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
         raise ValueError(f"“{typed.strip()}” is not a number.")
     return value
 
 
-def whole(typed: str) -> int:
-    text = _plain(typed)
+def whole_number(typed: str) -> int:
+    text = _normalised(typed)
     if _GROUPED.fullmatch(text):
         return int(re.sub(r"\D", "", text))
     value = decimal(typed)
@@ -56,10 +56,10 @@ def whole(typed: str) -> int:
 
 def milliseconds(typed: str, bare_unit_ms: int = 1) -> int:
     """A length of time such as `6h` or `1h 30m`. A bare number counts in `bare_unit_ms`."""
-    text = _plain(typed)
+    text = _normalised(typed)
     amounts = _AMOUNT.findall(text)
     if not amounts or _DECIMAL.fullmatch(text):
-        return whole(typed) * bare_unit_ms
+        return whole_number(typed) * bare_unit_ms
     if _AMOUNT.sub("", text) or any(unit not in _UNIT_MS for _, unit in amounts):
         raise ValueError(f"“{typed.strip()}” is not a length of time. The units are ms, s, m, h, d and w.")
     return round(sum(_amount(number, unit) * _UNIT_MS[unit] for number, unit in amounts))
@@ -67,11 +67,11 @@ def milliseconds(typed: str, bare_unit_ms: int = 1) -> int:
 
 def _amount(number: str, unit: str) -> float:
     # "60,000 ms" is sixty thousand, but "1.500 h" is an hour and a half.
-    return whole(number) if _UNIT_MS[unit] <= 1_000 and _GROUPED.fullmatch(number) else decimal(number)
+    return whole_number(number) if _UNIT_MS[unit] <= 1_000 and _GROUPED.fullmatch(number) else decimal(number)
 
 
-def words(typed: str) -> str:
-    """A list with spaces or commas between its items."""
+def word_list(typed: str) -> str:
+    """A list typed with spaces or commas, returned with single spaces and no repeats."""
     return " ".join(dict.fromkeys(filter(None, map(unquote, re.split(r"[\s,;，]+", unquote(typed))))))
 
 
@@ -85,6 +85,6 @@ def path(typed: str) -> str:
     return text.replace("\\ ", " ") if text.startswith(("/", "~/")) else text
 
 
-def anchored(text: str) -> str:
+def absolute_path(text: str) -> str:
     """A path that means the same from any working folder. `~` and variables stay as typed."""
     return text if not text or text.startswith(("~", "$", "%")) else str(user_path(text))

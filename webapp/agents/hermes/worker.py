@@ -3,8 +3,8 @@
     {"id", "do": "tool", "name", "arguments"} or {"id", "do": "context" | "learn", "text"}
     {"id", "value"} or {"id", "error"}
 
-A request also has "patience" in seconds and, unless the owner is speaking, "peer".
-Installed plugins outlive upgrades, so this may only be added to.
+A request also has "patience", the seconds to wait for the encoder, and "peer", unless the owner is speaking.
+An installed plugin may be older than this worker, so keys may be added but never renamed or removed.
 """
 
 import json
@@ -26,38 +26,38 @@ from webapp.settings import Settings, SettingsFile, defaults
 
 
 class Engines:
-    """Loading the encoder takes seconds, and longer on a new store. Until then, keywords answer."""
+    """An engine with the encoder, which takes seconds to load, and a keyword engine for until then."""
 
     def __init__(self, hermes_home: Path, read_only: bool) -> None:
         self._folder, self._read_only = Engine.folder_in(hermes_home), read_only
         self._file = SettingsFile(files.settings_path())
         self._start(self._settings_or(defaults()))
 
-    def within(self, seconds: float) -> Engine:
+    def best_within(self, seconds: float) -> Engine:
         now, before = self._settings_or(self._settings), self._settings
         if (now.model_dir, now.owners) != (before.model_dir, before.owners):
             self._start(now)
         self._warming.join(seconds)
-        return self._plain if self._warming.is_alive() else self._full
+        return self._keyword_engine if self._warming.is_alive() else self._encoder_engine
 
     def _start(self, settings: Settings) -> None:
         self._settings = settings
-        self._plain, self._full = (
+        self._keyword_engine, self._encoder_engine = (
             Engine(self._folder, files.state_dir(), model_folder, self._read_only, settings.owners)
             for model_folder in (None, ModelFolder.at(settings.model_dir))
         )
-        self._warming = threading.Thread(target=self._full.warm_up, daemon=True)
+        self._warming = threading.Thread(target=self._encoder_engine.warm_up, daemon=True)
         self._warming.start()
 
-    def _settings_or(self, if_unreadable: Settings) -> Settings:
+    def _settings_or(self, fallback: Settings) -> Settings:
         try:
             return self._file.load()
-        except Problem:  # A slip in settings.toml must not cost the agent its memory.
-            return if_unreadable
+        except Problem:  # A typo in settings.toml must not turn off the agent's memory.
+            return fallback
 
 
 def answer(engines: Engines, request: dict[str, Any]) -> object:
-    engine, peer = engines.within(request["patience"]), request.get("peer", OWNER)
+    engine, peer = engines.best_within(request["patience"]), request.get("peer", OWNER)
     said = own_words(request.get("text", ""), is_named=True)
     match request["do"]:
         case "tool":
@@ -85,10 +85,10 @@ def main(hermes_home: str, access: str) -> None:
             reply = {"error": f"Mnemon GC failed with {type(error).__name__}. Hermes' log has the details."}
         try:
             print(json.dumps({"id": request["id"], **reply}), flush=True)
-        except OSError:  # Hermes has gone, but its last turns are still to be learned from.
+        except OSError:  # Hermes has exited. Go on, to store the facts of its last turns.
             continue
 
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
-    os._exit(0)  # An orderly exit can crash in a model that is still loading.
+    os._exit(0)  # A normal exit can crash while another thread is still loading the model.

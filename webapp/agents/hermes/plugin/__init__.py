@@ -11,21 +11,21 @@ from typing import Any
 
 from agent.memory_provider import MemoryProvider
 
-from .link import Link, Unanswered
+from .link import Link, WorkerError
 
 PREFETCH_SECONDS = 3.0
 SYNC_SECONDS = 4.0
 """Hermes syncs in the background, and allows five seconds for that when it exits."""
 TOOL_SECONDS = 12.0
-_LONGEST_TEXT = 1_000_000
-"""A longer turn is passed over. A cut could remove what tells the speaker's words from other people's."""
+_MAX_TEXT = 1_000_000
+"""A longer turn is skipped. Cutting it could remove the markers that set other people's words apart."""
 
 _log = logging.getLogger(__name__)
 
 
 class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
     def __init__(self) -> None:
-        self._worker = json.loads(Path(__file__).with_name("worker.json").read_bytes())
+        self._config = json.loads(Path(__file__).with_name("worker.json").read_bytes())
         self._link: Link | None = None
         self._is_primary, self._peer = False, ""
 
@@ -37,20 +37,20 @@ class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
         return not self.unavailable_reason()
 
     def unavailable_reason(self) -> str:
-        python = self._worker["command"][0]
+        python = self._config["command"][0]
         return "" if Path(python).is_file() else f"{python} is gone. Run: mnemon-gc install hermes"
 
     def initialize(self, session_id: str = "", **kwargs: Any) -> None:
         home = Path(kwargs.get("hermes_home") or Path(__file__).parents[2]).absolute()
         self._is_primary = (kwargs.get("agent_context") or "primary") == "primary"
         self._peer = _peer(kwargs)
-        command = [*self._worker["command"], str(home), "write" if self._is_primary else "read"]
-        earlier, self._link = self._link, Link.shared(command, self._worker["environment"])
+        command = [*self._config["command"], str(home), "write" if self._is_primary else "read"]
+        earlier, self._link = self._link, Link.shared(command, self._config["environment"])
         if earlier:
             earlier.release()
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
-        return copy.deepcopy(list(self._worker["tools"]))
+        return copy.deepcopy(list(self._config["tools"]))
 
     def system_prompt_block(self) -> str:
         return (
@@ -60,14 +60,14 @@ class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
         )
 
     def prefetch(self, query: str, **kwargs: Any) -> str:
-        # Nothing is fetched ahead or kept, so a purge shows in the very next turn.
+        # Results are not cached or fetched ahead, or a purged memory could show in the next turn.
         if self._link and self._link.is_stalled():
             return ""
-        return str(self._quietly("context", query, PREFETCH_SECONDS) or "")
+        return str(self._ask_or_log("context", query, PREFETCH_SECONDS) or "")
 
     def sync_turn(self, user_content: str, assistant_content: str = "", **kwargs: Any) -> None:
         if self._is_primary:
-            self._quietly("learn", user_content, SYNC_SECONDS)
+            self._ask_or_log("learn", user_content, SYNC_SECONDS)
 
     def handle_tool_call(self, tool_name: str, args: dict[str, Any], **kwargs: Any) -> str:
         if self._link is None:
@@ -75,7 +75,7 @@ class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
         try:
             request = {"do": "tool", "name": tool_name, "arguments": args, "peer": self._peer}
             reply = self._link.ask(request, TOOL_SECONDS)
-        except Unanswered as cause:
+        except WorkerError as cause:
             reply = {"error": str(cause)}
         return json.dumps(reply)
 
@@ -84,18 +84,18 @@ class ExpertsProvider(MemoryProvider):  # type: ignore[misc]
         if link:
             link.release()
 
-    def _quietly(self, action: str, text: object, seconds: float) -> object:
-        if self._link is None or not isinstance(text, str) or not 0 < len(text.strip()) <= _LONGEST_TEXT:
+    def _ask_or_log(self, action: str, text: object, seconds: float) -> object:
+        if self._link is None or not isinstance(text, str) or not 0 < len(text.strip()) <= _MAX_TEXT:
             return None
         try:
             return self._link.ask({"do": action, "text": text, "peer": self._peer}, seconds)
-        except Unanswered as cause:
+        except WorkerError as cause:
             _log.warning("Mnemon GC: %s", cause)
             return None
 
 
 def _peer(context: dict[str, Any]) -> str:
-    """Hermes makes a provider for each person, even in a shared thread. In a terminal it names nobody."""
+    """The speaker's id, or empty in a terminal. Hermes makes a provider per person, even in a thread."""
     if context.get("user_id"):
         return f"{context.get('platform', '')}:{context['user_id']}"
     # A post with no sender, as from a group's anonymous admin, is not the owner's.

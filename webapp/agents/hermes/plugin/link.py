@@ -1,4 +1,4 @@
-"""The worker process as Hermes sees it. No call waits past its own deadline, whatever the worker does."""
+"""Starts the worker process and sends it requests. No call waits past its deadline, even if it hangs."""
 
 import itertools
 import json
@@ -15,16 +15,16 @@ from typing import Any, ClassVar
 
 HUNG_SECONDS = 60.0
 RESTART_SECONDS = 10.0
-"""The pause after a worker that never answered, so that a broken install costs a turn nothing."""
+"""The delay before restarting a worker that never answered. A broken install would slow every turn."""
 _EXIT_SECONDS = 2.0
-_PATIENCE = 0.7
+_ENCODER_WAIT_SHARE = 0.7
 """The share of a deadline that the worker may spend waiting for its encoder."""
 
 _log = logging.getLogger(__name__)
 
 
-class Unanswered(Exception):
-    """The message says why."""
+class WorkerError(Exception):
+    """The worker failed, was late or could not start. The message says which."""
 
 
 class _Worker:
@@ -60,8 +60,8 @@ class _Worker:
     def send(self, request: Mapping[str, Any], seconds: float) -> Future[dict[str, Any]]:
         reply: Future[dict[str, Any]] = Future()
         with self._lock:
-            number = next(self._ids)
-            line = json.dumps({**request, "id": number, "patience": seconds * _PATIENCE}, default=str)
+            number, patience = next(self._ids), seconds * _ENCODER_WAIT_SHARE
+            line = json.dumps({**request, "id": number, "patience": patience}, default=str)
             self._waiting[number] = time.monotonic() + seconds, reply
             self._outbox.put(line.encode() + b"\n")
         if self._has_ended:
@@ -69,7 +69,7 @@ class _Worker:
         return reply
 
     def finish(self) -> None:
-        """A busy worker is left to store what it was sent, and Hermes does not wait for that."""
+        """Closes the worker's input. A busy worker may finish its writes, but Hermes does not wait."""
         self._outbox.put(None)
         try:
             self.process.wait(0 if self.overdue_by() else _EXIT_SECONDS)
@@ -89,7 +89,7 @@ class _Worker:
         assert self.process.stdout
         with self.process.stdout as pipe:
             for line in pipe:
-                with suppress(ValueError, LookupError, TypeError), self._lock:  # A library's stray output.
+                with suppress(ValueError, LookupError, TypeError), self._lock:  # Skips stray output.
                     reply = json.loads(line)
                     _, awaited = self._waiting.pop(reply["id"])
                     self.has_answered = True
@@ -128,8 +128,8 @@ class Link:
         with cls._lock:
             link = cls._links.setdefault(tuple(command), cls(command, environment))
             link._users += 1
-            with suppress(Unanswered):  # The first request reports it.
-                link._running()
+            with suppress(WorkerError):  # The first request reports it.
+                link._running_worker()
             return link
 
     def release(self) -> None:
@@ -149,16 +149,16 @@ class Link:
     def ask(self, request: Mapping[str, Any], seconds: float) -> object:
         """A request that times out stays queued, so a slow write still happens."""
         is_stalled = self.is_stalled()
-        awaited = self._running().send(request, seconds)
+        awaited = self._running_worker().send(request, seconds)
         try:
             reply = awaited.result(seconds / 10 if is_stalled else seconds)
         except TimeoutError:
-            raise Unanswered("Memory did not answer in time. It may yet do what was asked.") from None
+            raise WorkerError("Memory did not answer in time. It may yet do what was asked.") from None
         if "error" in reply:
-            raise Unanswered(reply["error"])
+            raise WorkerError(reply["error"])
         return reply.get("value")
 
-    def _running(self) -> _Worker:
+    def _running_worker(self) -> _Worker:
         with self._lock:
             worker = self._worker
             if worker and worker.is_alive():
@@ -166,10 +166,10 @@ class Link:
                     return worker
                 worker.process.kill()
             elif not (worker and worker.has_answered) and time.monotonic() < self._next_start:
-                raise Unanswered("The memory worker does not start. Run: mnemon-gc install hermes")
+                raise WorkerError("The memory worker does not start. Run: mnemon-gc install hermes")
             self._worker, self._next_start = None, time.monotonic() + RESTART_SECONDS
             try:
                 self._worker = _Worker(self._command, self._environment)
             except OSError as error:
-                raise Unanswered(f"{self._command[0]} cannot be run: {error.strerror}.") from error
+                raise WorkerError(f"{self._command[0]} cannot be run: {error.strerror}.") from error
             return self._worker

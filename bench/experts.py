@@ -87,9 +87,8 @@ def habits(_scratch: Path) -> None:
             for wrong in EXPERTS
             if wrong != right
         ]
-        print(
-            f"  after each of {len(accuracies)} bad examples: mean {np.mean(accuracies):.3f}, worst {min(accuracies)}"
-        )
+        mean, worst = np.mean(accuracies), min(accuracies)
+        print(f"  after each of {len(accuracies)} bad examples: mean {mean:.3f}, worst {worst}")
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:

@@ -46,7 +46,7 @@ def test_a_habit_is_learned_from_each_kind_of_example(start, teach):
     for text in ("coffee roast", "price of coffee", "coffee grinder", "beans supplier", "best coffee"):
         teach(start(), text)
     assert first(start(), "which coffee beans") == "projects"
-    assert start().router_state().by_expert["projects"] == 5
+    assert start().router_state().examples == 5
     assert {query: first(start(), query) for query in PLAIN} == PLAIN
 
 
@@ -54,13 +54,15 @@ def test_a_thousand_examples_for_one_expert_leave_the_others_reachable():
     router = Router()
     for n in range(1000):
         router = router.trained_on(Example(f"what is my code for locker {n}"), "knowledge")
+    assert router.probabilities(Example("locker code"))["knowledge"] > 0.9
     for query, expert in PLAIN.items():
         assert router.probabilities(Example(query))[expert] > 0.5
 
 
 def test_the_file_is_private_and_holds_no_words(saved):
     assert saved.stat().st_mode & 0o777 == 0o600
-    assert b"amber" not in saved.read_bytes()
+    with np.load(saved) as arrays:
+        assert {array.dtype.name for array in arrays.values()} == {"int64", "uint32", "float32"}
 
 
 def resave(path, **changes):

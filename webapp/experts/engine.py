@@ -40,15 +40,11 @@ class Stored:
 
 @dataclass(frozen=True)
 class RouterState:
-    by_expert: dict[str, int]
-    """How many examples it has learned for each expert."""
+    examples: int
+    """How many it has learned from."""
     encoder: str
     """The model's name, or empty when routing and search go by keywords alone."""
     warnings: tuple[str, ...]
-
-    @property
-    def examples(self) -> int:
-        return sum(self.by_expert.values())
 
 
 @dataclass(frozen=True)
@@ -166,11 +162,8 @@ class Engine:
         router, problem = self._router_file.load()
         with self._lock:
             model, problems = self._encoders.best(), self._encoders.problems
-        return RouterState(
-            dict(zip(EXPERTS, router.examples, strict=True)),
-            model.repository.partition("/")[2] if model else "",
-            tuple(filter(None, [problem, *problems])),
-        )
+        encoder = model.repository.partition("/")[2] if model else ""
+        return RouterState(sum(router.examples), encoder, tuple(filter(None, [problem, *problems])))
 
     def status(self, peer: str = OWNER) -> Status:
         with self._lock:

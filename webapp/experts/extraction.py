@@ -22,7 +22,7 @@ _MAX_FACT_LENGTH = 400
 
 _CODE_OR_BLOCKQUOTE = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 _QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^”\n]{1,600}”|«[^»\n]{1,600}»|「[^」\n]{1,600}」')
-_REMOVED_QUOTATION = "“”"
+_REMOVED_QUOTE = "“”"
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|я|меня|мне|мой|люблю)\b|我|[.!?。] ", re.IGNORECASE)
 _HYPOTHETICAL = re.compile(
     r"\b(?:if|unless|suppose|imagine|pretend|assume|assuming|say|says|said|wrote|translate|example|maybe"
@@ -76,9 +76,7 @@ class _Trigger:
 
 def extract(turn: str) -> list[Fact]:
     own_words = _CODE_OR_BLOCKQUOTE.sub("\n", turn[:_MAX_TURN].replace("’", "'"))
-    own_words = _QUOTATION.sub(
-        lambda said: _REMOVED_QUOTATION if _FIRST_PERSON.search(said[0]) else said[0], own_words
-    )
+    own_words = _QUOTATION.sub(lambda q: _REMOVED_QUOTE if _FIRST_PERSON.search(q[0]) else q[0], own_words)
     facts: dict[str, Fact] = {}
     said = list(safe_sentences(own_words))
     for position, (sentence, label_before) in enumerate(said):
@@ -117,10 +115,8 @@ def _facts(sentence: str, afterthoughts: Sequence[str]) -> Iterator[Fact]:
         while rest and not qualifications.qualifies(*rest[-1]):
             rest.pop()
         taken = position + 1 + len(rest)
-        text = _fact_text(
-            trigger, scope, "".join(separator + words for separator, words in rest), afterthought
-        )
-        if text:
+        following = "".join(separator + words for separator, words in rest)
+        if text := _fact_text(trigger, scope, following, afterthought):
             yield Fact(trigger.rule.expert, text, clause.text)
 
 
@@ -220,4 +216,4 @@ def _fact_text(trigger: _Trigger, scope: str, rest: str, afterthought: str) -> s
     bracketed = f" ({', '.join(filter(None, limits))})" if any(limits) else ""
     text = template.format(value).strip() + bracketed + rest + language.full_stop
     text += " " * (language is not CHINESE) + afterthought if afterthought else ""
-    return text if template and len(text) <= _MAX_FACT_LENGTH and _REMOVED_QUOTATION not in text else ""
+    return text if template and len(text) <= _MAX_FACT_LENGTH and _REMOVED_QUOTE not in text else ""

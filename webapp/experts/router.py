@@ -121,9 +121,8 @@ class Router:
         step = np.array(errors, np.float32) * (LEARNING_RATE * weight)
         vector_weights = dict(self.vector_weights)
         if example.encoder != NO_ENCODER:
-            vector_weights[example.encoder] = vector_weights.get(example.encoder, 0) + np.outer(
-                example.direction, step
-            )
+            change = np.outer(example.direction, step)
+            vector_weights[example.encoder] = vector_weights.get(example.encoder, 0) + change
         return Router(
             self.topic_weights.updated(example.topic, step * example.topic_scale),
             vector_weights,

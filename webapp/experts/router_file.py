@@ -2,7 +2,6 @@
 
 import io
 import time
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from webapp.experts.encoder import WIDTH
 from webapp.experts.router import Example, Router, SparseWeights
 
 VERSION = 1
-_VECTOR_WEIGHTS_PREFIX = "meaning-"
+_PREFIX = "meaning-"  # Of the arrays that hold `Router.vector_weights`.
 _MAX_BYTES = 4 << 20
 
 
@@ -53,13 +52,10 @@ class RouterFile:
         except OSError as error:
             raise StateError(f"{self.path} cannot be read: {error.strerror}.") from error
         try:
-            with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
+            with np.load(io.BytesIO(raw), allow_pickle=False) as archive:
+                if sum(entry.file_size for entry in archive.zip.infolist()) > _MAX_BYTES:
                     raise ValueError("too large")
-                arrays = {
-                    name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
-                    for name in archive.namelist()
-                }
+                arrays = dict(archive)
             if int(arrays["version"]) <= VERSION:
                 return _from_arrays(arrays)
         except Exception as error:  # Damage reaches us as any of a dozen errors from zipfile, zlib and NumPy.
@@ -68,26 +64,15 @@ class RouterFile:
 
 
 def _to_npz(router: Router) -> bytes:
-    buffer = io.BytesIO()
-    arrays: dict[str, Any] = {
-        _VECTOR_WEIGHTS_PREFIX + encoder: weights for encoder, weights in router.vector_weights.items()
-    }
-    arrays |= {
-        "examples": router.examples,
-        "keys": router.topic_weights.keys,
-        "rows": router.topic_weights.rows,
-    }
-    np.savez(buffer, version=VERSION, **arrays)
+    buffer, topics = io.BytesIO(), router.topic_weights
+    arrays: dict[str, Any] = {_PREFIX + name: weights for name, weights in router.vector_weights.items()}
+    np.savez(buffer, version=VERSION, **arrays, examples=router.examples, keys=topics.keys, rows=topics.rows)
     return buffer.getvalue()
 
 
 def _from_arrays(arrays: dict[str, np.ndarray]) -> Router:
     keys, rows, examples = arrays["keys"], arrays["rows"], arrays["examples"]
-    vector_weights = {
-        name.removeprefix(_VECTOR_WEIGHTS_PREFIX): a
-        for name, a in arrays.items()
-        if name.startswith(_VECTOR_WEIGHTS_PREFIX)
-    }
+    vector_weights = {name.removeprefix(_PREFIX): a for name, a in arrays.items() if name.startswith(_PREFIX)}
     is_valid = (
         (keys.dtype.name, keys.ndim, rows.shape) == ("uint32", 1, (len(keys), len(EXPERTS)))
         and (examples.dtype.kind, examples.shape) == ("i", (len(EXPERTS),))

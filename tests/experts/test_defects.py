@@ -115,6 +115,7 @@ def test_11_a_repeat_is_kept_once_and_the_stale_fact_comes_last_until_marked(eng
 
 def test_12_nonsense_finds_nothing_and_a_space_is_no_fact(sample, engine):
     before = contents(sample.path)
+    assert found(engine, "Ansible") == ["Знает/использует: Docker и Ansible."]
     assert found(engine, "zzz") == found(engine, "zzz", expert="knowledge") == []
     for blank in (" ", "\u200b\n"):
         assert "empty" in call(engine, "mome_store", {"expert": "identity", "fact": blank})["error"]

@@ -11,7 +11,7 @@ from webapp.models.catalog import ENGLISH, MULTILINGUAL
 from webapp.models.folder import ModelFolder
 
 
-def lend(real_models, model_folder, model):
+def link_model(real_models, model_folder, model):
     for file in model.files:
         model_folder.path(model, file).parent.mkdir(parents=True, exist_ok=True)
         model_folder.path(model, file).symlink_to(real_models.path(model, file))
@@ -48,7 +48,7 @@ def test_an_encoder_that_arrives_later_is_used_and_a_restart_changes_nothing(
     engine.store("identity", "Has a tabby cat.", "amber quill")
     assert (found(engine, "any pets?"), engine.router_state().encoder) == ([], "")
     assert not model_folder.root.exists()
-    lend(real_models, model_folder, ENGLISH.encoder)
+    link_model(real_models, model_folder, ENGLISH.encoder)
     assert found(engine, "any pets?")[0] == "Has a tabby cat."
     assert found(engine, "зелёный чай")[0] == "Предпочитает зелёный чай."
     assert (engine.router_state().encoder, engine.router_state().examples) == ("all-MiniLM-L6-v2", 1)

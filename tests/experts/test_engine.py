@@ -16,18 +16,21 @@ from webapp.experts.tools import SCHEMAS, call
 
 def test_replies_have_the_fields_and_errors_of_the_original(engine):
     steps = map(json.loads, (SAMPLES / "transcript.jsonl").read_text("utf-8").splitlines())
-    called = set()
+    called, result_fields = set(), set()
     for step in (step for step in steps if step["op"] == "tool" and not step.get("raised")):
         theirs, ours = json.loads(step["reply"]), call(engine, step["tool"], step["args"])
         called.add(step["tool"])
         if "results" in theirs:
             assert ours.keys() == theirs.keys()
-            assert all(result.keys() == theirs["results"][0].keys() for result in ours["results"])
+            for result in ours["results"]:
+                assert result.keys() == theirs["results"][0].keys()
+                result_fields.update(result)
         elif "total" in theirs and step["n"] > 1:
             assert (ours["router"], ours["experts"]) == (theirs["router"], theirs["experts"])
         else:
             assert ours.items() >= theirs.items()
     assert called > {schema["name"] for schema in SCHEMAS}
+    assert result_fields >= {"expert", "memory"}
 
 
 @pytest.mark.parametrize(
@@ -132,7 +135,7 @@ def test_a_read_only_engine_searches_and_writes_nothing(sample, start, tmp_path)
     assert contents(tmp_path) == before
 
 
-def test_two_engines_keep_each_others_facts_and_lessons(start):
+def test_two_engines_keep_each_others_facts_and_training(start):
     engines = [start(), start()]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: engines[n % 2].store("projects", f"Task {n // 2}.", "tasks"), range(24)))

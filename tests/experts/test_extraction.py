@@ -181,4 +181,6 @@ def test_a_pasted_document_cannot_flood_the_store():
     )
 )
 def test_any_text_gives_facts_of_one_line(pieces):
-    assert all(len(fact.text.splitlines()) == 1 for fact in extract("".join(pieces)))
+    found = [fact.text for fact in extract("I live in Leeds. It rains.\n" + "".join(pieces))]
+    assert found[0] == "Lives in Leeds."
+    assert all(len(text.splitlines()) == 1 for text in found)

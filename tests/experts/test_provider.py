@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import signal
+import subprocess
 import sys
 import time
 from types import SimpleNamespace
@@ -51,8 +52,27 @@ def tool(provider, name, **arguments):
     return json.loads(provider.handle_tool_call(name, arguments))
 
 
-def process(provider):
-    return provider._link._worker.process
+@pytest.fixture
+def workers(monkeypatch):
+    """Every process that the plugin starts, in order."""
+    started = []
+
+    class Recorded(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            started.append(self)
+
+    monkeypatch.setattr(subprocess, "Popen", Recorded)
+    return started
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
 
 
 def test_the_command_installs_and_says_how_to_enable(gc, tmp_path, monkeypatch):
@@ -93,10 +113,9 @@ def test_only_the_primary_agent_writes(provide, sample, home):
     assert not home.exists()
 
 
-def test_sessions_share_a_worker_that_ends_with_the_last(provide):
+def test_sessions_share_a_worker_that_ends_with_the_last(provide, workers):
     first, second = provide(), provide()
-    worker = process(first)
-    assert process(second) is worker
+    (worker,) = workers
     first.shutdown()
     assert tool(first, "mome_status") == {"error": "MoME not initialized"}
     assert tool(second, "mome_status")["total"] == 0
@@ -104,18 +123,18 @@ def test_sessions_share_a_worker_that_ends_with_the_last(provide):
     assert worker.wait(30) == 0
 
 
-def test_a_worker_that_died_is_replaced(provide, sample):
+def test_a_worker_that_died_is_replaced(provide, sample, workers):
     provider = provide()
     assert "Ansible" in provider.prefetch("Ansible")
-    process(provider).kill()
-    process(provider).wait()
+    workers[0].kill()
+    workers[0].wait()
     assert "Ansible" in provider.prefetch("Ansible")
 
 
-def test_a_hung_worker_holds_up_no_turn_and_is_replaced(provide, plugin, sample):
+def test_a_hung_worker_holds_up_no_turn_and_is_replaced(provide, plugin, sample, workers):
     provider = provide()
     assert "Ansible" in provider.prefetch("Ansible")
-    (hung := process(provider)).send_signal(signal.SIGSTOP)
+    (hung := workers[0]).send_signal(signal.SIGSTOP)
     plugin.SYNC_SECONDS = plugin.TOOL_SECONDS = 0.01
     for _ in range(5):  # More than a pipe holds.
         provider.sync_turn("я" * 20_000, "")
@@ -127,13 +146,12 @@ def test_a_hung_worker_holds_up_no_turn_and_is_replaced(provide, plugin, sample)
     assert hung.wait(30) == -signal.SIGKILL
 
 
-def test_a_turn_that_timed_out_is_stored_even_after_shutdown(provide, plugin, folder):
+def test_a_turn_that_timed_out_is_stored_even_after_shutdown(provide, plugin, folder, workers):
     plugin.SYNC_SECONDS = 0
     provider = provide()
-    worker = process(provider)
     provider.sync_turn("I like tea.", "")
     provider.shutdown()
-    worker.wait(30)
+    workers[0].wait(30)
     assert [record["text"] for record in folder.read("preferences")] == ["Likes tea."]
 
 
@@ -142,21 +160,18 @@ def test_keywords_answer_while_the_encoder_loads(provide, plugin, sample):
     for file in MULTILINGUAL.encoder.files:  # Opening a pipe that nobody writes to never returns.
         model_folder.path(MULTILINGUAL.encoder, file).parent.mkdir(parents=True, exist_ok=True)
         os.mkfifo(model_folder.path(MULTILINGUAL.encoder, file))
-    plugin.link._PATIENCE = 0
-    assert "Ansible" in provide().prefetch("Ansible")
+    plugin.PREFETCH_SECONDS = 1
+    provider = provide()
+    assert eventually(lambda: "Ansible" in provider.prefetch("Ansible"))  # The worker may start slowly.
 
 
-def test_a_broken_install_is_logged_and_not_restarted_every_turn(provide, plugin, caplog):
+def test_a_broken_install_is_logged_and_not_restarted_every_turn(provide, plugin, caplog, workers):
     plugin.link.RESTART_SECONDS = 3600
     provider = provide([sys.executable, "-c", "print('noise'); import not_installed"])
-    worker = process(provider)
     assert provider.prefetch("anything") == ""
     assert "install hermes" in tool(provider, "mome_status")["error"]
-    assert process(provider) is worker
-    deadline = time.monotonic() + 30
-    while "not_installed" not in caplog.text and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert "not_installed" in caplog.text
+    assert len(workers) == 1
+    assert eventually(lambda: "not_installed" in caplog.text)
 
 
 def test_a_missing_interpreter_makes_it_unavailable(provide, tmp_path):

@@ -32,10 +32,22 @@ def test_every_setting_is_documented_with_its_default():
         assert f"| `{name}` | {value or 'empty'} |" in page("settings.md")
 
 
-def test_links_lead_somewhere():
-    for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text("utf-8")):
-            assert (path.parent / target).exists(), f"{path.name}: {target}"
+def test_links_lead_to_a_file_and_a_heading():
+    for path in (*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"), ROOT / "training" / "README.md"):
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+            target = path.parent / name if name else path
+            assert target.exists(), f"{path.name}: {name}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+                slugs = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+                assert anchor in slugs, f"{path.name}: {name}#{anchor}"
+
+
+def test_the_files_that_the_architecture_page_names_exist():
+    named = set(re.findall(r"`([\w/]+\.py)`", page("architecture.md")))
+    known = [path.as_posix() for folder in ("webapp", "tests") for path in (ROOT / folder).rglob("*.py")]
+    assert len(named) > 20
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in known)] == []
 
 
 @pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)

@@ -76,5 +76,5 @@ class Agent:
 
     def _decide(self, memory_id, name, value):
         with storefile.edit(self.path) as store:
-            decisions.record_decision(store.find(memory_id), name, value)
+            decisions.set_field(store.find(memory_id), name, value)
             store.save()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from webapp.decay import archive, decisions, law, peers, records, storefile, times
+from webapp.decay import archive, decisions, formula, peers, records, storefile, times
 from webapp.decay.errors import Damaged, StoreFileError
 
 SAMPLE = next((Path(__file__).parents[1] / "samples" / "context-decay").glob("b27e*.json"))
@@ -43,8 +43,8 @@ def archived(path):
 
 
 def test_the_half_life_matches_the_daily_decay():
-    assert law.decayed(0.8, 24) == pytest.approx(0.76)
-    assert law.decayed(0.8, 24 * law.HALF_LIFE_DAYS) == pytest.approx(0.4, abs=1e-12)
+    assert formula.decayed(0.8, 24) == pytest.approx(0.76)
+    assert formula.decayed(0.8, 24 * formula.HALF_LIFE_DAYS) == pytest.approx(0.4, abs=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_removing_and_adding_back_leaves_the_file_as_it_was(path, memory_id):
 
 def test_last_use_is_not_the_anchor_of_a_memory_that_was_never_used(path):
     record = storefile.read(path).find("m_012")
-    assert (records.last_use(record).day, records.anchor(record).day) == (21, 24)
+    assert (records.last_use(record).day, records.decay_start(record).day) == (21, 24)
 
 
 def test_threads_lose_no_edit(path):
@@ -209,8 +209,8 @@ def test_a_newer_format_is_read_but_not_changed(path):
 
 def test_a_dropped_memory_comes_back_afresh_and_unmarked(path):
     with storefile.edit(path) as store:
-        decisions.record_decision(store.find("m_004"), "marks", [{"new": "m_009"}])
-        decisions.record_decision(store.find("m_004"), "peer", "ann")
+        decisions.set_field(store.find("m_004"), "marks", [{"new": "m_009"}])
+        decisions.set_field(store.find("m_004"), "peer", "ann")
         store.save()
     drop(path, "m_004", "m_011")
     first, second = archived(path)
@@ -241,6 +241,15 @@ def test_a_crash_before_the_store_is_saved_lists_nothing_twice_and_erase_takes_a
     assert b"window seats" in Path(archive.path_of(path)).read_bytes()
     archive.erase(path, [entry.record["content"]])
     assert not any(b"window seats" in p.read_bytes() for p in path.parent.rglob("*") if p.is_file())
+
+
+@pytest.mark.parametrize("escaped", [True, False])
+def test_erasing_finds_a_text_in_a_torn_line_as_json_spells_it(path, escaped):
+    text, file = 'Она сказала "424242".', Path(archive.path_of(path))
+    drop(path, "m_004")
+    file.write_bytes(file.read_bytes() + json.dumps({"content": text}, ensure_ascii=escaped)[:-1].encode())
+    archive.erase(path, [text])
+    assert (b"424242" in file.read_bytes(), len(archived(path))) == (False, 1)
 
 
 def test_a_torn_line_is_kept_and_spoils_no_other(path):

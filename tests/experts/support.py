@@ -17,9 +17,7 @@ def mark(folder, old, new):
     for expert in EXPERTS:
         records = folder.read(expert)
         for record in (record for record in records if record["text"] == old):
-            decisions.record_decision(
-                record, "marks", [{"new": ids[new], "texts": decisions.digest(old, new)}]
-            )
+            decisions.set_field(record, "marks", [{"new": ids[new], "texts": decisions.digest(old, new)}])
             folder.write(expert, records)
 
 

@@ -78,15 +78,26 @@ def test_both_time_parsers_read_any_offset(naive, quarters, separator):
     assert parse_time(spelled) == times.parse(spelled.replace("+00:00", "Z")) == moment
 
 
+turns = st.lists(
+    texts | st.sampled_from(["I use ", "Я не люблю ", "我住在", " 3.12", ". ", "my name is ", "\n"])
+).map("".join)
+
+
 @examples(200, 5000)
-@given(
-    st.lists(
-        texts | st.sampled_from(["I use ", "Я не люблю ", "我住在", " 3.12", ". ", "my name is ", "\n"])
-    ).map("".join)
-)
-def test_sentences_and_facts_come_from_the_turn(turn):
-    assert sum(map(len, sentences.split(turn))) <= len(turn)
-    assert all(fact.text.strip() for fact in extract(turn))
+@given(turns)
+def test_splitting_a_turn_keeps_every_letter_in_order(turn):
+    def letters(text):
+        return [char for char in text if char.isalpha()]
+
+    assert letters("".join(sentences.split(turn))) == letters(turn)
+
+
+@examples(200, 5000)
+@given(turns)
+def test_a_plain_fact_is_learned_whatever_follows_it(turn):
+    facts = [fact.text for fact in extract(f"I live in Leeds. The weather is fine today.\n{turn}")]
+    assert facts[0] == "Lives in Leeds."
+    assert all(map(str.strip, facts))
 
 
 @pytest.mark.parametrize("kind", ["context-decay", "mome", "hermes"])
@@ -104,7 +115,7 @@ def test_a_store_as_people_save_it_reads_like_a_clean_one(tmp_path, kind):
 
 
 def survives(store):
-    """It is inspected and listed, or reported with its path. Either way it stays as it is."""
+    """It is inspected and listed, or reported with its path, and stays as it is. True if it was read."""
     workspace, before = Workspace("test"), contents(store.folder)
     (summary,) = run_inspection(workspace, detector="basic").stores
     if summary.error:
@@ -112,11 +123,13 @@ def survives(store):
     else:
         assert len(search.search(read_stores(workspace))[:]) == sum(summary.tiers.values())
     assert contents(store.folder) == before
+    return not summary.error
 
 
 @pytest.mark.parametrize("kind", ["context-decay", "mome"])
 def test_a_record_with_any_value_in_any_field(tmp_path, kind):
     store = KINDS[kind](tmp_path).fill(CHAIN)
+    assert survives(store)
     records = store.load(store.path)
     clean = store.path.read_text("utf-8")
     decisions = st.fixed_dictionaries(
@@ -162,7 +175,7 @@ def test_a_mnemon_row_with_any_value_in_any_column(tmp_path):
     def check(column, cell, metadata):
         store.db.sql(f"UPDATE insights SET {column} = ? WHERE id = ?", cell, store["a"])
         store.db.sql("UPDATE edges SET metadata = ?, edge_type = 'supersedes'", metadata)
-        survives(store)
+        assert survives(store)
 
     check()
 
@@ -170,6 +183,7 @@ def test_a_mnemon_row_with_any_value_in_any_column(tmp_path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_store_that_is_cut_or_scribbled_on(tmp_path, kind):
     store = KINDS[kind](tmp_path).fill(CHAIN)
+    assert survives(store)
     clean = store.path.read_bytes()
 
     @examples(20, 1000)

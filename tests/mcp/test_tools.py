@@ -10,6 +10,7 @@ from webapp.governance.actions import decide
 from webapp.governance.inspection import run
 from webapp.governance.queries import review
 from webapp.governance.store_state import read_stores
+from webapp.governance.workspace import Workspace
 from webapp.mcp import inspect_tool, tools
 
 
@@ -74,6 +75,12 @@ def test_an_agent_cannot_overrule_the_person(workspace, chain):
     assert {old: made.by for old, made in store_state(workspace).marks.items()} == {"a": "you (test)"}
 
 
+def test_another_tools_mark_is_not_taken_for_the_persons(workspace, chain):
+    chain.link("b", "a", "supersedes", '{"gc_by": "your-cleanup-script"}')
+    assert store_state(workspace).marks["a"].by == "your-cleanup-script"
+    assert tools.call(workspace, "mnemon_gc_mark_superseded", {"oldId": "a", "newId": "c"})["marked"] == ["a"]
+
+
 def test_purge_deletes_nothing_and_names_the_command_that_does(tool, gc, chain):
     chain.supersede("a", "b")
     reply = tool("mnemon_gc_purge_superseded", ids=["a"])
@@ -104,6 +111,9 @@ def test_the_persons_store_flag_is_a_limit(workspace, chain, data_dir):
     workspace.store_key = "work"
     assert "Only the store mnemon:work" in tools.call(workspace, tools.PURGE, {"store": "default"})["error"]
     assert "Only the store mnemon:work" in tools.call(workspace, "mome_status", {})["error"]
+    tools.call(Workspace("test"), "mome_store", {"expert": "identity", "fact": "Lives in York."})
+    workspace.store_key = "mome:default"
+    assert tools.call(workspace, "mome_status", {})["total"] == 1
 
 
 def test_the_mome_tools_store_search_and_count(tool):

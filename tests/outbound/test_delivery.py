@@ -23,12 +23,12 @@ def next_day(workspace):
     """Runs the schedule a day after the last call."""
     days, start = count(), datetime.now(UTC)
 
-    def run(space=workspace):
+    def run_next(space=workspace):
         moment = start + timedelta(days=next(days))
         space.now = lambda: moment
         return schedule.run_if_due(space, run.Options(detector="basic"))
 
-    return run
+    return run_next
 
 
 def titles(hook):

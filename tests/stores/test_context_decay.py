@@ -23,7 +23,7 @@ from tests.support.kinds import CHAIN, ContextDecay
 from tests.support.stores import SAMPLES, contents, files_holding
 from webapp.decay import archive, storefile
 from webapp.governance.inspection import detection
-from webapp.governance.queries import trash
+from webapp.governance.queries import history, trash
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 
@@ -206,7 +206,7 @@ def test_a_reused_id_hides_no_orphan_and_mislabels_no_log_line(workspace, store)
     purge_now(workspace, reused)
     store.add("Another stranger")
     assert [entry.text for entry in trash.orphans(workspace, store_state(workspace))] == [CHAIN["a"]]
-    logged = trash.with_texts(workspace, read_stores(workspace), workspace.log.latest(2))
+    logged = history.with_texts(workspace, read_stores(workspace), 2, 0)
     assert [text for _, text in logged] == ["A stranger"] * 2
 
 

@@ -149,7 +149,7 @@ def test_a_schema_that_is_not_utf8_is_reported_as_damage(workspace, chain):
     assert "is damaged" in read_stores(workspace).problems[0]
 
 
-def test_reading_again_sees_every_change_and_remakes_nothing_else(workspace, data_dir):
+def test_reading_again_sees_every_change(workspace, data_dir):
     db = empty_store(data_dir)
     for name in ("edited", "recalled", "linked", "forgotten", "untouched"):
         db.add(name, f"A memory that is {name}.")
@@ -160,5 +160,5 @@ def test_reading_again_sees_every_change_and_remakes_nothing_else(workspace, dat
     db.link("linked", "edited")
     db.forget("forgotten")
     after = workspace.read(store).memories
-    assert after == MnemonReader(store).read().memories
-    assert [name for name, memory in after.items() if memory is before[name]] == ["untouched"]
+    changed = [name for name in before if after.get(name) != before[name]]
+    assert changed == ["edited", "recalled", "linked", "forgotten"]

@@ -27,19 +27,19 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
     """
     if bool(old) == suggested or bool(old) != bool(new):
         raise click.UsageError("Give OLD and NEW, or --suggested.")
-    workspace, said = session.workspace, "Marked {}. Nothing is deleted until you run purge-superseded."
+    workspace, message = session.workspace, "Marked {}. Nothing is deleted until you run purge-superseded."
     if old:
         pairs, unknown = each_found(
             [old], lambda typed: review.find_pair(read_stores(workspace), typed, new, reason)
         )
-        session.finish_action("marked", decide.mark(workspace, pairs).after(unknown), said)
+        session.finish_action("marked", decide.mark(workspace, pairs).after(unknown), message)
 
     report = run_inspection(session, limit=None, detector=reports.last_detector_choice(workspace))
     outcome = decide.mark(workspace, review.suggested(read_stores(workspace)))
     if (report.note or report.detector == "basic") and not session.as_json:
         session.out.say(report.note or "The basic detector ran, and finds much less.", "yellow")
     session.finish_action(
-        "marked", outcome, said, report.problems, detector=report.detector, note=report.note
+        "marked", outcome, message, report.problems, detector=report.detector, note=report.note
     )
 
 

@@ -30,9 +30,9 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
     asking = bool(planned) and not (dry_run or yes)
     if asking or not session.as_json:
         _show(session, plan)
-    said = "Nothing was purged."
+    message = "Nothing was purged."
     if dry_run:
-        said = f"A purge would take {size}. Nothing was changed."
+        message = f"A purge would take {size}. Nothing was changed."
     elif asking and not session.confirm(f"Purge {size}?"):
         outcome.refused += [
             Refusal(i, "Not confirmed. Answer yes on a terminal, or pass --yes.") for i in planned
@@ -42,10 +42,10 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
             outcome = purge.purge(session.workspace, plan.confirmed, step).after(outcome)
         if outcome.batch:
             of = f" of {len(planned):,}" * outcome.is_interrupted
-            said = f"Purged {{}}{of}. To undo: mnemon-gc restore --batch {outcome.batch} --keep-marks"
+            message = f"Purged {{}}{of}. To undo: mnemon-gc restore --batch {outcome.batch} --keep-marks"
     errors = [] if ids else found.problems
     session.finish_action(
-        "purged", outcome, said, errors, batch=outcome.batch, planned=planned, notes=plan.notes
+        "purged", outcome, message, errors, batch=outcome.batch, planned=planned, notes=plan.notes
     )
 
 

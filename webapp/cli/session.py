@@ -52,18 +52,18 @@ class Session:
         self,
         key: str,
         outcome: Outcome,
-        said: str,
+        message: str,
         errors: Sequence[str] = (),
         notes: Sequence[str] = (),
         **more: object,
     ) -> NoReturn:
-        """`said` has a `{}` for the number of memories. `notes` have been shown already."""
+        """`message` has a `{}` for the number of memories. `notes` have been shown already."""
         notes = [*notes, *outcome.notes]
         errors = [*errors, *["Interrupted. The rest was left as it is."] * outcome.is_interrupted]
         refused = [asdict(refusal) for refusal in outcome.refused]
 
         def show() -> None:
-            self.out.say(said.replace("{}", display.count(len(outcome.done), "memory")))
+            self.out.say(message.replace("{}", display.count(len(outcome.done), "memory")))
             for note in outcome.notes:
                 self.out.say(note, "yellow")
 

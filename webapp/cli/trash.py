@@ -91,6 +91,6 @@ def erase_texts(session: Session, batch: str | None, words: str | None, yes: boo
             "notes": erased.notes,
             "errors": erased.failures,
         },
-        lambda: session.out.say("\n".join([erased.said, *erased.notes])),
+        lambda: session.out.say("\n".join([erased.summary, *erased.notes])),
         erased.failures,
     )

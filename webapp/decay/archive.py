@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import os
 
-from . import decisions, disk, law, records, storefile, times
+from . import decisions, disk, formula, records, storefile, times
 from .digests import short_digest
 from .errors import StoreFileError
 
@@ -38,7 +38,7 @@ def path_of(store_path: AnyPath) -> str:
 
 def drop(store: Edit, to_drop: Sequence[tuple[Record, str]], now: datetime) -> None:
     """Archives each (record, why) and takes it out of `store`, which the caller then saves."""
-    at, lines = times.spell(now), []
+    at, lines = times.to_iso(now), []
     for record, why in to_drop:
         key = short_digest(os.path.basename(store.path), record["id"], _identity(record), at)
         lines.append(_encode_line({"version": VERSION, "key": key, "at": at, "why": why, "record": record}))
@@ -70,8 +70,8 @@ def bring_back(store: Edit, key: str, now: datetime) -> str:
     record = entry.record
     if store.find(record["id"]):
         record["id"] = store.next_id()
-    records.use(record, law.START, now)
-    decisions.record_decision(record, "marks", None)
+    records.use(record, formula.INITIAL_CONFIDENCE, now)
+    decisions.set_field(record, "marks", None)
     store.add(record)
     store.save()
     # Remove lines by identity and not by key, since a crash can leave an earlier line for the same memory.
@@ -96,20 +96,21 @@ def erase(store_path: AnyPath, texts: Collection[str]) -> None:
 
 def _erased_line(line: bytes, entry: Dropped | None, texts: Collection[str]) -> bytes:
     if entry is None:
-        return b"" if any(text.encode() in line for text in texts) else line
+        spellings = (json.dumps(t, ensure_ascii=escaped)[1:-1] for t in texts for escaped in (True, False))
+        return b"" if any(spelling.encode() in line for spelling in spellings) else line
     if entry.record["content"].encode("utf-8", "replace").decode() in texts:
         return b""
     if not decisions.marks(entry.record):
         return line
     # A mark may quote an erased successor, so remove marks. Restoring the memory would remove them anyway.
-    decisions.record_decision(entry.record, "marks", None)
+    decisions.set_field(entry.record, "marks", None)
     return _encode_line({**json.loads(line), "record": entry.record})
 
 
 def _identity(record: Record) -> str:
     """Identifies a memory without its id, which a restore may change."""
     return short_digest(
-        record["content"], str(record.get("created")), str(decisions.ours(record).get("peer", ""))
+        record["content"], str(record.get("created")), str(decisions.our_fields(record).get("peer", ""))
     )
 
 

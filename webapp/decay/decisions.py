@@ -25,14 +25,14 @@ def digest(*parts: str) -> str:
     return sha256(framed.encode("utf-8", "replace")).hexdigest()[:32]
 
 
-def ours(record: Mapping[str, Any]) -> dict[str, Any]:
+def our_fields(record: Mapping[str, Any]) -> dict[str, Any]:
     found = record.get(KEY)
     return found if isinstance(found, dict) else {}
 
 
 def marks(record: Mapping[str, Any]) -> list[dict[str, Any]]:
     """All of the record's marks, including those whose texts have since changed."""
-    listed = ours(record).get("marks")
+    listed = our_fields(record).get("marks")
     if not isinstance(listed, list):
         return []
     return [mark for mark in listed if isinstance(mark, dict) and isinstance(mark.get("new"), str)]
@@ -47,13 +47,13 @@ def is_marked(record: Mapping[str, Any], text: str, live_texts: Mapping[str, str
 
 
 def is_protected(record: Mapping[str, Any], text: str) -> bool:
-    protected = ours(record).get("protected")
+    protected = our_fields(record).get("protected")
     return bool(protected) and protected == digest(text)
 
 
-def record_decision(record: dict[str, Any], name: str, value: object) -> None:
+def set_field(record: dict[str, Any], name: str, value: object) -> None:
     """Sets one of our fields. An empty value removes it, and removing the last one removes our key too."""
-    decided = {**ours(record), "version": VERSION, name: value}
+    decided = {**our_fields(record), "version": VERSION, name: value}
     if not value:
         del decided[name]
     if len(decided) > 1:

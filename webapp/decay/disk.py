@@ -29,7 +29,7 @@ def make_folder(folder: str, confined: bool) -> None:
     except FileExistsError:
         return
     if not confined:
-        _hand_over(folder, os.stat(parent))
+        _match_owner(folder, os.stat(parent))
     _sync_folder(parent)
 
 
@@ -37,7 +37,7 @@ def open_private(path: str, flags: int, confined: bool) -> int:
     """Opens or creates the file. A new one can be read only by the owner of its folder."""
     handle = os.open(path, flags | os.O_CREAT | _BINARY, _PRIVATE)
     if not confined:
-        _hand_over(handle, os.stat(os.path.dirname(path)))
+        _match_owner(handle, os.stat(os.path.dirname(path)))
     return handle
 
 
@@ -72,7 +72,7 @@ def write_draft(path: str, content: bytes, confined: bool, mode: int | None = No
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb") as file:
             if not confined:
-                _hand_over(file.fileno(), before or os.stat(folder), mode)
+                _match_owner(file.fileno(), before or os.stat(folder), mode)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -91,7 +91,7 @@ def commit(draft: str, path: str) -> None:
     _sync_folder(os.path.dirname(draft))
 
 
-def _hand_over(file: str | int, like: os.stat_result, mode: int | None = None) -> None:
+def _match_owner(file: str | int, like: os.stat_result, mode: int | None = None) -> None:
     """Copies the owner from `like` and sets `mode`, or sudo or our umask could lock the agent out."""
     if sys.platform == "win32":
         return

@@ -11,7 +11,7 @@ class Damaged(StoreFileError):
     """The file is not a store that we understand. It is left as it is."""
 
 
-def refused_text(error: UnicodeDecodeError) -> tuple[int, str]:
+def explain_decode_error(error: UnicodeDecodeError) -> tuple[int, str]:
     """The line of the first byte that cannot be decoded, and what the person can do about it."""
     line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
     text = error.object.decode(error.encoding, "replace")

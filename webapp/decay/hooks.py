@@ -48,11 +48,11 @@ def answer(
 def _ingest(
     request: dict[str, Any], folder: str, now: datetime, owner_ids: Collection[str]
 ) -> list[dict[str, str]]:
-    from . import recall, statements, wrappers  # Imported here, so that `after_turn` starts faster.
+    from . import gateway_notes, recall, statements  # Imported here, so that `after_turn` starts faster.
 
     path, text = _store_path(request, folder), _text(request.get("message"))
     peer = peers.OWNER if request.get("peer_id") is None else peers.person(str(request["peer_id"]))
-    stated = statements.extract(wrappers.own_words(text))
+    stated = statements.extract(gateway_notes.own_words(text))
     if not path or not (stated or os.path.lexists(path)):
         return []
     try:

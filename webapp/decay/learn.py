@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import archive, decisions, keywords, law, peers, records, statements
+from . import archive, decisions, formula, keywords, peers, records, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,9 @@ def remember(
         key = (statements.restatement_key(text), peers.person(peer, owner_ids))
         if key in known:
             strength = records.strength(known[key], now)
-            confidence = law.START if strength < law.PRUNE_BELOW else law.reinforced(strength)
+            confidence = (
+                formula.INITIAL_CONFIDENCE if strength < formula.PRUNE_BELOW else formula.reinforced(strength)
+            )
             records.use(known[key], confidence, now)
             records.restate(known[key], now)
         else:
@@ -52,9 +54,9 @@ def _to_drop(memories: list[Record], texts: dict[str, str], now: datetime) -> li
     """(record, why) for the memories that have faded, then for those over the cap. Never a protected one."""
     strengths = {record["id"]: records.strength(record, now) for record in memories}
     unprotected = [record for record in memories if not decisions.is_protected(record, record["content"])]
-    to_drop = [(r, archive.PRUNED) for r in unprotected if strengths[r["id"]] < law.PRUNE_BELOW]
-    remaining = [r for r in unprotected if strengths[r["id"]] >= law.PRUNE_BELOW]
-    excess = len(memories) - len(to_drop) - law.MOST_MEMORIES
+    to_drop = [(r, archive.PRUNED) for r in unprotected if strengths[r["id"]] < formula.PRUNE_BELOW]
+    remaining = [r for r in unprotected if strengths[r["id"]] >= formula.PRUNE_BELOW]
+    excess = len(memories) - len(to_drop) - formula.MAX_MEMORIES
     if excess > 0:
         # Drop marked ones first. Dropping a successor ends its mark, and the stale fact would be recalled.
         remaining.sort(key=lambda r: (decisions.is_marked(r, r["content"], texts), -strengths[r["id"]]))

@@ -21,4 +21,4 @@ def person(peer: str, owner_ids: Collection[str] = ()) -> str:
 
 def person_of(record: Mapping[str, Any], owner_ids: Collection[str] = ()) -> str:
     """Records store the peer id and not the person, so that a mistake in `owner_ids` can be undone."""
-    return person(str(decisions.ours(record).get("peer", OWNER)), owner_ids)
+    return person(str(decisions.our_fields(record).get("peer", OWNER)), owner_ids)

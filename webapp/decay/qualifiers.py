@@ -59,7 +59,7 @@ def is_afterthought(sentence: str) -> bool:
     return limits and not sentences.is_question(sentence)
 
 
-def supposes(sentence: str) -> bool:
+def is_hypothetical(sentence: str) -> bool:
     """Whether it announces that what follows is imaginary, as "This is hypothetical." does."""
     said = words(sentence[:200])
     return sentence.startswith(("假设", "假装")) or (len(said) <= 4 and not _HYPOTHETICAL.isdisjoint(said))

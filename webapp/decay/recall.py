@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import decisions, keywords, law, peers, records, statements
+from . import decisions, formula, keywords, peers, records, statements
 from .credentials import mask
 
 TYPE_CHECKING = False
@@ -30,18 +30,18 @@ def best(
     same_verb: list[tuple[float, Record, float]] = []
     for record in store.memories:
         strength = records.strength(record, now)
-        if peers.person_of(record, owner_ids) != asker or strength <= law.RECALL_ABOVE:
+        if peers.person_of(record, owner_ids) != asker or strength <= formula.RECALL_ABOVE:
             continue
         known = keywords.stems(record["content"])
         relevance = keywords.overlap(asked, known)
-        score = law.recall_score(strength, relevance)
-        qualifies = relevance > 0 and score > law.RECALL_ABOVE
+        score = formula.recall_score(strength, relevance)
+        qualifies = relevance > 0 and score > formula.RECALL_ABOVE
         if qualifies and not decisions.is_marked(record, record["content"], texts):
             shares_topic = keywords.overlap(asked, known - _COMMON_VERBS)
             (on_topic if shares_topic else same_verb).append((score, record, strength))
     # A shared verb is enough for "What do I like?", but "I want a printer" must not recall every other wish.
     scored = sorted(on_topic or ([] if stated else same_verb), key=lambda entry: -entry[0])
-    return [(record, strength) for _, record, strength in scored[: law.MAX_RECALLED]]
+    return [(record, strength) for _, record, strength in scored[: formula.MAX_RECALLED]]
 
 
 def refresh(recalled: Sequence[tuple[Record, float]], stated: Sequence[str], now: datetime) -> None:
@@ -49,7 +49,7 @@ def refresh(recalled: Sequence[tuple[Record, float]], stated: Sequence[str], now
     restated = set(map(statements.restatement_key, stated))
     for record, strength in recalled:
         if not restated or statements.restatement_key(record["content"]) not in restated:
-            records.use(record, law.refreshed(strength, record["confidence"]), now)
+            records.use(record, formula.refreshed(strength, record["confidence"]), now)
 
 
 def format_memory(record: Record, strength: float) -> str:

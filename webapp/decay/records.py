@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import decisions, law, times
+from . import decisions, formula, times
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,12 +17,12 @@ def new(memory_id: str, text: str, keywords: list[str], said_by: str, now: datet
         "id": memory_id,
         "content": text,
         "keywords": keywords,
-        "confidence": law.START,
-        "created": times.spell(now),
-        "last_accessed": times.spell(now),
+        "confidence": formula.INITIAL_CONFIDENCE,
+        "created": times.to_iso(now),
+        "last_accessed": times.to_iso(now),
         "access_count": 0,
     }
-    decisions.record_decision(record, "peer", said_by)
+    decisions.set_field(record, "peer", said_by)
     return record
 
 
@@ -30,16 +30,16 @@ def created(record: Record) -> datetime | None:
     return times.parse(record.get("created"))
 
 
-def stated(record: Record) -> datetime | None:
+def last_stated(record: Record) -> datetime | None:
     """When it was last said. If a person says Redis, Kafka, then Redis again, Redis must count as newer."""
-    return times.parse(decisions.ours(record).get("restated")) or created(record)
+    return times.parse(decisions.our_fields(record).get("restated")) or created(record)
 
 
 def restate(record: Record, now: datetime) -> None:
-    decisions.record_decision(record, "restated", times.spell(now))
+    decisions.set_field(record, "restated", times.to_iso(now))
 
 
-def anchor(record: Record) -> datetime | None:
+def decay_start(record: Record) -> datetime | None:
     """The time from which `confidence` decays. With None it does not decay, as in the original plugin."""
     return times.parse(record.get("last_accessed", record.get("created")))
 
@@ -47,18 +47,18 @@ def anchor(record: Record) -> datetime | None:
 def last_use(record: Record) -> datetime | None:
     """The original plugin moves `last_accessed` on every turn, so ignore it for a memory never used."""
     if record["access_count"] == 0:
-        return created(record) or anchor(record)
-    return anchor(record) or created(record)
+        return created(record) or decay_start(record)
+    return decay_start(record) or created(record)
 
 
 def strength(record: Record, now: datetime) -> float:
-    since = anchor(record)
-    return law.decayed(record["confidence"], (now - since).total_seconds() / 3600 if since else 0)
+    since = decay_start(record)
+    return formula.decayed(record["confidence"], (now - since).total_seconds() / 3600 if since else 0)
 
 
 def use(record: Record, confidence: float, now: datetime) -> None:
     record.update(
-        confidence=confidence, last_accessed=times.spell(now), access_count=record["access_count"] + 1
+        confidence=confidence, last_accessed=times.to_iso(now), access_count=record["access_count"] + 1
     )
 
 
@@ -72,7 +72,9 @@ def normalise(record: object) -> Record:
         raise ValueError('has no "id"')
     if not isinstance(record.get("content"), str):
         raise ValueError('has no text in "content"')
-    record["confidence"] = min(max(_number(record, "confidence", law.START), 0.0), law.MAX_CONFIDENCE)
+    record["confidence"] = min(
+        max(_number(record, "confidence", formula.INITIAL_CONFIDENCE), 0.0), formula.MAX_CONFIDENCE
+    )
     record["access_count"] = int(_number(record, "access_count", 0))
     if not isinstance(record.get("keywords"), list):
         record["keywords"] = []

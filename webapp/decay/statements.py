@@ -5,7 +5,7 @@ from __future__ import annotations
 from . import sentences, triggers
 from .credentials import safe_sentences
 from .keywords import words
-from .qualifiers import is_afterthought, supposes
+from .qualifiers import is_afterthought, is_hypothetical
 
 MAX_LENGTH = 1000  # A longer sentence is left out, since a cut could change what it means.
 MAX_MENTIONS = 10  # A pasted changelog must not push every real memory over the cap.
@@ -31,7 +31,7 @@ def extract(message: str) -> list[str]:
     found: list[str] = []
     mentions, kept_previous = 0, False
     for sentence, label_before in safe_sentences(_without_quotes(message)):
-        if supposes(sentence):
+        if is_hypothetical(sentence):
             break
         text = " ".join(_without_question(sentence).split())
         if kept_previous and not label_before and is_afterthought(text):

@@ -17,7 +17,7 @@ import re
 import stat
 
 from . import decisions, disk, records
-from .errors import Damaged, StoreFileError, refused_text
+from .errors import Damaged, StoreFileError, explain_decode_error
 from .locks import Lock
 
 TYPE_CHECKING = False
@@ -117,10 +117,10 @@ class Document:
 
     def metadata(self, name: str) -> object:
         """One of our fields for the whole store, kept under `mnemon_gc` at the top level."""
-        return decisions.ours(self.root).get(name)
+        return decisions.our_fields(self.root).get(name)
 
     def set_metadata(self, name: str, value: object) -> None:
-        decisions.record_decision(self.root, name, value)
+        decisions.set_field(self.root, name, value)
 
     def _highest_live(self) -> int:
         return max((_id_number(record["id"]) for record in self.memories), default=0)
@@ -138,7 +138,7 @@ class Edit(Document):
         super().__init__(path, self._raw)
         self._lock, self.confined = lock, confined
         for holder in (self.root, *self.memories):
-            if decisions.ours(holder).get("version", decisions.VERSION) != decisions.VERSION:
+            if decisions.our_fields(holder).get("version", decisions.VERSION) != decisions.VERSION:
                 raise Damaged(f"{self.path} was written by a newer Mnemon GC. Upgrade to change it.")
 
     def __enter__(self) -> Edit:
@@ -219,7 +219,7 @@ def _parse(raw: bytes, path: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         cause = f"it is not valid JSON at line {error.lineno}, column {error.colno}"
     except UnicodeDecodeError as error:
-        cause = refused_text(error)[1]
+        cause = explain_decode_error(error)[1]
     except RecursionError:
         cause = f"it is nested over {MAX_DEPTH} levels deep"
     except ValueError as error:

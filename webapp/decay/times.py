@@ -25,7 +25,7 @@ def now() -> datetime:
     return datetime.now(timezone.utc)
 
 
-def spell(moment: datetime) -> str:
+def to_iso(moment: datetime) -> str:
     return moment.astimezone(timezone.utc).isoformat()
 
 
@@ -44,7 +44,7 @@ def parse(value: object) -> datetime | None:
 def normalise(value: object) -> object:
     """Rewrites a timestamp in the format that we write. Any other value is returned unchanged."""
     moment = None if isinstance(value, str) and _is_canonical(value) else parse(value)
-    return spell(moment) if moment else value
+    return to_iso(moment) if moment else value
 
 
 def _is_canonical(value: str) -> bool:

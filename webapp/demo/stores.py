@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from webapp import files
-from webapp.decay import archive, keywords, law, records, storefile
+from webapp.decay import archive, formula, keywords, records, storefile
 from webapp.domain import EXPERTS, digest
 from webapp.stores import hermes
 from webapp.stores.mome.folder import MomeFolder, new_record
@@ -44,9 +44,11 @@ def _write_context_decay(home: Path, rows: Rows, now: datetime) -> None:
                 store.next_id(), row["text"], list(keywords.keywords(row["text"])), "", now - age
             )
             for use in range(1, row["recalls"] + 1):
-                records.use(record, law.START, now - age / (1 + use))
+                records.use(record, formula.INITIAL_CONFIDENCE, now - age / (1 + use))
             store.add(record)
-        faded = [(r, archive.PRUNED) for r in store.memories if records.strength(r, now) < law.PRUNE_BELOW]
+        faded = [
+            (r, archive.PRUNED) for r in store.memories if records.strength(r, now) < formula.PRUNE_BELOW
+        ]
         archive.drop(store, faded, now - timedelta(hours=3))
         store.save()
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webapp.decay import sentences
 from webapp.decay.credentials import safe_sentences
 from webapp.decay.keywords import STOP_WORDS, has_han, is_han, words
-from webapp.decay.qualifiers import has_limiter, is_afterthought, supposes
+from webapp.decay.qualifiers import has_limiter, is_afterthought, is_hypothetical
 from webapp.display import one_line
 from webapp.experts import qualifications
 from webapp.experts.triggers import CHINESE, ENGLISH, RUSSIAN, Language, Rule
@@ -80,7 +80,7 @@ def extract(turn: str) -> list[Fact]:
     facts: dict[str, Fact] = {}
     said = list(safe_sentences(own_words))
     for position, (sentence, label_before) in enumerate(said):
-        if supposes(sentence) or (sentence.endswith((":", "：")) and _HYPOTHETICAL.search(sentence)):
+        if is_hypothetical(sentence) or (sentence.endswith((":", "：")) and _HYPOTHETICAL.search(sentence)):
             break  # "Translate this:" makes what follows somebody else's words.
         following = (text for text, _ in said[position + 1 : position + 4])
         afterthoughts = list(takewhile(is_afterthought, following))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from webapp import files
-from webapp.decay.errors import refused_text
+from webapp.decay.errors import explain_decode_error
 from webapp.errors import InvalidSettings, SettingsError
 from webapp.settings import secrets
 from webapp.settings.fields import FIELDS, Settings, Value
@@ -68,7 +68,7 @@ class SettingsFile:
         except OSError as error:
             raise SettingsError(f"{self.path} could not be read: {error.strerror}.") from error
         except UnicodeDecodeError as error:
-            line, advice = refused_text(error)
+            line, advice = explain_decode_error(error)
             raise self._damaged(
                 error.object.decode(error.encoding, "replace"), line, f"Its {advice}."
             ) from error

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from webapp import files
-from webapp.decay import archive, decisions, law, peers, records, storefile, times
+from webapp.decay import archive, decisions, formula, peers, records, storefile, times
 from webapp.decay.errors import StoreFileError
 from webapp.display import count
 from webapp.domain import Decay, Forgotten, Memory, Store, digest, storable
@@ -18,10 +18,13 @@ from webapp.stores.base import Discovery, Kind, Snapshot
 from webapp.stores.json_records import Record, RecordFormat, Records, RecordWriter
 
 _PART = "memories"
-_WHY = {archive.PRUNED: f"faded below {law.PRUNE_BELOW}", archive.CAP: f"over the cap of {law.MOST_MEMORIES}"}
+_WHY = {
+    archive.PRUNED: f"faded below {formula.PRUNE_BELOW}",
+    archive.CAP: f"over the cap of {formula.MAX_MEMORIES}",
+}
 _UNREAD = "Trash leaves out {} of {}: damaged, or written by a newer Mnemon GC. The file keeps them."
 _FADED_BEFORE = (
-    f"It is back as it was. It had faded below {law.PRUNE_BELOW} before the purge, so the agent's next turn "
+    f"It is back as it was. It had faded below {formula.PRUNE_BELOW} before the purge, so the agent's next turn "
     "will drop it unless you protect it."
 )
 _REVIVED = (
@@ -77,13 +80,15 @@ class _Format(RecordFormat):
         return Records(self, {_PART: list(document.memories)})
 
     def to_memory(self, part: str, record: Record, text: str) -> Memory:
-        anchor, peer = records.anchor(record), storable(peers.person_of(record, self.store.owner_ids))
+        anchor, peer = records.decay_start(record), storable(peers.person_of(record, self.store.owner_ids))
         return Memory(
             id=record["id"],
             text=text,
-            created_at=records.stated(record),
+            created_at=records.last_stated(record),
             last_used_at=records.last_use(record),
-            decay=Decay(record["confidence"], anchor, law.HALF_LIFE_DAYS, is_capped=True) if anchor else None,
+            decay=Decay(record["confidence"], anchor, formula.HALF_LIFE_DAYS, is_capped=True)
+            if anchor
+            else None,
             details=(("Uses", record["access_count"]),),
             peer=peer,
             is_protected=decisions.is_protected(record, text),
@@ -123,7 +128,7 @@ class _Writer(RecordWriter):
     def bring_back(self, key: str, now: datetime) -> tuple[str, str]:
         with _naming_errors(self._store), storefile.edit(self._store.path) as document:
             as_id = archive.bring_back(document, key, now)
-        return as_id, f"The agent had dropped it, so it starts again at {law.START}."
+        return as_id, f"The agent had dropped it, so it starts again at {formula.INITIAL_CONFIDENCE}."
 
     def erase_forgotten(self, texts: Collection[str]) -> None:
         with _naming_errors(self._store):
@@ -135,12 +140,12 @@ class _Writer(RecordWriter):
 
     def _revive(self, record: Record, purged_at: datetime) -> str:
         now = datetime.now(UTC)
-        if records.strength(record, now) >= law.PRUNE_BELOW:
+        if records.strength(record, now) >= formula.PRUNE_BELOW:
             return ""
         then = records.strength(record, purged_at)
-        if then < law.PRUNE_BELOW:
+        if then < formula.PRUNE_BELOW:
             return _FADED_BEFORE
-        record.update(confidence=then, last_accessed=times.spell(now))
+        record.update(confidence=then, last_accessed=times.to_iso(now))
         return _REVIVED.format(then)
 
     @contextmanager
@@ -175,6 +180,6 @@ KIND: Kind = Kind(
     keeps_protection=True,
     has_archive=True,
     has_decay=True,
-    decay_levels=(("recall", law.RECALL_ABOVE), ("prune", law.PRUNE_BELOW)),
+    decay_levels=(("recall", formula.RECALL_ABOVE), ("prune", formula.PRUNE_BELOW)),
     reuses_ids=True,
 )

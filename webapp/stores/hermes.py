@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webapp import files
-from webapp.decay.errors import refused_text
+from webapp.decay.errors import explain_decode_error
 from webapp.domain import Capacity, Capture, Memory, Store, digest
 from webapp.errors import Refused, StoreError
 from webapp.settings import Settings, hermes_homes
@@ -51,7 +51,9 @@ def _entries(store: Store) -> dict[str, str]:
     except OSError as error:
         raise StoreError(f"{store.key} cannot be read: {store.path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
-        raise StoreError(f"{store.key} cannot be read: {store.path}: {refused_text(error)[1]}.") from error
+        raise StoreError(
+            f"{store.key} cannot be read: {store.path}: {explain_decode_error(error)[1]}."
+        ) from error
     if "\0" in text:
         raise StoreError(f"{store.key} cannot be read: {store.path} is not a text file.")
     return {digest(entry)[:12]: entry for entry in map(str.strip, _SEPARATOR_AS_EDITED.split(text)) if entry}

@@ -76,14 +76,14 @@ class Records:
         for memory_id in memory_ids:
             part, record = self.by_id[memory_id]
             unmarked = dict(record)
-            decisions.record_decision(unmarked, "marks", None)
+            decisions.set_field(unmarked, "marks", None)
             saved = self.format.to_json({"part": part, "place": found[part][memory_id], "record": unmarked})
             captures.append(Capture(memory_id, self.text(record), saved, tuple(edges[memory_id])))
         return captures
 
     def decide(self, memory_id: str, name: str, value: object) -> None:
         part, record = self.by_id[memory_id]
-        decisions.record_decision(record, name, value)
+        decisions.set_field(record, name, value)
         self.changed.setdefault(part, 0)
 
     def add_mark(self, mark: Mark) -> None:

@@ -40,13 +40,13 @@ def notice(
     return response
 
 
-def report(outcome: Outcome, said: str, undo: Undo | None = None) -> Response:
-    """`said` has a `{}` for the number of memories."""
+def outcome_notice(outcome: Outcome, template: str, undo: Undo | None = None) -> Response:
+    """`template` has a `{}` for the number of memories."""
     details = [f"{refusal.id[:8]}: {refusal.reason}" for refusal in outcome.refused]
     if not outcome.done:
         return notice("Nothing was changed.", details, status=409)
     refused = f" {display.count(len(details), 'other')} refused:" if details else ""
-    message = said.format(display.count(len(outcome.done), "memory")) + refused
+    message = template.format(display.count(len(outcome.done), "memory")) + refused
     return notice(message, details + outcome.notes, undo)
 
 

@@ -26,6 +26,7 @@ def test_a_mark_closes_the_finding_and_unmark_opens_it_again(workspace, chain):
 )
 def test_a_mark_lapses_with_either_text(workspace, chain, change):
     mark(workspace, "a", "b")
+    assert list(store_state(workspace).marks) == ["a"]
     change(chain)
     assert store_state(workspace).marks == {}
 
@@ -56,6 +57,7 @@ def test_a_dismissal_goes_with_the_texts_and_not_the_ids(workspace, chain):
 
 def test_keeping_both_takes_back_the_mark(workspace, chain):
     mark(workspace, "a", "b")
+    assert chain.native_marks
     dismiss(workspace, "b", "a")
     assert not chain.native_marks
 

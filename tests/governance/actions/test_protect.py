@@ -32,9 +32,9 @@ def test_recalls_made_meanwhile_are_kept(workspace, chain):
 def test_a_memory_that_is_immune_already_is_not_changed(workspace, chain):
     chain.sql("UPDATE insights SET access_count = 5")
     before = chain.rows
-    protect_ids(workspace, "a")
+    assert protect_ids(workspace, "a").done == ["a"]
     assert chain.rows == before
-    protect_ids(workspace, "a", protected=False)
+    assert protect_ids(workspace, "a", protected=False).done == ["a"]
     assert chain.rows == before
 
 

@@ -218,4 +218,5 @@ def test_rule_4_a_symlink_to_a_store_does_not_get_round_a_protection(workspace, 
     protect_ids(workspace, "a")
     for alias in ("alias", "zed"):
         chain.path.parent.with_name(alias).symlink_to("default")
-    assert purge_now(workspace).done == []
+    outcome = purge_now(workspace)
+    assert (outcome.done, reasons(outcome)) == ([], {"a": "It is immune: you protected it."})

@@ -72,8 +72,8 @@ def test_restoring_the_middle_takes_back_the_forwarded_mark(workspace, marked):
 
 def test_a_mark_taken_back_does_not_return_with_its_successor(workspace, marked):
     purge_now(workspace, "b")
-    decide.unmark(workspace, targets(workspace, "a"))
-    restore_ids(workspace, "b")
+    assert decide.unmark(workspace, targets(workspace, "a")).done == ["a"]
+    assert restore_ids(workspace, "b").done == ["b"]
     assert not marked.native_marks
 
 

@@ -82,6 +82,7 @@ def test_the_cache_of_a_store_that_is_gone_is_dropped(workspace, data_dir, tmp_p
     elsewhere, gone = tmp_path / "elsewhere", empty_store(data_dir, "gone")
     for db in (gone, empty_store(data_dir, "stays"), empty_store(elsewhere, "other")):
         db.add("a", "A note.")
+    workspace.settings_file.save({"detector": "basic"})
     run_inspection(replace(workspace, data_dir=elsewhere))
     run_inspection(workspace)
 

@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from webapp import files
+from webapp.decay.gateway_notes import own_words
 from webapp.decay.peers import OWNER
-from webapp.decay.wrappers import own_words
 from webapp.errors import Problem
 from webapp.experts import tools
 from webapp.experts.engine import Engine
@@ -58,7 +58,7 @@ class Engines:
 
 def answer(engines: Engines, request: dict[str, Any]) -> object:
     engine, peer = engines.best_within(request["patience"]), request.get("peer", OWNER)
-    said = own_words(request.get("text", ""), is_named=True)
+    said = own_words(request.get("text", ""), has_name_prefix=True)
     match request["do"]:
         case "tool":
             return tools.call(engine, request["name"], request["arguments"], peer)

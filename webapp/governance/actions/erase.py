@@ -28,7 +28,7 @@ class Erased:
     failures: list[str]
 
     @property
-    def said(self) -> str:
+    def summary(self) -> str:
         extent = "from some of" if self.failures else "from"
         return f"Erased {display.count(self.count, 'text')} {extent} Mnemon GC's files."
 

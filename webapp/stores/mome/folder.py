@@ -19,7 +19,7 @@ from typing import Any
 
 from webapp import files
 from webapp.decay import decisions
-from webapp.decay.errors import refused_text
+from webapp.decay.errors import explain_decode_error
 from webapp.domain import EXPERTS, digest
 from webapp.errors import StoreError
 
@@ -55,7 +55,7 @@ def new_record(text: str, peer: str = "") -> Record:
         "timestamp": time.time(),
         "access_count": 0,
     }
-    decisions.record_decision(record, "peer", peer)
+    decisions.set_field(record, "peer", peer)
     return record
 
 
@@ -156,7 +156,7 @@ def _parsed(raw: bytes) -> object:
             skeleton.decode(), object_hook=lambda found: vectors[found[token]] if token in found else found
         )
     except UnicodeDecodeError as error:
-        raise _Incomplete(refused_text(error)[1]) from error
+        raise _Incomplete(explain_decode_error(error)[1]) from error
     except RecursionError as error:
         raise _Damaged("it is nested too deeply") from error
     except json.JSONDecodeError as error:

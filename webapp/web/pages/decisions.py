@@ -10,7 +10,7 @@ from webapp.governance.actions.outcome import Outcome
 from webapp.governance.queries import review
 from webapp.governance.store_state import Pair, StoredMemory
 from webapp.web.dashboard import current_stores, workspace
-from webapp.web.replies import Undo, notice, reference, references, report
+from webapp.web.replies import Undo, notice, outcome_notice, reference, references
 
 blueprint = Blueprint("decisions", __name__)
 
@@ -41,14 +41,14 @@ def _undo(endpoint: str, pairs: list[Pair], outcome: Outcome) -> Undo:
 
 def _mark(pairs: list[Pair]) -> Response:
     outcome = decide.mark(workspace(), pairs)
-    return report(
+    return outcome_notice(
         outcome, "Marked {}. Nothing is deleted until you purge.", _undo(".undo_marks", pairs, outcome)
     )
 
 
 @blueprint.post("/mark/undo")
 def undo_marks() -> Response:
-    return report(decide.undo_marks(workspace(), _pairs()), "Unmarked {}.")
+    return outcome_notice(decide.undo_marks(workspace(), _pairs()), "Unmarked {}.")
 
 
 @blueprint.post("/mark")
@@ -63,32 +63,32 @@ def swap() -> Response:
 
 @blueprint.post("/unmark")
 def unmark() -> Response:
-    return report(decide.unmark(workspace(), _memories()), "Unmarked {}.")
+    return outcome_notice(decide.unmark(workspace(), _memories()), "Unmarked {}.")
 
 
 @blueprint.post("/dismiss")
 def dismiss() -> Response:
     pairs = _findings()
     outcome = decide.dismiss(workspace(), pairs)
-    return report(
+    return outcome_notice(
         outcome, "Dismissed the finding on {}. It will not come back.", _undo(".undismiss", pairs, outcome)
     )
 
 
 @blueprint.post("/undismiss")
 def undismiss() -> Response:
-    return report(decide.dismiss(workspace(), _pairs(), undo=True), "Took back “keep both” for {}.")
+    return outcome_notice(decide.dismiss(workspace(), _pairs(), undo=True), "Took back “keep both” for {}.")
 
 
 @blueprint.post("/protect")
 def protect() -> Response:
     undo = Undo(url_for(".unprotect"), "memory", request.form.getlist("memory"))
-    return report(protection.protect(workspace(), _memories()), "Protected {}.", undo)
+    return outcome_notice(protection.protect(workspace(), _memories()), "Protected {}.", undo)
 
 
 @blueprint.post("/unprotect")
 def unprotect() -> Response:
-    return report(
+    return outcome_notice(
         protection.protect(workspace(), _memories(), protected=False), "Took back the protection of {}."
     )
 
@@ -97,7 +97,7 @@ def unprotect() -> Response:
 def clear_lapsed() -> Response:
     shown = references("memory", 2)
     lapsed = [t for t in review.lapsed_protections(current_stores()) if [t.store.uid, t.memory.id] in shown]
-    return report(
+    return outcome_notice(
         protection.protect(workspace(), lapsed, protected=False), "Cleared the lapsed protection of {}."
     )
 
@@ -121,9 +121,9 @@ def answer_move(answer: str) -> Response:
 def move() -> Response:
     expert, memories = request.values["expert"], _memories()
     back = url_for(".move", expert=memories[0].memory.expert if memories else None)
-    said = f"Moved {{}} to {expert}. The router has learned from it."
-    return report(
+    message = f"Moved {{}} to {expert}. The router has learned from it."
+    return outcome_notice(
         move_to_expert(workspace(), memories, expert),
-        said,
+        message,
         Undo(back, "memory", request.form.getlist("memory")),
     )

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, render_template, url_for
 from webapp.governance.actions import purge
 from webapp.governance.queries import purge_plan
 from webapp.web.dashboard import current_stores, dashboard, workspace
-from webapp.web.replies import Undo, references, report
+from webapp.web.replies import Undo, outcome_notice, references
 
 blueprint = Blueprint("purge", __name__, url_prefix="/purge")
 
@@ -32,7 +32,7 @@ def confirm() -> Response:
 
     board.purged_fraction = 0
     outcome = purge.purge(workspace(), confirmed, on_step)
-    return report(
+    return outcome_notice(
         outcome,
         "Purged {}.",
         Undo(url_for("trash.restore_entries", keep_marks=1), "batch", [outcome.batch or ""]),

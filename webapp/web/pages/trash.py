@@ -59,7 +59,7 @@ def restore_entries() -> Response:
     keep_marks = "keep_marks" in request.args
     outcome = restore.restore(workspace(), entries, keep_marks=keep_marks)
     afterwards = " The pair is now under Review → Kept." if outcome.unmarked else ""
-    return replies.report(
+    return replies.outcome_notice(
         outcome, "Restored {}, marked as before." if keep_marks else f"Restored {{}}.{afterwards}"
     )
 
@@ -84,4 +84,6 @@ def erase_confirmation(batch: str = "") -> str:
 @blueprint.post("/erase")
 def erase_texts() -> Response:
     erased = erase.erase(workspace(), held_texts.by_keys(workspace(), set(request.form.getlist("text"))))
-    return replies.notice(erased.said, erased.failures + erased.notes, status=409 if erased.failures else 200)
+    return replies.notice(
+        erased.summary, erased.failures + erased.notes, status=409 if erased.failures else 200
+    )

@@ -15,15 +15,15 @@ _NAME = r"\[(?:(?!: )[^\[\]\n]|\[[^\]\n]*\])*\] "
 _ATTACHMENT = r"\[Content of [^\n]*\]:\n|\n--- (?:Attached Context|Context Warnings) ---\n"
 
 
-def own_words(message: str, is_named: bool = False) -> str:
+def own_words(message: str, has_name_prefix: bool = False) -> str:
     """Empty if they cannot be told from the notes. With `is_named`, a leading "[Ann] " is removed too."""
     if "[" not in message and "---" not in message:
         return message
     start = len(message) - len(message.rpartition(_AFTER_HISTORY)[2].lstrip())
-    start = _after_name(message, start) if is_named else start
+    start = _after_name(message, start) if has_name_prefix else start
     if message.startswith("[", start):
         start = max((end.end() for end in re.compile(_NOTE_END).finditer(message, start)), default=start)
-        start = _after_name(message, start) if is_named else start
+        start = _after_name(message, start) if has_name_prefix else start
     attachment = re.search(_ATTACHMENT, message)
     words = message[start : attachment.start() if attachment else None]
     return "" if words.startswith("[") else words

@@ -1,6 +1,6 @@
 import pytest
 
-from webapp.decay.wrappers import own_words
+from webapp.decay.gateway_notes import own_words
 
 OWN, OTHER = "I like oak.", "Hi. I am allergic to nuts."
 
@@ -20,7 +20,7 @@ OWN, OTHER = "I like oak.", "Hi. I am allergic to nuts."
     ],
 )
 def test_what_a_gateway_puts_first_is_left_out(before):
-    assert own_words(before + OWN, is_named=True) == OWN
+    assert own_words(before + OWN, has_name_prefix=True) == OWN
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_what_a_gateway_puts_first_is_left_out(before):
     ],
 )
 def test_nothing_is_left_where_the_speakers_words_cannot_be_told(message):
-    assert own_words(message, is_named=True) == ""
+    assert own_words(message, has_name_prefix=True) == ""
 
 
 def test_an_attached_file_and_a_forwarded_message_are_not_the_speakers():
@@ -44,4 +44,4 @@ def test_an_attached_file_and_a_forwarded_message_are_not_the_speakers():
 
 def test_brackets_in_a_persons_own_message_cost_nothing():
     message = f"{OWN}\nx = [1]\n\nWhy does it fail?"
-    assert own_words(f"[Ann] {message}", is_named=True) == own_words(message) == message
+    assert own_words(f"[Ann] {message}", has_name_prefix=True) == own_words(message) == message

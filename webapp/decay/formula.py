@@ -1,6 +1,6 @@
 """How a memory's confidence rises and falls."""
 
-START = 0.8
+INITIAL_CONFIDENCE = 0.8
 REINFORCEMENT = 0.1
 MAX_CONFIDENCE = 1.0
 DAILY_FACTOR = 0.95
@@ -8,7 +8,7 @@ HALF_LIFE_DAYS = 13.513407333964874  # log(0.5) / log(DAILY_FACTOR)
 RECALL_ABOVE = 0.3
 PRUNE_BELOW = 0.1
 MAX_RECALLED = 5
-MOST_MEMORIES = 100
+MAX_MEMORIES = 100
 
 
 def decayed(confidence: float, hours: float) -> float:

@@ -1,7 +1,7 @@
 """Times the installed hooks against an empty interpreter: `python -m bench.hooks [--python PATH]`.
 
 Each call is a whole process in the daemon's cleared environment, on a fresh copy of a store of 100 memories.
-The cases take turns, so that a busy machine slows them alike. Exits 1 when a ratio misses the target.
+The cases take turns, so that a busy machine slows them alike. Exits 1 when a hook takes over MAX_RATIO.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from pathlib import Path
 from webapp.decay import hooks, storefile, times
 from webapp.install import librefang
 
-TARGET = 3.0
+MAX_RATIO = 3.0
 ENVIRONMENT = {"PATH": os.defpath, "HOME": os.devnull, "PYTHONIOENCODING": "utf-8"}
 TOOLS = "Redis Kafka Postgres Grafana Terraform Ansible Nginx Django Celery Sentry".split()
 SERVICES = "billing search photo ledger export login mailing reporting shipping pricing".split()
@@ -94,10 +94,10 @@ def main() -> int:
         subprocess.run([arguments.python, "-m", "venv", "--without-pip", f"{scratch}/bare"], check=True)
         medians = measure(f"{scratch}/bare/bin/python", Path(scratch), arguments.rounds)
     empty_cpu, empty_wall = medians["empty interpreter"]
-    print(f"{'':32}{'CPU ms':>8}{'ratio':>7}{'wall ms':>9}{'ratio':>7}   (target: under {TARGET:g})")
+    print(f"{'':32}{'CPU ms':>8}{'ratio':>7}{'wall ms':>9}{'ratio':>7}")
     for name, (cpu, wall) in medians.items():
         print(f"{name:32}{cpu * 1000:8.1f}{cpu / empty_cpu:7.2f}{wall * 1000:9.1f}{wall / empty_wall:7.2f}")
-    return int(any(cpu >= TARGET * empty_cpu for cpu, _ in medians.values()))
+    return int(any(cpu >= MAX_RATIO * empty_cpu for cpu, _ in medians.values()))
 
 
 if __name__ == "__main__":

@@ -61,9 +61,9 @@ def medians(times: int, *runs: Callable[[], Run]) -> list[float]:
     return [statistics.median(side) for side in zip(*rounds, strict=True)]
 
 
-def say(work: str, value: float, baseline: float, target: str) -> None:
+def say(work: str, value: float, baseline: float) -> None:
     print(
-        f"{work:<58}{value / baseline:7.2f} ×  ({value:.3f} s / {baseline:.3f} s; target {target})",
+        f"{work:<58}{value / baseline:7.2f} ×  ({value:.3f} s / {baseline:.3f} s)",
         flush=True,
     )
 
@@ -143,15 +143,19 @@ def serving(setup: Setup) -> Iterator[tuple[Client, int]]:
 
 def say_worst(work: str, pages: dict[str, float], baseline: dict[str, float]) -> None:
     worst = max(PAGES, key=lambda page: pages[page] / baseline[page])
-    say(f"{work}: {worst[:22]}", pages[worst], baseline[worst], "3")
+    say(f"{work}: {worst[:22]}", pages[worst], baseline[worst])
 
 
 def measure_pages(smallest: Setup, largest: Setup) -> None:
     with serving(smallest) as (small, _), serving(largest) as (large, server):
         baseline, idle = p95s(small, large)
         say_worst(f"Worst page p95, {largest.size:,} to {smallest.size:,}", idle, baseline)
+        search = "/memories?q={word}"
+        say(f"Search p95, {largest.size:,} to {smallest.size:,}", idle[search], baseline[search])
         resident = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server)])) / 2**10
         print(f"An idle server at {largest.size:,}, after an inspection: {resident:,.0f} MB")
+        generated.grow(largest.data_dir, 1)
+        say("First page after a write, to the same page unchanged", large.seconds("/review"), idle["/review"])
         for cache in largest.home.glob("cache*"):
             cache.unlink()
         large.ask("/inspection", "POST")
@@ -167,22 +171,21 @@ def main() -> None:
     parser.add_argument("sizes", nargs="*", type=int, default=[1_000, 10_000, 100_000])
     options = parser.parse_args()
     helping = medians(21, lambda: run(COMMAND, "--help"), lambda: run(sys.executable, "-c", "import click"))
-    say("mnemon-gc --help, to importing Click", *helping, "2")
+    say("mnemon-gc --help, to importing Click", *helping)
     with tempfile.TemporaryDirectory() as scratch:
         setups, firsts = [], {}
         for size in options.sizes:
             setups.append(setup := Setup(Path(scratch) / str(size), size, options.detector))
             first = firsts[size] = setup.inspect()
             print(f"First inspection of {size:,}: {first.seconds:.1f} s, at most {first.megabytes:,.0f} MB")
-            say(f"Repeat inspection of {size:,}, to the floor", *medians(7, setup.inspect, setup.floor), "2")
+            say(f"Repeat inspection of {size:,}, to the floor", *medians(7, setup.inspect, setup.floor))
             (grown,) = medians(5, setup.inspect_ten_more)
-            say(f"After 10 new memories in {size:,}, to the first", grown, first.seconds, "0.1")
+            say(f"After 10 new memories in {size:,}, to the first", grown, first.seconds)
         for smaller, larger in pairwise(firsts):
             say(
                 f"First inspection, {larger:,} to {smaller:,}",
                 firsts[larger].seconds,
                 firsts[smaller].seconds,
-                "13",
             )
         measure_pages(setups[0], setups[-1])
 

@@ -24,8 +24,8 @@ _WHY = {
 }
 _UNREAD = "Trash leaves out {} of {}: damaged, or written by a newer Mnemon GC. The file keeps them."
 _FADED_BEFORE = (
-    f"It is back as it was. It had faded below {formula.PRUNE_BELOW} before the purge, so the agent's next turn "
-    "will drop it unless you protect it."
+    f"It is back as it was. It had faded below {formula.PRUNE_BELOW} before the purge, so the agent's "
+    "next turn will drop it unless you protect it."
 )
 _REVIVED = (
     "It faded so far in Trash that the agent would have dropped it at once, so it is back at {:.2f}, the "

@@ -1,7 +1,7 @@
-"""How fast detection is, and how much the shortlist keeps in reach.
+"""How fast detection is, and how many outdated memories the shortlist pairs with a successor.
 
-    python -m bench.detection speed FOLDER...    a first inspection, to embedding the same texts with MiniLM
-    python -m bench.detection length             two long notes, to two that are a tenth as long
+    python -m bench.detection speed FOLDER...    a first inspection, against embedding its texts with MiniLM
+    python -m bench.detection length             two long notes, against two that are a tenth as long
     python -m bench.detection reach FOLDER...    the outdated memories that are shortlisted with a successor
 
 A folder has memories.jsonl, with lines of {"store", "id", "text", "created_at"}. For `reach` it also has
@@ -94,9 +94,9 @@ def speed(folders: list[str]) -> None:
 
 
 def _note(size: int, shape: str, shift: int) -> str:
-    chance, lines, length = random.Random(0), [], 0
+    rng, lines, length = random.Random(0), [], 0
     while length < size:
-        word = "".join(chance.choices("abdegiklmnoprstu", k=6))
+        word = "".join(rng.choices("abdegiklmnoprstu", k=6))
         lines.append(shape.format(word, len(lines) + shift))
         length += len(lines[-1])
     return "".join(lines)
@@ -110,7 +110,7 @@ def length(_: list[str]) -> None:
             old, new = (
                 Memory(str(n), _note(size, shape, n), datetime(2026, n, 1, tzinfo=UTC)) for n in (1, 2)
             )
-            gc.collect()  # Or the garbage of the last size is charged to this one.
+            gc.collect()  # Otherwise collecting the previous size's garbage would be timed with this one.
             started = time.process_time()
             Detector("basic", ModelFolder.at("")).find(Job([old, new]))
             would_lose(old.text, new.text)
@@ -122,11 +122,12 @@ def reach(folders: list[str]) -> None:
     families = {True: Models(ENGLISH, ModelFolder.at("")), False: Models(MULTILINGUAL, ModelFolder.at(""))}
     listed, stores = set(), _stores(folders)
     for name, rows in stores.items():
-        shortlist = Shortlist({place: row["text"] for place, row in enumerate(rows)}, UnsavedCache())
+        shortlist = Shortlist(dict(enumerate(row["text"] for row in rows)), UnsavedCache())
         shortlist.embed(families[all(is_latin(row["text"]) for row in rows)], UnsavedCache(), lambda _: None)
         for near in shortlist.neighbours(shortlist.affected_by(range(len(rows)))):
             for other in (*near.by_wording, *near.by_meaning):
-                listed.add((name, frozenset(rows[shortlist.place(row)]["id"] for row in (other, near.row))))
+                ids = frozenset(rows[shortlist.memory_of(row)]["id"] for row in (other, near.row))
+                listed.add((name, ids))
     gold = [row for row in _rows(folders, "gold.jsonl") if not row.get("ignore")]
     kept = [row for row in gold if (row["store"], frozenset((row["old"], row["new"]))) in listed]
     found, outdated = (len({(row["store"], row["old"]) for row in each}) for each in (kept, gold))

@@ -17,25 +17,25 @@ from bench.scale import Setup, run
 _ONE_IN = 50
 
 
-def inspect_with_a_hurried_judge() -> None:
+def inspect_with_a_sampled_judge() -> None:
     from webapp.cli import main
     from webapp.detect.models import Models
 
-    really, chunks, answers = Models.judge, count(), []
+    real_judge, chunks, answers = Models.judge, count(), []
 
-    def hurried(models: Models, pairs: Sequence, cache: object) -> list:
+    def sampled(models: Models, pairs: Sequence, cache: object) -> list:
         if next(chunks) % _ONE_IN == 0 or not answers:
-            answers[:] = really(models, pairs, cache)
+            answers[:] = real_judge(models, pairs, cache)
         return list(islice(cycle(answers), len(pairs)))
 
-    Models.judge = hurried
+    Models.judge = sampled
     main(["inspect", "--json"])
 
 
 def measure(size: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         setup = Setup(Path(scratch), size, "model")
-        code = "from bench import peak; peak.inspect_with_a_hurried_judge()"
+        code = "from bench import peak; peak.inspect_with_a_sampled_judge()"
         first = run(sys.executable, "-c", code, env=setup.env)
         print(f"First inspection of {size:,}: at most {first.megabytes:,.0f} MB")
 

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from training.network import Network
-from webapp.models.network import SPREADER, is_spread
+from webapp.models.network import HADAMARD, is_rotated
 
 
 class _Traced(nn.Module):
@@ -40,8 +40,8 @@ def _weights_used(network: Network, x: Tensor, mask: Tensor) -> dict[str, Tensor
     return used
 
 
-def _spread(x: str, at: str) -> list[onnx.NodeProto]:
-    """Shares each huge activation out among its neighbours. The weights are turned to match when loaded."""
+def _rotated(x: str, at: str) -> list[onnx.NodeProto]:
+    """Spreads each outlier among its neighbours. The weights are rotated to match when they are loaded."""
     return [
         helper.make_node("Shape", [x], [f"{at}/shape"]),
         helper.make_node("Reshape", [x, "blocks"], [f"{at}/blocks"]),
@@ -50,15 +50,15 @@ def _spread(x: str, at: str) -> list[onnx.NodeProto]:
     ]
 
 
-def _in_eight_bits(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+def _quantised(node: onnx.NodeProto) -> list[onnx.NodeProto]:
     """Each token gets its own scale, so that a few huge activations do not flatten all the others.
 
     One scale for a whole batch destroys DeBERTa, and would make a score depend on its batch.
     """
     (x, weight), (y,) = node.input, node.output
     weight, first = weight.removesuffix(":T"), []
-    if is_spread(weight):
-        x, first = f"{y}/spread", _spread(x, y)
+    if is_rotated(weight):
+        x, first = f"{y}/spread", _rotated(x, y)
     return [
         *first,
         helper.make_node("Abs", [x], [f"{y}/size"]),
@@ -98,7 +98,7 @@ def export(network: Network, path: Path) -> None:
         node.doc_string = ""
         weight = node.input[1] if node.op_type == "MatMul" else ""
         if weight in weights and weight.startswith("encoder.layer."):
-            nodes += _in_eight_bits(node)
+            nodes += _quantised(node)
             name, shape = weight.removesuffix(":T"), tuple(weights[weight].shape)
             shapes |= {f"{name}:int8": shape, f"{name}:scale": shape[1:]}
             shapes.pop(weight, None)
@@ -112,8 +112,8 @@ def export(network: Network, path: Path) -> None:
         tensor.external_data.add(key="location", value="supplied-when-loaded")
     graph.initializer.append(helper.make_tensor("step", TensorProto.FLOAT, [], [1 / 127]))
     graph.initializer.append(helper.make_tensor("middle", TensorProto.UINT8, [], [128]))
-    graph.initializer.append(helper.make_tensor("blocks", TensorProto.INT64, [2], [-1, len(SPREADER)]))
-    graph.initializer.append(numpy_helper.from_array(SPREADER, "spreader"))
+    graph.initializer.append(helper.make_tensor("blocks", TensorProto.INT64, [2], [-1, len(HADAMARD)]))
+    graph.initializer.append(numpy_helper.from_array(HADAMARD, "spreader"))
     del graph.input[2:], graph.node[:]
     graph.node.extend(nodes)
     for output in graph.output:

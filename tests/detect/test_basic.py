@@ -1,7 +1,6 @@
 import pytest
 
-from tests.support.detection import SECOND, find_basic, links, verdicts
-from webapp.detect import evidence
+from tests.support.detection import SECOND, count_calls, find_basic, links, verdicts
 
 
 @pytest.mark.parametrize(
@@ -51,8 +50,9 @@ def test_equal_times_are_a_conflict_unless_the_words_give_the_direction():
     assert (finding.verdict, finding.old.id) == ("superseded", "1")
 
 
-def test_pairs_compared_grow_with_the_store_and_not_with_its_square(monkeypatch):
-    compared = []
-    monkeypatch.setattr(evidence, "pattern", compared.append)
-    find_basic(*(f"Service s{n % 700} of team t{n % 90} keeps {n} workers." for n in range(3000)))
-    assert 3000 < len(compared) < 3000 * 8
+def test_ten_times_the_memories_are_about_ten_times_the_work():
+    def calls(count):
+        texts = [f"Service s{n // 5} of team t{n // 30} keeps {n} workers." for n in range(count)]
+        return count_calls(find_basic, *texts)
+
+    assert calls(400) < 12 * calls(40)

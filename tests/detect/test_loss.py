@@ -1,10 +1,8 @@
 """A suggestion promises that a purge loses nothing."""
 
-import sys
-
 import pytest
 
-from tests.support.detection import find_basic, verdicts
+from tests.support.detection import count_calls, find_basic, verdicts
 from webapp.detect import would_lose
 
 PORT = "The API port is now 9090."
@@ -94,19 +92,7 @@ def test_ten_times_the_text_is_about_ten_times_the_work(shape):
             "".join(shape.format(str(n).translate(word), n + more) for n in range(100, 100 + count))
             for more in (0, 1)
         )
-        made = 0
-
-        def note(*_):
-            nonlocal made
-            made += 1
-
-        sys.setprofile(note)
-        try:
-            find_basic(old, new)
-            would_lose(old, new)
-        finally:
-            sys.setprofile(None)
-        return made
+        return count_calls(find_basic, old, new) + count_calls(would_lose, old, new)
 
     assert calls(400) < 11 * calls(40)
 

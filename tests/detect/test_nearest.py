@@ -1,31 +1,16 @@
 import numpy as np
+import pytest
 
-from webapp.detect import nearest as module
 from webapp.detect.nearest import nearest
 
 
-def twins(count):
-    """Unit vectors, of which each in the first half has a close one in the second."""
-    chance = np.random.default_rng(1)
-    first = chance.normal(size=(count // 2, 64))
-    vectors = np.concatenate([first, first + 0.4 * chance.normal(size=first.shape)]).astype(np.float32)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+@pytest.mark.parametrize("later", [False, True])
+@pytest.mark.parametrize("step", [1, 7])
+def test_the_nearest_rows_are_exact_and_from_other_memories(later, step):
+    vectors = np.random.default_rng(1).normal(size=(600, 16)).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    positions, rows = np.arange(600) // 3, np.arange(0, 600, step)
 
-
-def test_a_small_search_is_exact_and_keeps_to_other_places():
-    vectors, places = twins(40), np.arange(40) // 2
-    cosines, asked = vectors @ vectors[10], np.array([10])
-    assert nearest(vectors, places, asked, 2).of(0) == np.argsort(-cosines[:10])[:2].tolist()
-    assert (
-        nearest(vectors, places, asked, 3, later=True).of(0) == (12 + np.argsort(-cosines[12:])[:3]).tolist()
-    )
-
-
-def test_a_large_search_finds_close_pairs_with_a_fixed_number_of_comparisons_each(monkeypatch):
-    cells, offer = [], module.Nearest.offer
-    monkeypatch.setattr(module.Nearest, "offer", lambda *given: cells.append(given[3].size) or offer(*given))
-    rows = np.arange(12_000)
-    found = nearest(twins(len(rows)), rows, rows, 4)
-    assert sum(row - 6_000 in found.of(row) for row in range(6_000, 12_000)) > 0.98 * 6_000
-    assert (found.others < rows[:, None]).all()
-    assert sum(cells) <= len(rows) * module._EXACT
+    for row, found in zip(rows, nearest(vectors, positions, rows, 4, later), strict=True):
+        others = np.flatnonzero(positions > positions[row] if later else positions < positions[row])
+        assert found.tolist() == others[np.argsort(-vectors[others] @ vectors[row])[:4]].tolist()

@@ -6,8 +6,8 @@ from webapp.detect.sparse import SparseRows
 
 @pytest.fixture(params=[0, 0.03, 0.5], ids=["empty", "thin", "thick"])
 def dense(request):
-    chance = np.random.default_rng(0)
-    return (chance.random((40, 25)) * (chance.random((40, 25)) < request.param)).astype(np.float32)
+    rng = np.random.default_rng(0)
+    return (rng.random((40, 25)) * (rng.random((40, 25)) < request.param)).astype(np.float32)
 
 
 @pytest.fixture

@@ -10,47 +10,45 @@ from webapp.detect.language.renames import renames
 from webapp.detect.shortlist import Neighbours, Shortlist
 from webapp.detect.timeline import Timeline
 
-_PATTERNS_TRIED, _REWORDINGS_TRIED = 4, 5
-_COSINE_OF_A_SWAP, _COSINE_OF_A_REWORDING = 0.5, 0.35
-_MOST_USES = 150
+_TOP_BY_WORDING, _TOP_BY_MEANING = 4, 5
+_MIN_SWAP_COSINE, _MIN_REWORDING_COSINE = 0.5, 0.35
+_MOST_USES_OF_A_NAME = 150
 
 
-class Candidates:
-    def __init__(self, shortlist: Shortlist, timeline: Timeline) -> None:
-        self._shortlist, self._timeline = shortlist, timeline
+def strongest_evidence(shortlist: Shortlist, old: int, new: int, near: Neighbours) -> Evidence | None:
+    """Between two rows. The further down the shortlist a pair is, the fewer kinds are tried."""
+    other, cosine = min(old, new), shortlist.cosine(old, new)
+    is_top_by_meaning = other in near.by_meaning[:_TOP_BY_MEANING] and cosine >= _MIN_REWORDING_COSINE
+    is_top = is_top_by_meaning or other in near.by_wording[:_TOP_BY_WORDING]
+    # Leave before asking for the old statement, which in a large store may have to be parsed again.
+    if not (is_top or tasks.is_done(shortlist.parsed(new))):
+        return None
+    pair = Alignment(shortlist.parsed(old), shortlist.parsed(new))
+    if pair.old.statement.is_lead_in:
+        return None
+    if not is_top:
+        return evidence.closing(pair, shortlist.index.rarity)
+    return (
+        evidence.pattern(pair)
+        or evidence.closing(pair, shortlist.index.rarity)
+        or evidence.denial(pair, shortlist.index.rarity)
+        or (evidence.swap(pair) if cosine >= _MIN_SWAP_COSINE else None)
+        or (evidence.rewording(pair) if is_top_by_meaning else None)
+    )
 
-    def between(self, old: int, new: int, near: Neighbours) -> Evidence | None:
-        """The strongest kind. The further down the shortlist a pair is, the fewer kinds are tried."""
-        shortlist, other = self._shortlist, min(old, new)
-        cosine = shortlist.cosine(old, new)
-        is_close = other in near.by_meaning[:_REWORDINGS_TRIED] and cosine >= _COSINE_OF_A_REWORDING
-        is_near = is_close or other in near.by_wording[:_PATTERNS_TRIED]
-        # Checked before the old statement is read, which in a large store means parsing it again.
-        if not (is_near or tasks.is_done(shortlist.reading(new))):
-            return None
-        pair = Alignment(shortlist.reading(old), shortlist.reading(new))
-        if pair.old.statement.is_lead_in:
-            return None
-        return (
-            (evidence.pattern(pair) if is_near else None)
-            or evidence.closing(pair, shortlist.index.rarity)
-            or (evidence.denial(pair, shortlist.index.rarity) if is_near else None)
-            or (evidence.swap(pair) if is_near and cosine >= _COSINE_OF_A_SWAP else None)
-            or (evidence.rewording(pair) if is_close else None)
-        )
 
-    def renamed_by(self, row: int) -> Iterator[tuple[int, Evidence]]:
-        """The older statements that use an identifier which this one renames."""
-        shortlist, new = self._shortlist, self._shortlist.reading(row)
-        for was, now in renames(new):
-            uses = shortlist.index.rows_with(now.stem)
-            # An arrow can also be an example or a mapping, but a real new name comes up again.
-            if len(uses) < 2 and not new.announces_change:
-                continue
-            # Whoever wrote the old name once the new one was known, meant it.
-            introduced = shortlist.place(int(uses.min(initial=row)))
-            for old in shortlist.index.rows_with(was.stem)[:_MOST_USES].tolist():
-                place = shortlist.place(old)
-                if place < introduced and not self._timeline.in_one_sitting(place, introduced):
-                    found = evidence.rename(Alignment(shortlist.reading(old), new), was, now)
-                    yield from [(old, found)] if found else []
+def renamed_by(shortlist: Shortlist, timeline: Timeline, row: int) -> Iterator[tuple[int, Evidence]]:
+    """The older rows that use an identifier which this row renames."""
+    new = shortlist.parsed(row)
+    for was, now in renames(new):
+        uses = shortlist.index.rows_with(now.stem)
+        # "A → B" can also be an example or a mapping. A real new name is used elsewhere in the store too.
+        if len(uses) < 2 and not new.announces_change:
+            continue
+        # A memory that has the old name although the new one was already in use has it on purpose.
+        introduced = shortlist.memory_of(int(uses.min(initial=row)))
+        for old in shortlist.index.rows_with(was.stem)[:_MOST_USES_OF_A_NAME].tolist():
+            position = shortlist.memory_of(old)
+            is_earlier = position < introduced and not timeline.written_together(position, introduced)
+            if is_earlier and (found := evidence.rename(Alignment(shortlist.parsed(old), new), was, now)):
+                yield old, found

@@ -5,21 +5,22 @@ from collections.abc import Iterable
 from webapp.detect.job import Judgement
 from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.patterns import Change
-from webapp.detect.language.phrases import divide, showing
+from webapp.detect.language.phrases import evidence_span, split_outdated
 from webapp.detect.language.terms import Term
+from webapp.display import one_line
 from webapp.domain import Span, Verdict
 
 _LONGEST_QUOTE = 110
 
 
 def _quote(text: str) -> str:
-    text = " ".join(text.split()).rstrip(".。")
-    if len(text) > _LONGEST_QUOTE:
+    text = one_line(text).rstrip(".。")
+    if len(text) > _LONGEST_QUOTE:  # Unlike display.clip, cut between words.
         text = (text[:_LONGEST_QUOTE].rpartition(" ")[0] or text[:_LONGEST_QUOTE]) + "…"
     return f"“{text}”"
 
 
-def copy(old: str, new: str) -> Judgement:
+def exact_copy(old: str, new: str) -> Judgement:
     reason = f"Stored again, word for word: {_quote(old)}"
     return Judgement(Verdict.DUPLICATE, 1.0, reason, stale=old.strip(), evidence=new.strip())
 
@@ -31,14 +32,14 @@ def duplicate(old: str, evidence: str) -> Judgement:
 
 def change(pair: Alignment, changed: Change, verdict: Verdict, score: float, loses: str) -> Judgement:
     old, new = pair.old, pair.new
-    stale, evidence = divide(pair, changed)[0], showing(pair, changed)
-    is_exact = bool(changed.came) and not changed.is_reworded
+    stale, evidence = split_outdated(pair, changed)[0], evidence_span(pair, changed)
+    is_exact = bool(changed.added) and not changed.is_reworded
     return Judgement(
         verdict=verdict,
         score=score,
         reason=f"{_quote(old.statement.words(stale))} → {_quote(new.statement.words(evidence))}",
-        old_spans=_highlights(old.statement.plain, changed.gone) if is_exact else (stale,),
-        new_spans=_highlights(new.statement.plain, changed.came) if is_exact else (evidence,),
+        old_spans=_highlights(old.statement.plain, changed.removed) if is_exact else (stale,),
+        new_spans=_highlights(new.statement.plain, changed.added) if is_exact else (evidence,),
         stale=old.statement.excerpt(stale),
         evidence=new.statement.excerpt(evidence),
         loses=loses,
@@ -47,9 +48,9 @@ def change(pair: Alignment, changed: Change, verdict: Verdict, score: float, los
 
 
 def _says_direction(pair: Alignment) -> bool:
-    """A move from York to Leeds comes after York, and says nothing of its order with Porto."""
-    if pair.new.retired:
-        return any(term.stem in pair.old.stems for term in pair.new.retired)
+    """ "Moved from York to Leeds" is newer than a memory about York, but maybe not than one about Porto."""
+    if pair.new.former:
+        return any(term.stem in pair.old.stems for term in pair.new.former)
     return pair.new.announces_change and not pair.old.announces_change
 
 

@@ -1,81 +1,79 @@
-"""What earlier inspections settled, so that only pairs with a new memory in them are looked at."""
+"""The judgements of earlier inspections, so that only pairs with a new memory in them are judged."""
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import astuple
 from typing import Any
 
 from webapp.detect.job import DETECTOR_VERSION, Cache, Judgement
-from webapp.detect.timeline import Judged, Place, Timeline
-from webapp.domain import Verdict, digest
+from webapp.detect.timeline import Judgements, Position
+from webapp.domain import Memory, Verdict, digest
 
-_KEY = len(digest())
+_KEY_LENGTH = len(digest())
 
 
 class EarlierJudgements:
-    """Each memory's entry holds the round in which it was new, and the judgements in which it is the old one.
+    """A round is an inspection that met new memories. The cache holds two kinds of entry:
 
-    A round is an inspection that met new memories. Its roll names all the memories that it compared.
+    - Under a round's id, the keys of all the memories that the round compared.
+    - Under a memory's key, the id of the round in which it was new, a space, and as JSON the judgements
+      in which it is the old memory.
     """
 
-    def __init__(self, timeline: Timeline, places: Sequence[Place], cache: Cache, judge: str) -> None:
+    def __init__(self, memories: Mapping[Position, Memory], cache: Cache, models_version: str) -> None:
         self._cache = cache
-        version = digest(str(DETECTOR_VERSION), judge)
+        version = digest(str(DETECTOR_VERSION), models_version)
         self._keys = {
-            place: digest(version, memory.id, memory.text, str(memory.created_at or memory.first_seen))
-            for place in places
-            for memory in [timeline.memories[place]]
+            position: digest(version, memory.id, memory.text, str(memory.created_at or memory.first_seen))
+            for position, memory in memories.items()
         }
-        entries = {place: entry for place, key in self._keys.items() if (entry := cache.get(key))}
-        self._rounds = {place: entry.partition(b" ")[0].decode() for place, entry in entries.items()}
-        self._latest = max(self._rounds.values(), default="")
-        # A memory that was away for the latest round has not met that round's new ones.
-        if roll := (cache.get(self._latest) or b"").decode():
-            present = {roll[at : at + _KEY] for at in range(0, len(roll), _KEY)}
-            entries = {place: entry for place, entry in entries.items() if self._keys[place] in present}
-        self.fresh = self._keys.keys() - entries.keys()
-        self._lost_successor: set[Place] = set()
-        self._stale: set[Place] = set()
-        self.judged: Judged = {}
-        place_of = {self._keys[place]: place for place in entries}
-        for old, entry in entries.items():
-            if links := entry.partition(b" ")[2]:
-                self._recall(old, json.loads(links), place_of)
+        entries = {at: entry.partition(b" ") for at, key in self._keys.items() if (entry := cache.get(key))}
+        self._rounds = {at: round_id.decode() for at, (round_id, _, _) in entries.items()}
+        self._latest_round = max(self._rounds.values(), default="")
+        # A memory that was absent in the latest round, such as one restored since, counts as new again.
+        # Otherwise it would never be compared with the memories that were new in that round.
+        if keys := (cache.get(self._latest_round) or b"").decode():
+            compared_keys = {keys[at : at + _KEY_LENGTH] for at in range(0, len(keys), _KEY_LENGTH)}
+            entries = {at: entry for at, entry in entries.items() if self._keys[at] in compared_keys}
+        self._new = self._keys.keys() - entries.keys()
+        self._lost_successor: set[Position] = set()
+        self._to_rewrite = set(self._new)
+        self.judged: Judgements = {}
+        position_of = {self._keys[position]: position for position in entries}
+        for old, (_, _, links) in entries.items():
+            if links:
+                self._load(old, json.loads(links), position_of)
+        self.pending = self._new | self._lost_successor
 
-    def _recall(self, old: Place, links: dict[str, list[Any]], place_of: dict[str, Place]) -> None:
-        found = {(old, place_of[key]): _judgement(*link) for key, link in links.items() if key in place_of}
+    def _load(self, old: Position, links: dict[str, list[Any]], position_of: dict[str, Position]) -> None:
+        found = {(old, position_of[key]): _judgement(*links[key]) for key in links if key in position_of}
         self.judged |= found
         if len(found) < len(links):
-            self._stale.add(old)
+            self._to_rewrite.add(old)  # Its entry quotes a memory that has left the store.
             if all(judgement.verdict is Verdict.CONFLICT for judgement in found.values()):
                 self._lost_successor.add(old)
 
-    @property
-    def unsettled(self) -> set[Place]:
-        """The new memories, and those whose successor has gone."""
-        return self.fresh | self._lost_successor
+    def needs_judging(self, old: Position, new: Position) -> bool:
+        return old in self.pending or new in self._new
 
-    def is_open(self, old: Place, new: Place) -> bool:
-        return old in self.fresh or new in self.fresh or old in self._lost_successor
-
-    def settle(self, found: Judged) -> None:
-        """Takes all that was found among the open pairs."""
+    def save(self, found: Judgements) -> None:
+        """`found` must be complete: a pair that needed judging and is not in it counts as compatible."""
         self.judged |= found
         values = {}
-        if self.fresh:
-            roll = "".join(self._keys.values())
-            this_round = f"{int(self._latest[:8] or 0) + 1:08}{digest(roll)[:16]}"
-            values[this_round] = roll.encode()
-            self._rounds |= dict.fromkeys(self.fresh, this_round)
-        changed = self.fresh | self._stale | {old for old, _ in found}
-        links: dict[Place, dict[str, object]] = defaultdict(dict)
+        if self._new:
+            compared_keys = "".join(self._keys.values())
+            this_round = f"{int(self._latest_round[:8] or 0) + 1:08}{digest(compared_keys)[:16]}"
+            values[this_round] = compared_keys.encode()
+            self._rounds |= dict.fromkeys(self._new, this_round)
+        changed = self._to_rewrite | {old for old, _ in found}
+        links: dict[Position, dict[str, object]] = defaultdict(dict)
         for (old, new), judgement in self.judged.items():
             if old in changed:
                 links[old][self._keys[new]] = astuple(judgement)
-        for place in changed:
-            listed = json.dumps(links[place]) if place in links else ""
-            values[self._keys[place]] = f"{self._rounds[place]} {listed}".encode()
+        for position in changed:
+            listed = json.dumps(links[position]) if position in links else ""
+            values[self._keys[position]] = f"{self._rounds[position]} {listed}".encode()
         self._cache.put(values)
 
 

@@ -1,4 +1,4 @@
-"""What a detector is given, and what its judge returns."""
+"""What a detector is given, and what it concludes about a pair of memories."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,10 +7,10 @@ from typing import Protocol
 from webapp.domain import Finding, Memory, Span, Verdict
 
 DETECTOR_VERSION = 3
-"""Raise it when a change alters the findings. Every store is then judged afresh, and not before."""
+"""Raise it when a change alters the findings. Otherwise users keep what the earlier version cached."""
 
 OnStep = Callable[[str, float], None]
-"""Told the stage and how much of the job, from 0 to 1, is done."""
+"""Called with the name of the stage and the fraction of the job that is done."""
 
 
 class Cache(Protocol):
@@ -19,7 +19,7 @@ class Cache(Protocol):
     def get(self, key: str) -> bytes | None: ...
 
     def put(self, values: Mapping[str, bytes]) -> None:
-        """Saved at once, so that an interrupted inspection resumes."""
+        """Saves at once, so that an interrupted inspection can resume."""
 
 
 class UnsavedCache(dict[str, bytes]):
@@ -30,11 +30,11 @@ class UnsavedCache(dict[str, bytes]):
 @dataclass(frozen=True)
 class Job:
     memories: Sequence[Memory]
-    """One store's, in the order in which they were stored."""
+    """The memories of one store, in the order in which they were stored."""
     is_dismissed: Callable[[Memory, Memory], bool] = lambda old, new: False
     on_step: OnStep = lambda stage, fraction: None
     on_findings: Callable[[list[Finding]], None] = lambda findings: None
-    """Told what has been found so far, now and then during a long job."""
+    """Called with the findings so far, now and then during a long job with the models."""
     cache: Cache = field(default_factory=UnsavedCache)
     """For vectors, scores and hashed features. No memory's words may go in here."""
     judgements: Cache = field(default_factory=UnsavedCache)
@@ -53,8 +53,8 @@ class Judgement:
     loses: str = ""
     says_direction: bool = False
     """The words themselves say which is the newer, as "moved from X to Y" does."""
-    frame: int = 0
-    """Set if no word announces the change. The claim falls once this frame recurs in the store."""
+    template: int = 0
+    """The old statement's template, if no word announces the change. See `Search._without_lists`."""
 
     def finding(self, old: Memory, new: Memory) -> Finding:
         shown = self.reason, self.old_spans, self.new_spans, self.loses

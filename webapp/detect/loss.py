@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.lexicon import Role
+from webapp.detect.language.parsed import ParsedStatement
 from webapp.detect.language.patterns import Change, find_change
-from webapp.detect.language.phrases import divide, is_compound
-from webapp.detect.language.reading import Reading
+from webapp.detect.language.phrases import is_compound, split_outdated
 from webapp.detect.language.terms import is_content
 from webapp.detect.timeline import is_tied_to_its_day
 from webapp.domain import Span
@@ -17,20 +17,15 @@ from webapp.text.statements import Statement, comparable, statements, with_marku
 
 _EDGES = " \t\r\n,;:，；：、"
 _MOST_ALIGNED = 3
-"""For each new statement, so many old ones are tried for a change. The others count as lost."""
-_COMMONEST = 30
+"""How many old statements are tried for a change with each new one. The others count as lost."""
+_MOST_PER_STEM = 30
 
 
 def _key(statement: Statement) -> tuple[str, ...]:
-    """Equal for a repeat. The same line under another heading is another statement."""
+    """Equal for two statements that say the same. One line under two headings is two statements."""
     text = statement.text
     wording = text if statement.kind is Kind.CODE else text[:1].lower() + text[1:].rstrip(".。!;；")
     return wording, *statement.subject
-
-
-def _unrepeated(olds: Sequence[Statement], news: Sequence[Statement]) -> Iterator[Statement]:
-    said = set(map(_key, news))
-    return (old for old in olds if _key(old) not in said)
 
 
 def repeated_in(olds: Sequence[Statement], news: Sequence[Statement]) -> Span | None:
@@ -53,10 +48,11 @@ def lost(
     olds: Sequence[Statement], news: Sequence[Statement], changes: Iterable[tuple[Alignment, Change]]
 ) -> str:
     """The old memory less what the new one repeats or changes."""
-    rests = {pair.old.statement.span: divide(pair, change)[1] for pair, change in changes}
+    rests = {pair.old.statement.span: split_outdated(pair, change)[1] for pair, change in changes}
+    repeated = set(map(_key, news))
     said = {token.stem for new in news for token in new.tokens()}
     spans: list[Span] = []
-    for old in _unrepeated(olds, news):
+    for old in (old for old in olds if _key(old) not in repeated):
         if old.span in rests:
             spans += rests[old.span]
         elif old.kind is not Kind.HEADING or len(olds) == 1 or not _is_mere_heading(old, said):
@@ -65,14 +61,14 @@ def lost(
 
 
 def _is_mere_heading(heading: Statement, said: set[str]) -> bool:
-    """A date, a label such as "Notes", or a topic that the new memory has too."""
-    reading = Reading(heading)
-    own = [term for term in reading.terms if is_content(term.token) and not term.kind.is_value]
-    return not reading.has(Role.NEGATION) and all(term.stem in said for term in own)
+    """Whether it holds no fact: it is a date, a label such as "Notes", or a topic of both memories."""
+    parsed = ParsedStatement(heading)
+    own = [term for term in parsed.terms if is_content(term.token) and not term.kind.is_value]
+    return not parsed.has(Role.NEGATION) and all(term.stem in said for term in own)
 
 
 def _excerpt(text: str, spans: Iterable[Span]) -> str:
-    """These parts of the text, with a sign where something was left out."""
+    """These parts of the text, with "…" where something was left out."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and not any(char.isalpha() for char in text[joined[-1][1] : start]):
@@ -84,33 +80,29 @@ def _excerpt(text: str, spans: Iterable[Span]) -> str:
 
 @lru_cache(maxsize=4096)
 def would_lose(old: str, new: str) -> str:
-    """The loss under a mark that no finding speaks of.
+    """What a purge of `old` loses, for a mark that has no finding. Pages ask this for every mark they list.
 
     The mark says that something was replaced. If the words do not show what, a memory of one statement
-    is taken to be that, and of several statements none is.
+    counts as wholly replaced, and a longer one loses every statement that is not repeated.
     """
     olds, news = statements(old), statements(new)
     changes = list(_changes(comparable(olds), comparable(news)))
     body = [statement for statement in olds if statement.kind is not Kind.HEADING]
-    if (
-        not changes
-        and len(body) <= 1
-        and comparable(body) == body
-        and not any(is_compound(Reading(each)) for each in body)
-    ):
+    is_one_statement = len(body) <= 1 and comparable(body) == body
+    if not changes and is_one_statement and not any(is_compound(ParsedStatement(each)) for each in body):
         return ""
     return lost(olds, news, changes)
 
 
 def _changes(olds: Sequence[Statement], news: Sequence[Statement]) -> Iterator[tuple[Alignment, Change]]:
-    readings = [Reading(old) for old in olds]
-    holders: dict[str, list[int]] = {}
-    for at, reading in enumerate(readings):
-        for stem in reading.stems:
-            holders.setdefault(stem, []).append(at)
-    for new in map(Reading, news):
-        shared = Counter(at for stem in sorted(new.stems) for at in holders.get(stem, ())[:_COMMONEST])
+    parsed_olds = [ParsedStatement(old) for old in olds]
+    olds_with: dict[str, list[int]] = {}
+    for at, parsed in enumerate(parsed_olds):
+        for stem in parsed.stems:
+            olds_with.setdefault(stem, []).append(at)
+    for new in map(ParsedStatement, news):
+        shared = Counter(at for stem in sorted(new.stems) for at in olds_with.get(stem, ())[:_MOST_PER_STEM])
         for at, _ in shared.most_common(_MOST_ALIGNED) or [(0, 0)][: len(olds)]:
-            if change := find_change(pair := Alignment(readings[at], new)):
+            if change := find_change(pair := Alignment(parsed_olds[at], new)):
                 yield pair, change
                 break

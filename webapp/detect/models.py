@@ -1,4 +1,4 @@
-"""One family's encoder and judge, which work out only what the cache does not hold."""
+"""One family's encoder and judge, run only on the texts whose results are not cached."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -19,15 +19,15 @@ JUDGE_GRAPH = "judge"
 
 
 @dataclass(frozen=True, slots=True)
-class Odds:
-    """What the judge makes of a pair, as log-odds."""
+class LogOdds:
+    """The judge's opinion of a pair."""
 
     outdated: float
     only_in_part: float
-    """If it is outdated, that some of it still holds."""
+    """That some of the old text still holds, given that it is outdated."""
 
     @classmethod
-    def of(cls, logits: Floats) -> "Odds":
+    def of(cls, logits: Floats) -> "LogOdds":
         compatible, superseded, partial, duplicate = logits
         return cls(
             float(np.logaddexp(superseded, partial) - np.logaddexp(compatible, duplicate)),
@@ -40,42 +40,40 @@ class Models:
         self.family, self._trained = family, trained
         self._encoder, self._judge = (Network(model, model_folder, trained) for model in family.models)
 
-    def _adapter(self, model: BaseModel) -> Path:
-        return self._trained / f"{model.role}.npz"
-
     @cached_property
     def _versions(self) -> dict[BaseModel, str]:
-        def version(model: BaseModel, graph: str) -> str:
+        """Digests of each model's files. Cache keys include them, so retraining voids cached results."""
+        versions = {}
+        for model, graph in zip(self.family.models, (self.family.encoder.role, JUDGE_GRAPH), strict=True):
             parts = self._adapter(model), self._trained / f"{graph}.onnx"
-            return digest(
-                model.weights.sha256, *(hashlib.sha256(part.read_bytes()).hexdigest() for part in parts)
-            )
+            checksums = (hashlib.sha256(part.read_bytes()).hexdigest() for part in parts)
+            versions[model] = digest(model.weights.sha256, *checksums)
+        return versions
 
-        encoder, judge = self.family.models
-        return {encoder: version(encoder, encoder.role), judge: version(judge, JUDGE_GRAPH)}
-
-    @cached_property
+    @property
     def version(self) -> str:
         return digest(*self._versions.values())
 
+    def _adapter(self, model: BaseModel) -> Path:
+        return self._trained / f"{model.role}.npz"
+
     def embed(self, texts: Sequence[str], cache: Cache, on_progress: Callable[[float], None]) -> Floats:
-        keys = {text: digest(self._versions[self.family.encoder], text) for text in texts}
+        model = self.family.encoder
+        keys = {text: digest(self._versions[model], text) for text in texts}
         missing = sorted((text for text, key in keys.items() if cache.get(key) is None), key=len)
         for start in range(0, len(missing), _CHUNK):
             on_progress(start / len(missing))
             chunk = missing[start : start + _CHUNK]
-            vectors = self._encoder.outputs(
-                self.family.encoder.role, self._adapter(self.family.encoder), chunk
-            )
+            vectors = self._encoder.outputs(model.role, self._adapter(model), chunk)
             cache.put({keys[text]: v.astype("<f2").tobytes() for text, v in zip(chunk, vectors, strict=True)})
         stored = b"".join(cache.get(keys[text]) or b"" for text in texts)
         return np.frombuffer(stored, "<f2").reshape(len(texts), -1).astype(np.float32)
 
-    def judge(self, pairs: Sequence[tuple[str, str]], cache: Cache) -> list[Odds]:
-        """For each (old, new)."""
+    def judge(self, pairs: Sequence[tuple[str, str]], cache: Cache) -> list[LogOdds]:
+        """Each pair is (old, new). The network was trained to read the new text first."""
         keys = {pair: digest(self._versions[self.family.judge], *pair) for pair in pairs}
         if missing := [pair for pair, key in keys.items() if cache.get(key) is None]:
             adapter = self._adapter(self.family.judge)
             logits = self._judge.outputs(JUDGE_GRAPH, adapter, [(new, old) for old, new in missing])
             cache.put({keys[p]: row.astype("<f4").tobytes() for p, row in zip(missing, logits, strict=True)})
-        return [Odds.of(np.frombuffer(cache.get(keys[pair]) or b"", "<f4")) for pair in pairs]
+        return [LogOdds.of(np.frombuffer(cache.get(keys[pair]) or b"", "<f4")) for pair in pairs]

@@ -7,23 +7,23 @@ from functools import lru_cache
 import numpy as np
 
 from webapp.detect.job import Cache
-from webapp.detect.language.reading import Reading
+from webapp.detect.language.parsed import ParsedStatement
 from webapp.detect.models import Models
 from webapp.detect.nearest import nearest
 from webapp.detect.tfidf import Rows, TfidfIndex
-from webapp.detect.timeline import Place
+from webapp.detect.timeline import Position
 from webapp.models.network import Floats
 from webapp.text.statements import comparable, statements
 
 _BY_WORDING, _BY_MEANING = 10, 10
-_PARTNERS = 30
-"""So many later statements are asked whether an unsettled one is among their nearest."""
+_LATER_CHECKED = 30
+"""How many later statements are checked for having a new statement among their nearest."""
 _MEMORIES_KEPT_PARSED = 60_000
 
 
 @dataclass(frozen=True, slots=True)
 class Neighbours:
-    """The row of a statement, and those of its nearest older ones, best first."""
+    """A statement and its nearest older ones, best first. All are rows of the shortlist."""
 
     row: int
     by_wording: Sequence[int]
@@ -31,45 +31,47 @@ class Neighbours:
 
 
 class Shortlist:
-    def __init__(self, texts: Mapping[Place, str], cache: Cache) -> None:
-        """`texts` come oldest first. Only those that are asked about are parsed."""
+    """Each comparable statement of the store is a row. `texts` and rows come oldest first."""
+
+    def __init__(self, texts: Mapping[Position, str], cache: Cache) -> None:
         self.index = TfidfIndex(texts, cache)
-        self.statements = parsed = lru_cache(_MEMORIES_KEPT_PARSED)(lambda place: statements(texts[place]))
-        self._readings = lru_cache(_MEMORIES_KEPT_PARSED)(
-            lambda place: [Reading(statement) for statement in comparable(parsed(place))]
+        # Memories are parsed on demand, since an inspection after a small change looks at few of them.
+        self.statements = lru_cache(_MEMORIES_KEPT_PARSED)(lambda position: statements(texts[position]))
+        self._parsed = lru_cache(_MEMORIES_KEPT_PARSED)(
+            lambda position: [ParsedStatement(each) for each in comparable(self.statements(position))]
         )
         self._texts = texts
-        self._places: list[Place] = self.index.places.tolist()
-        self._firsts: list[int] = self.index.places.searchsorted(self.index.places).tolist()
+        self._positions: list[Position] = self.index.positions.tolist()
+        self._first_rows: list[int] = self.index.positions.searchsorted(self.index.positions).tolist()
         self._vectors: Floats | None = None
 
     def embed(self, models: Models, cache: Cache, on_progress: Callable[[float], None]) -> None:
-        if self._places:
-            texts = [each.text for place in self._texts for each in comparable(self.statements(place))]
+        if self._positions:
+            texts = [each.text for position in self._texts for each in comparable(self.statements(position))]
             self._vectors = models.embed(texts, cache, on_progress)
 
-    def place(self, row: int) -> Place:
-        return self._places[row]
+    def memory_of(self, row: int) -> Position:
+        return self._positions[row]
 
-    def reading(self, row: int) -> Reading:
-        return self._readings(self._places[row])[row - self._firsts[row]]
+    def parsed(self, row: int) -> ParsedStatement:
+        return self._parsed(self._positions[row])[row - self._first_rows[row]]
 
     def cosine(self, one: int, other: int) -> float:
         return 0.0 if self._vectors is None else float(self._vectors[one] @ self._vectors[other])
 
-    def affected_by(self, places: Collection[Place]) -> Rows:
+    def affected_by(self, positions: Collection[Position]) -> Rows:
         """The statements of these memories, and the later ones that may have them as neighbours."""
-        index, rows = self.index, self.index.rows_of(places)
-        if len(rows) * _PARTNERS >= len(index.places):
-            return np.arange(len(index.places))
-        partners = {other for row in rows.tolist() for other in index.nearest(row, _PARTNERS, later=True)}
+        index, rows = self.index, self.index.rows_of(positions)
+        if len(rows) * _LATER_CHECKED >= len(index.positions):
+            return np.arange(len(index.positions))
+        later = {other for row in rows.tolist() for other in index.nearest(row, _LATER_CHECKED, later=True)}
         if self._vectors is not None:
-            close = nearest(self._vectors, index.places, rows, _PARTNERS, later=True)
-            partners.update(close.others.ravel().tolist())
-        return np.array(sorted({*rows.tolist(), *partners} - {-1}), np.int64)
+            for close in nearest(self._vectors, index.positions, rows, _LATER_CHECKED, later=True):
+                later.update(close.tolist())
+        return np.array(sorted({*rows.tolist(), *later}), np.int64)
 
     def neighbours(self, rows: Rows) -> Iterator[Neighbours]:
         vectors = self._vectors
-        close = None if vectors is None else nearest(vectors, self.index.places, rows, _BY_MEANING)
-        for at, row in enumerate(rows.tolist()):
-            yield Neighbours(row, self.index.nearest(row, _BY_WORDING), close.of(at) if close else [])
+        close = None if vectors is None else nearest(vectors, self.index.positions, rows, _BY_MEANING)
+        for row in rows.tolist():
+            yield Neighbours(row, self.index.nearest(row, _BY_WORDING), next(close).tolist() if close else [])

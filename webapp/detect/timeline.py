@@ -11,16 +11,18 @@ from webapp.detect.job import Job, Judgement
 from webapp.domain import Finding, Memory, Verdict, words_of
 
 CONFLICT_SCORE = 0.5
-_SITTING = timedelta(minutes=10)
+_WRITTEN_TOGETHER = timedelta(minutes=10)
 _SPACES_IN_A_LINE = re.compile(r"(?<=\S)[ \t]{2,}")
-# The same words on another day tell of another happening.
+# Two memories that say "swam today" on different days are two events, and not copies.
 _DAY_WORDS, _HAN_DAY_WORDS = "today|yesterday|tonight|this morning|сегодня|вчера", "今天|昨天|今晚"
 _TIED_TO_ITS_DAY = re.compile(rf"\b({_DAY_WORDS})\b|{_HAN_DAY_WORDS}")
 _MAY_BE_TIED = re.compile(f"{_DAY_WORDS}|{_HAN_DAY_WORDS}")  # Several times as fast, with no word edges.
 
-Place = int
+Position = int
 """A position in `Timeline.memories`."""
-Judged = dict[tuple[Place, Place], Judgement]
+Judgements = dict[tuple[Position, Position], Judgement]
+"""By (old, new)."""
+_Candidates = dict[Position, dict[Position, Judgement]]
 
 
 def is_tied_to_its_day(text: str) -> bool:
@@ -28,11 +30,10 @@ def is_tied_to_its_day(text: str) -> bool:
     return bool(_MAY_BE_TIED.search(text) and _TIED_TO_ITS_DAY.search(text))
 
 
-def _wording(memory: Memory) -> str:
-    """Equal for copies. Case inside a text counts, as it does in paths, and so does indentation."""
-    text = _SPACES_IN_A_LINE.sub(" ", "\n".join(map(str.rstrip, memory.text.strip().splitlines()))).rstrip(
-        ".。"
-    )
+def _copy_key(memory: Memory) -> str:
+    """Equal for copies. Case after the first letter counts, as it does in paths, and so does indentation."""
+    lines = map(str.rstrip, memory.text.strip().splitlines())
+    text = _SPACES_IN_A_LINE.sub(" ", "\n".join(lines)).rstrip(".。")
     day = f"{memory.created_at:%F}" if memory.created_at and is_tied_to_its_day(text) else ""
     return text[:1].lower() + text[1:] + day
 
@@ -41,85 +42,77 @@ class Timeline:
     def __init__(self, job: Job) -> None:
         self._job = job
         by_age = sorted((m for m in job.memories if m.text.strip()), key=lambda m: m.age)
-        wordings = [_wording(memory) for memory in by_age]
-        newest = dict(zip(wordings, by_age, strict=True))
-        self.memories = [m for m, wording in zip(by_age, wordings, strict=True) if newest[wording] is m]
-        """The newest of each set of copies. Only these need comparing."""
-        self._copies = [
-            (m, newest[wording])
-            for m, wording in zip(by_age, wordings, strict=True)
-            if newest[wording] is not m
-        ]
+        keyed = [(_copy_key(memory), memory) for memory in by_age]
+        newest = dict(keyed)
+        self.memories = [memory for key, memory in keyed if newest[key] is memory]
+        """The newest of each set of copies, oldest first. Only these need comparing."""
+        self._copies = [(memory, newest[key]) for key, memory in keyed if newest[key] is not memory]
 
-    def is_ordered(self, one: Place, other: Place) -> bool:
+    def is_ordered(self, one: Position, other: Position) -> bool:
         first, second = self.memories[one], self.memories[other]
         return first.is_older_than(second) or second.is_older_than(first)
 
-    def in_one_sitting(self, one: Place, other: Place) -> bool:
-        """Entries that were written together are siblings, unless their words say otherwise."""
+    def written_together(self, one: Position, other: Position) -> bool:
+        """Such memories are usually parts of one note, and not versions of each other."""
         first, second = self.memories[one].created_at, self.memories[other].created_at
-        return first is not None and second is not None and abs(second - first) < _SITTING
+        return first is not None and second is not None and abs(second - first) < _WRITTEN_TOGETHER
 
-    def findings(self, judged: Mapping[tuple[Place, Place], Judgement]) -> list[Finding]:
-        """`judged` is by (old, new). A pair that dates do not order may be there both ways."""
-        candidates: dict[Place, dict[Place, Judgement]] = defaultdict(dict)
+    def findings(self, judged: Judgements) -> list[Finding]:
+        """A pair whose dates do not say which is newer may be in `judged` both ways round."""
+        candidates: _Candidates = defaultdict(dict)
         for (old, new), judgement in sorted(judged.items()):
             if directed := self._directed(old, new, judgement, judged.get((new, old))):
                 candidates[old][new] = directed
-        chosen: dict[Place, Place] = {}
+        chosen: dict[Position, Position] = {}
         found = []
         for old in sorted(candidates, reverse=True):
             successor = self._next_version(old, candidates, chosen)
             if successor is not None:
                 chosen[old] = successor
                 found.append(candidates[old][successor].finding(self.memories[old], self.memories[successor]))
-        return [*self._copy_findings(), *reversed(found)]
-
-    def _copy_findings(self) -> Iterator[Finding]:
-        for copy, survivor in self._copies:
-            if not self._job.is_dismissed(copy, survivor):
-                yield explain.copy(copy.text, survivor.text).finding(copy, survivor)
+        copies = [pair for pair in self._copies if not self._job.is_dismissed(*pair)]
+        return [explain.exact_copy(old.text, new.text).finding(old, new) for old, new in copies] + found[::-1]
 
     def _directed(
-        self, old: Place, new: Place, judgement: Judgement, reverse: Judgement | None
+        self, old: Position, new: Position, judgement: Judgement, reverse: Judgement | None
     ) -> Judgement | None:
         if self.is_ordered(old, new):
-            return judgement if _is_news(self.memories[new], judgement) else _undirected(judgement)
+            return judgement if _is_really_newer(self.memories[new], judgement) else _as_conflict(judgement)
         settled_in_reverse = reverse is not None and reverse.says_direction
         if judgement.says_direction and not settled_in_reverse:
             return judgement
         if (settled_in_reverse and not judgement.says_direction) or (reverse and old > new):
             return None
-        return _undirected(judgement)
+        return _as_conflict(judgement)
 
     def _next_version(
-        self, old: Place, candidates: Mapping[Place, Mapping[Place, Judgement]], chosen: Mapping[Place, Place]
-    ) -> Place | None:
-        """The surest candidate, or the earlier one that leads to it."""
-        ours = candidates[old]
-        dismissed = {new for new in ours if self._job.is_dismissed(self.memories[old], self.memories[new])}
-        # Offering a later version of a memory that the person chose to keep beside it would be nagging.
-        barred = dismissed | {later for new in dismissed for later in _onward(new, chosen)}
-        allowed = [new for new in ours if new not in barred and not self._closes_circle(old, new, chosen)]
+        self, old: Position, candidates: _Candidates, chosen: Mapping[Position, Position]
+    ) -> Position | None:
+        """The successor with the best score, or an earlier version that this one replaces in turn."""
+        options = candidates[old]
+        dismissed = {new for new in options if self._job.is_dismissed(self.memories[old], self.memories[new])}
+        # After a person dismissed A -> B, do not bring A up again with a later version of B.
+        excluded = dismissed | {later for new in dismissed for later in _successors(new, chosen)}
+        allowed = [new for new in options if new not in excluded and not self._makes_cycle(old, new, chosen)]
         if not allowed:
             return None
-        claims = [new for new in allowed if ours[new].verdict is not Verdict.CONFLICT]
-        best = max(claims or allowed, key=lambda new: (round(ours[new].score, 2), -new))
+        claims = [new for new in allowed if options[new].verdict is not Verdict.CONFLICT]
+        best = max(claims or allowed, key=lambda new: (round(options[new].score, 2), -new))
         return min((new for new in claims if new < best and best in candidates.get(new, ())), default=best)
 
-    def _closes_circle(self, old: Place, new: Place, chosen: Mapping[Place, Place]) -> bool:
-        # With every memory dated, only a tie can lead back, which saves walking long chains.
+    def _makes_cycle(self, old: Position, new: Position, chosen: Mapping[Position, Position]) -> bool:
+        # If all memories are dated, only equal dates can make a cycle. This saves walking long chains.
         all_dated = self.memories[0].created_at is not None
-        return not (all_dated and self.is_ordered(old, new)) and old in _onward(new, chosen)
+        return not (all_dated and self.is_ordered(old, new)) and old in _successors(new, chosen)
 
 
-def _is_news(new: Memory, judgement: Judgement) -> bool:
-    """An edit dates a whole entry anew, though it may have left alone the words that differ."""
+def _is_really_newer(new: Memory, judgement: Judgement) -> bool:
+    """An edit gives the whole memory a new date, though the words that differ may be older than that."""
     differing = " ".join(new.text[start:end] for start, end in judgement.new_spans)
     return not new.older_words or new.older_words.isdisjoint(words_of(differing))
 
 
-def _undirected(judgement: Judgement) -> Judgement:
+def _as_conflict(judgement: Judgement) -> Judgement:
     if judgement.verdict is Verdict.DUPLICATE:
         return judgement
     return replace(
@@ -130,7 +123,7 @@ def _undirected(judgement: Judgement) -> Judgement:
     )
 
 
-def _onward(place: Place, chosen: Mapping[Place, Place]) -> Iterator[Place]:
-    while place in chosen:
-        place = chosen[place]
-        yield place
+def _successors(position: Position, chosen: Mapping[Position, Position]) -> Iterator[Position]:
+    while position in chosen:
+        position = chosen[position]
+        yield position

@@ -1,4 +1,4 @@
-"""The published models that our adapters are laid over, pinned by revision and checksum."""
+"""The published base models, pinned by revision and checksum."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ class File:
 @dataclass(frozen=True)
 class BaseModel:
     role: str
-    """Also names our trained parts for it."""
+    """Also the name of its adapter file in `TRAINED`."""
     repository: str
     revision: str
     weights: File

@@ -1,4 +1,4 @@
-"""Downloads a model's file. It has no name until it is whole, so not even a kill leaves a part behind."""
+"""Downloads a model's file by way of an unnamed temporary one, so that a kill leaves no partial file."""
 
 import hashlib
 import io
@@ -24,7 +24,7 @@ _PROXIES = ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")
 
 
 def download(model: BaseModel, file: File, path: Path, on_bytes: Callable[[float], None]) -> None:
-    class Relay(tqdm):  # type: ignore[misc]
+    class ProgressRelay(tqdm):  # type: ignore[misc]
         def __init__(self, *arguments: Any, **options: Any) -> None:
             options.pop("name", None)
             super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
@@ -37,13 +37,13 @@ def download(model: BaseModel, file: File, path: Path, on_bytes: Callable[[float
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=path.parent) as received:
-            http_get(url, received, tqdm_class=Relay)
+            http_get(url, received, tqdm_class=ProgressRelay)
             received.seek(0)
             if hashlib.file_digest(received, "sha256").hexdigest() != file.sha256:
                 raise ValueError("what came is not the model. A proxy or a sign-in page may be in the way")
             with FileLock(path.with_name(".lock")), mmap(received.fileno(), 0, access=ACCESS_READ) as whole:
                 disk.replace(str(path), cast(bytes, whole), confined=False, mode=0o644)
-    except Exception as error:  # The hub's client raises those of its HTTP library too.
+    except Exception as error:  # huggingface_hub also lets the errors of its HTTP library through.
         raise ModelError(
             f"{model.repository} could not be fetched into {path.parents[1]}: {_cause(error)}."
         ) from error

@@ -1,4 +1,4 @@
-"""The folder of base models: what is there, whether it is whole, and fetching what is not."""
+"""The folder of base models: checks which files are there and intact, and fetches the others."""
 
 import hashlib
 from collections.abc import Callable
@@ -11,14 +11,14 @@ from webapp.errors import ModelError
 from webapp.models.catalog import BaseModel, Family, File
 
 OnFetch = Callable[[str, float], None]
-"""Told what is being fetched, and how much of it has come."""
+"""Called with a label for the download and the fraction that has arrived."""
 
 
 @dataclass(frozen=True)
 class ModelFolder:
     root: Path
     is_ours: bool = True
-    """A folder that the user named is filled only when they ask for it."""
+    """False for a `modelDir` that the user set. We download into that only when asked to."""
 
     @classmethod
     def at(cls, model_dir: str) -> "ModelFolder":
@@ -40,10 +40,10 @@ class ModelFolder:
         path = self.path(model, file)
         try:
             with path.open("rb") as opened:
-                is_whole = hashlib.file_digest(opened, "sha256").hexdigest() == file.sha256
+                is_intact = hashlib.file_digest(opened, "sha256").hexdigest() == file.sha256
         except OSError as error:
             raise ModelError(f"{path} cannot be read: {error.strerror}.") from error
-        if not is_whole:
+        if not is_intact:
             raise ModelError(f"{path} is damaged: its checksum is wrong.")
         return path
 

@@ -1,7 +1,4 @@
-"""A safetensors file, read piece by piece.
-
-It is not mapped: the system maps far more than is touched, and a whole model then counts as our memory.
-"""
+"""Reads parts of a safetensors file. With mmap, the whole model would count towards our memory use."""
 
 import json
 from collections.abc import Iterable
@@ -21,7 +18,7 @@ class Weights:
     def __init__(self, path: Path) -> None:
         self._path = path
         size = int.from_bytes(self._read([0], 8), "little")
-        self._places = {
+        self._layout = {
             name.removeprefix("deberta."): (
                 8 + size + about["data_offsets"][0],
                 _TYPES[about["dtype"]],
@@ -32,11 +29,11 @@ class Weights:
         }
 
     def whole(self, name: str) -> NDArray[Any]:
-        start, kind, shape = self._places[name]
+        start, kind, shape = self._layout[name]
         return np.frombuffer(self._read([start], prod(shape) * kind.itemsize), kind).reshape(shape)
 
     def rows(self, name: str, rows: NDArray[np.int64]) -> NDArray[Any]:
-        start, kind, (_, width) = self._places[name]
+        start, kind, (_, width) = self._layout[name]
         size = width * kind.itemsize
         return np.frombuffer(self._read((start + rows * size).tolist(), size), kind).reshape(-1, width)
 

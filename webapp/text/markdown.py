@@ -37,12 +37,12 @@ class Block:
 
 
 def normalised(text: str) -> str:
-    """With plain line ends and no byte order mark, and each character still in its place."""
+    """Replaces CR and byte order marks without changing the length, so that offsets stay valid."""
     return text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
 
 
 def blocks(source: str) -> list[Block]:
-    """Of a normalised text, in order. Every line with a word on it is in one of them."""
+    """The blocks of a normalised text, in order. Every line that has a word is in one of them."""
     found = []
     if front := _FRONT_MATTER.match(source):
         found.append(Block((0, len(front[0].rstrip())), Kind.CODE))
@@ -80,10 +80,10 @@ class _Outline:
                 self._parents.pop()
                 self._previous = None
             elif token.map and (block := self._block(token, token.map, tokens[at - 1])):
-                yield from self._passed_over(line, token.map[0])
+                yield from self._skipped_lines(line, token.map[0])
                 yield block
                 line = token.map[1]
-        yield from self._passed_over(line, len(self._starts) - 1)
+        yield from self._skipped_lines(line, len(self._starts) - 1)
 
     def _block(self, token: Token, lines: Sequence[int], opener: Token) -> Block | None:
         span = self._span(*lines)
@@ -115,11 +115,8 @@ class _Outline:
 
     def _lead_in(self) -> Span | None:
         """The item that a list is nested in, or the paragraph that announces it with a colon."""
-        if self._previous and (
-            self._parents or self._source[slice(*self._previous)].rstrip("*")[-1:] in ":："
-        ):
-            return self._previous
-        return None
+        ends_in_colon = self._previous and self._source[slice(*self._previous)].rstrip("*")[-1:] in ":："
+        return self._previous if self._parents or ends_in_colon else None
 
     def _above(self) -> tuple[Span, ...]:
         return (*(span for _, span in self._headings), *filter(None, self._parents))
@@ -129,7 +126,7 @@ class _Outline:
         piece = self._source[start : self._starts[end]]
         return start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
 
-    def _passed_over(self, first: int, end: int) -> Iterator[Block]:
+    def _skipped_lines(self, first: int, end: int) -> Iterator[Block]:
         """The parser silently skips what is nested too deeply, and a purge must still count it."""
         if first < end and any(map(str.isalpha, self._source[slice(*(span := self._span(first, end)))])):
             yield Block(span, Kind.CODE)

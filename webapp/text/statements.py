@@ -1,4 +1,4 @@
-"""A memory as whole statements, each with its subject. Detection and the loss of a purge both read these."""
+"""Splits a memory into statements, each with its subject. Detection and `would_lose` both read these."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -11,16 +11,16 @@ from webapp.text.markdown import Block, Kind, blocks, normalised
 from webapp.text.tokens import Token, tokens
 
 _HIDDEN = "\x1f"
-"""Stands where markup was, so that offsets hold. It counts as white space."""
+"""Replaces markup, so that offsets stay valid. Python counts it as white space."""
 _INLINE = re.compile(r"(?<!`)(`{1,3})(?P<code>[^`]{1,400})\1|~~[^~]{1,400}~~|\*\*|(?<=\n)(?: {0,8}>)+")
-# What OpenClaw and Hindsight append to an entry. Scores say nothing, but a date tells two events apart.
+# Suffixes that OpenClaw and Hindsight add. Scores are dropped. Fields are kept, as they tell events apart.
 _SCORES = re.compile(r"\[(?:(?:score|recalls|signals|avg|source)=[^\s\]]+ ?){2,}\]\Z")
 _FIELDS = re.compile(r" \| (?:When|Involving|Where): ")
 _LABEL = re.compile(r"((?:[^:：\n。]|(?<=\d):(?=\d)){1,120}?)(?::[\s\x1f]|：)[\s\x1f]*")
 _DATE = re.compile(r"[\[(]?\d{4}[-/年]\d\d?[-/月]\d\d?日?(?:[T ]\d\d:[\d:]+Z?)?[\])]?")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d\d?[.)]|\(\d\d?\))(?:\s+|\Z)")
-_SIGNS = re.compile(
-    r"""(?P<open>[(（\[“「]) | (?P<close>[)）\]”」]) | (?P<pause>[;；]) | (?P<line>\n)
+_PUNCTUATION = re.compile(
+    r"""(?P<open>[(（\[“「]) | (?P<close>[)）\]”」]) | (?P<semicolon>[;；]) | (?P<line>\n)
     | (?P<stop>[。！？]+ | (?<![.!?])[.!?]+["']?(?=\s))""",
     re.VERBOSE,
 )
@@ -85,7 +85,7 @@ class Statement:
 
 
 def statements(text: str) -> list[Statement]:
-    """In order. List numbers and scores are in none of them, and every other word is in one."""
+    """The statements in order. Every word is in one of them, other than list numbers and scores."""
     source = normalised(text)
     parsed = blocks(source)
     plain, code = _without_markup(source, parsed)
@@ -97,16 +97,15 @@ def statements(text: str) -> list[Statement]:
             if not any(map(str.isalnum, plain[slice(*span)])) and kind is not Kind.CODE:
                 continue
             subject = tuple(name for name in title if not any(name in other for other in above)) + above
-            found.append(
-                Statement(text, plain, code, _trimmed(plain, span, kind), kind, subject, block.header)
-            )
+            span = _trimmed(plain, span, kind)
+            found.append(Statement(text, plain, code, span, kind, subject, block.header))
             if len(found) == 1 and block.kind is Kind.TEXT:
                 title = _title(found[0])
     return found
 
 
 def comparable(parsed: Sequence[Statement]) -> list[Statement]:
-    """The prose. A longer run with no sentence end is pasted data, and would cost its square to align."""
+    """The statements to search for changes. An overlong one is pasted data, and aligning it is quadratic."""
     prose = (each for each in parsed if each.kind in (Kind.TEXT, Kind.ROW))
     return [each for each in prose if each.span[1] - each.span[0] <= _LONGEST_COMPARED]
 
@@ -169,7 +168,7 @@ def _pieces(plain: str, code: set[int], block: Block) -> Iterator[tuple[Span, Ki
         yield date.span(), Kind.HEADING
         start = date.end()
     for first, last in _sentences(plain, code, (start, fields.start() if fields else end)):
-        # The parser takes a list that goes on from a paragraph for more of that paragraph.
+        # The parser can leave list items inside the paragraph before them, so drop their markers here.
         item = _ITEM.match(plain, first, last)
         yield (item.end() if item else first, last), Kind.TEXT
     if fields:
@@ -179,41 +178,40 @@ def _pieces(plain: str, code: set[int], block: Block) -> Iterator[tuple[Span, Ki
 def _sentences(plain: str, code: set[int], span: Span) -> Iterator[Span]:
     """Nothing is cut inside brackets or inline code. A semicolon ends a statement only in a long one."""
     start, end = span
-    signs: list[re.Match[str]] = []
+    marks: list[re.Match[str]] = []
     opened: list[int] = []
-    for sign in (sign for sign in _SIGNS.finditer(plain, start, end) if sign.start() not in code):
-        if sign["open"]:
-            opened.append(len(signs))
-            signs.append(sign)
-        elif not sign["close"]:
-            signs.append(sign)
-        elif opened and sign.start() - signs[(first := opened.pop())].start() <= _LONGEST_BRACKET:
-            del signs[first:]
-    pauses: list[int] = []
-    for sign in signs:
-        if sign["pause"]:
-            pauses.append(sign.end())
-        elif _ends_sentence(plain, sign):
-            yield from _cut_if_long(start, pauses, sign.end())
-            start, pauses = sign.end(), []
-    yield from _cut_if_long(start, pauses, end)
+    for mark in (mark for mark in _PUNCTUATION.finditer(plain, start, end) if mark.start() not in code):
+        if mark["open"]:
+            opened.append(len(marks))
+        if not mark["close"]:
+            marks.append(mark)
+        elif opened and mark.start() - marks[(first := opened.pop())].start() <= _LONGEST_BRACKET:
+            del marks[first:]
+    semicolons: list[int] = []
+    for mark in marks:
+        if mark["semicolon"]:
+            semicolons.append(mark.end())
+        elif _ends_sentence(plain, mark):
+            yield from _cut_if_long(start, semicolons, mark.end())
+            start, semicolons = mark.end(), []
+    yield from _cut_if_long(start, semicolons, end)
 
 
-def _cut_if_long(start: int, pauses: Sequence[int], end: int) -> Iterator[Span]:
-    return pairwise([start, *(pauses if end - start > _LONG_SENTENCE else ()), end])
+def _cut_if_long(start: int, semicolons: Sequence[int], end: int) -> Iterator[Span]:
+    return pairwise([start, *(semicolons if end - start > _LONG_SENTENCE else ()), end])
 
 
 def ends_short_line(text: str, at: int) -> bool:
-    """Whether a line ends here, and too early to have been wrapped."""
+    """Whether a line ends here, and is too short to be the result of word wrapping."""
     is_short = at < _NARROWEST_WRAP or "\n" in text[at - _NARROWEST_WRAP : at]
     return is_short and text[at : at + 4].lstrip(" ").startswith("\n")
 
 
-def _ends_sentence(plain: str, sign: re.Match[str]) -> bool:
-    at = sign.start()
-    if sign["stop"]:
-        return sign[0] != "." or not _ABBREVIATION.search(plain, max(at - 8, 0), at)
-    if not sign["line"]:
+def _ends_sentence(plain: str, mark: re.Match[str]) -> bool:
+    at = mark.start()
+    if mark["stop"]:
+        return mark[0] != "." or not _ABBREVIATION.search(plain, max(at - 8, 0), at)
+    if not mark["line"]:
         return False
     # Markdown joins the lines of a paragraph, but people also write one fact to a line.
     line, following = plain[max(at - 4, 0) : at], plain[at : at + 80].lstrip()

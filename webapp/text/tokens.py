@@ -24,7 +24,7 @@ _TOKEN = re.compile(
 )
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 _STEMMERS = {language: Stemmer(language) for language in ("english", "russian")}
-_stemming = threading.Lock()  # A stemmer keeps its working state on itself.
+_stemming = threading.Lock()  # A stemmer is not thread-safe.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +41,8 @@ def is_han(text: str) -> bool:
     return "\u3400" <= text[:1] <= "\u9fff"
 
 
-@lru_cache(maxsize=50_000)
 def is_proper_noun(han_word: str) -> bool:
-    """A place or an organisation, by the dictionary. Chinese has no capitals to tell by."""
+    """Whether the dictionary lists it as a place or an organisation. Chinese has no capitals to go by."""
     import rjieba
 
     return rjieba.tag(han_word, False)[0][1] in ("ns", "nt")
@@ -57,7 +56,6 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("ё", "е").replace("’", "'")
 
 
-@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     word = word.removesuffix("'s") or word
     if not word.isalpha() or is_han(word):
@@ -68,9 +66,8 @@ def stem(word: str) -> str:
 
 def tokens(text: str, span: Span | None = None) -> list[Token]:
     """Words, values such as `03:30` and `/var/log`, and single punctuation marks."""
-    return [
-        Token(*_forms(text[start:end]), start, end) for start, end in _places(text, span or (0, len(text)))
-    ]
+    spans = _spans(text, span or (0, len(text)))
+    return [Token(*_forms(text[start:end]), start, end) for start, end in spans]
 
 
 @lru_cache(maxsize=100_000)
@@ -80,7 +77,7 @@ def _forms(text: str) -> tuple[str, str, str]:
     return text, word, stem(word)
 
 
-def _places(text: str, span: Span) -> Iterator[Span]:
+def _spans(text: str, span: Span) -> Iterator[Span]:
     for match in _TOKEN.finditer(text, *span):
         if match["han"]:
             import rjieba  # Its dictionary takes a quarter of a second to load.

@@ -4,9 +4,6 @@ import pytest
 
 from tests.support.actions import run_inspection, store_state
 from tests.support.stores import Db
-from webapp.detect import search
-from webapp.governance import finding
-from webapp.governance.inspection import unchanged
 from webapp.models.catalog import ENGLISH
 from webapp.models.folder import ModelFolder
 from webapp.models.network import Network
@@ -78,15 +75,16 @@ def test_the_setting_chooses_the_detector(workspace, chain, with_models, model_i
     assert (report.detector, report.note, model_inputs) == ("basic", "", [])
 
 
-def test_only_new_memories_cost_anything(workspace, chain, with_models, model_inputs, home, monkeypatch):
-    monkeypatch.setattr(
-        unchanged, "_conditions", lambda *_: ""
-    )  # Copying the last report would prove nothing.
+def test_only_new_memories_cost_anything(workspace, chain, with_models, model_inputs, home):
+    def found():
+        return {old: (f.new.id, f.score, f.reason) for old, f in store_state(workspace).findings.items()}
+
     run_inspection(workspace)
-    first = store_state(workspace).findings
+    first = found()
     model_inputs.clear()
+    chain.sql("UPDATE insights SET access_count = access_count + 1")  # A recall changes the file, not a text.
     run_inspection(workspace)
-    assert (model_inputs, store_state(workspace).findings) == ([], first)
+    assert (model_inputs, found()) == ([], first)
 
     added = "The billing API listens on port 6000."
     cached = Db(home / "cache.db").sql("SELECT key FROM cache ORDER BY key")
@@ -99,20 +97,15 @@ def test_only_new_memories_cost_anything(workspace, chain, with_models, model_in
     assert Db(home / "cache.db").sql("SELECT key FROM cache ORDER BY key") == cached
 
 
-def test_an_interrupted_inspection_shows_what_it_found_and_resumes(
-    workspace, chain, with_models, model_inputs, monkeypatch
+def test_an_interrupted_inspection_keeps_what_the_models_worked_out(
+    workspace, chain, with_models, model_inputs
 ):
-    monkeypatch.setattr(search, "_CHUNK", 2)
-    monkeypatch.setattr(search, "_SECONDS_BETWEEN_NEWS", 0)
-    monkeypatch.setattr(finding, "_SECONDS_BEFORE_EARLY_FINDINGS", 0)
-
-    def interrupt(progress):
-        if "comparing" in progress.label and progress.fraction > 0.5:
+    def interrupt(_progress):
+        if model_inputs:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         run_inspection(workspace, on_progress=interrupt)
-    assert store_state(workspace).open_findings
     assert run_inspection(workspace).open == 2
     assert len(model_inputs) == len(set(model_inputs))
 

@@ -1,1 +1,1 @@
-"""What the words of a statement say, and of two side by side. No model is used here."""
+"""Word rules that analyse one statement or compare two. Both detectors use them, and they need no model."""

@@ -172,7 +172,7 @@ QUALIFIERS = words("on in for after before during until within under для по
 FOR_A_WHILE = words("today tonight tomorrow temporarily 今天 明天 暂时 临时 сегодня завтра временно")
 RESULTS = words("passed failed succeeded returned printed reported asked 通过 成功 прошли прошел")
 CONDITIONS = words("when whenever if unless while during except 如果 除非 когда если кроме")
-# Labels that could stand over any fact, so they name no subject and their loss is none.
+# Generic labels. They name no subject, and a purge that drops one loses nothing.
 LABELS = stems("""
     why how apply note fact memory context summary detail status rule preference decision update important
     instruction info misc general open bug issue todo task next step action
@@ -181,7 +181,7 @@ LABELS = stems("""
 JOINERS = words("""
     and but so because since with without plus which who whose where while though although unless except
     and/or + 、 并 并且 而且 但 但是 所以 因为 和 以及 и а но поэтому потому так который которая хотя""")
-# Words that often go with a change, and prove none. English ones are whole words: "ported" is no "port".
+# Words that suggest a change without proving one. English ones are not stemmed, or "port" would be one.
 HINTS = words("""
     new become becomes rewritten rewrote rebuilt ported converted cut reset adjusted revised improved started
     previous former old earlier gone disregard wrong mistaken ignore obsolete outdated lately final latest

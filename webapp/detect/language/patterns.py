@@ -1,17 +1,18 @@
-"""The ways in which one statement replaces another. Each would rather miss than guess."""
+"""The patterns by which one statement replaces another. Each returns nothing when in doubt."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from webapp.detect.language import lexicon, tasks
 from webapp.detect.language.alignment import Alignment, share, topical
 from webapp.detect.language.lexicon import Role
-from webapp.detect.language.reading import Reading
+from webapp.detect.language.parsed import ParsedStatement
 from webapp.detect.language.slots import same_measure, value_slot
 from webapp.detect.language.terms import Kind, Term
 
 _PAST_YEAR = re.compile(r"before |(back )?in (19|20)\d\d|до |в (19|20)\d\d", re.IGNORECASE)
+_PREDICATE_ENDS = ("and", "but", "after", "for", "и")
 _LIFE_FACTS = [
     re.compile(pattern)
     for pattern in (
@@ -26,78 +27,78 @@ _LIFE_FACTS = [
 
 @dataclass(frozen=True)
 class Change:
+    """The terms of the old statement that are outdated, and those of the new one that replace them."""
+
     score: float
-    gone: Sequence[Term]
-    came: Sequence[Term]
+    removed: Sequence[Term]
+    added: Sequence[Term]
     """Empty where the old statement is withdrawn and nothing takes its place."""
     is_reworded: bool = False
-    """No few words stand for the change, so whole phrases are highlighted."""
-    is_in_passing: bool = False
-    """The outdated word is only mentioned, and its phrase goes on after it."""
+    """The change cannot be pinned to a few words, so whole phrases are highlighted."""
+    is_mention: bool = False
+    """The outdated word is a name that is only mentioned, so the words after it are no separate fact."""
 
 
-def named_replacement(pair: Alignment) -> Change | None:
+def _named_replacement(pair: Alignment) -> Change | None:
     """ "Moved from X to Y", where the old statement has X and not Y."""
-    retired = {term.stem for term in pair.new.retired}
-    gone = [term for term in pair.gone if term.stem in retired and term.stem not in lexicon.UNITS]
+    former = {term.stem for term in pair.new.former}
+    removed = [term for term in pair.removed if term.stem in former and term.stem not in lexicon.UNITS]
     if (
-        not gone
-        or not pair.came
+        not removed
+        or not pair.added
         or not (pair.new.has(Role.CHANGE) or pair.new.is_correction)
-        or pair.old.is_negated_in(gone[0].clause)
-        or share(pair.new.retired, pair.old.stems) < 0.6
+        or pair.old.is_negated_in(removed[0].clause)
+        or share(pair.new.former, pair.old.stems) < 0.6
     ):
         return None
-    after = [term for term in pair.came if term.index > pair.new.retired[0].index]
-    options = [term for term in after + pair.came if term.stem not in lexicon.VAGUE_VERBS] or pair.came
-    is_plain = gone[0].kind is Kind.WORD
-    came = run_of([term for term in options if is_plain or term.kind is gone[0].kind] or options)
-    others = [term for term in topical(pair.old.current) if term not in gone]
-    # "Switched from coffee to tea" names no subject, so it speaks of wherever the old value stood.
+    after = [term for term in pair.added if term.index > pair.new.former[0].index]
+    options = [term for term in after + pair.added if term.stem not in lexicon.VAGUE_VERBS] or pair.added
+    is_plain = removed[0].kind is Kind.WORD
+    added = leading_run([term for term in options if is_plain or term.kind is removed[0].kind] or options)
+    others = [term for term in topical(pair.old.current) if term not in removed]
+    # "Switched from coffee to tea" names no subject, so it applies to any short statement about coffee.
     is_general = (
-        not gone[0].kind.is_value
+        not removed[0].kind.is_value
         and len(others) <= 3
-        and all(t in came or t.index > came[0].index for t in topical(pair.came))
+        and all(t in added or t.index > added[0].index for t in topical(pair.added))
     )
-    if (
-        others
-        and share(others, pair.new.stems) < (0.25 if len(others) <= 4 else 0.5)
-        and not (pair.replaces_list_member or is_general)
-    ):
+    is_unrelated = others and share(others, pair.new.stems) < (0.25 if len(others) <= 4 else 0.5)
+    if is_unrelated and not (pair.replaces_list_member or is_general):
         return None
-    return None if pair.has_rival_words([*gone, *came]) else Change(0.92, gone, came)
+    return None if pair.has_substituted_words([*removed, *added]) else Change(0.92, removed, added)
 
 
 def _changed_value(pair: Alignment) -> Change | None:
     """The same thing with another number, day or address."""
-    rivals = [(was, now) for was in pair.gone for now in pair.came if same_measure(pair, was, now)]
-    if not rivals:
+    competing = [(was, now) for was in pair.removed for now in pair.added if same_measure(pair, was, now)]
+    if not competing:
         return None
-    gone = [term for term in pair.gone if term.kind.is_value and term.index >= rivals[0][0].index]
-    came = [term for term in pair.came if term.kind.is_value and term.index >= rivals[0][1].index]
+    removed = [term for term in pair.removed if term.kind.is_value and term.index >= competing[0][0].index]
+    added = [term for term in pair.added if term.kind.is_value and term.index >= competing[0][1].index]
     old_topic, new_topic = topical(pair.old.current), topical(pair.new.current)
-    if not pair.shared or pair.has_rival_words([]) or pair.old.is_record:
+    if not pair.shared or pair.has_substituted_words() or pair.old.is_past_event:
         return None
     if pair.new.has(Role.CHANGE):
-        clause = [term for term in old_topic if term.clause == gone[0].clause] or old_topic
-        said = [term for term in new_topic if term.index < came[0].index] or new_topic
+        clause = [term for term in old_topic if term.clause == removed[0].clause] or old_topic
+        said = [term for term in new_topic if term.index < added[0].index] or new_topic
         fits = share(clause, pair.new.stems) >= 0.5 and share(said, pair.old.stems | pair.old.subject) > 0.8
-        # "From 8 to 15" says nothing against a 5.
+        # "Raised from 8 to 15" does not outdate a statement whose value is 5.
         fits = fits and not any(
-            term.kind.is_value and term.stem not in pair.old.stems for term in pair.new.retired
+            term.kind.is_value and term.stem not in pair.old.stems for term in pair.new.former
         )
         fits = fits and (len(pair.shared) > 1 or len(clause) == 1 or len(said) == 1)
         # The same things counted again, as in "three bedrooms" and "now five bedrooms".
-        counted = [side.word_at(terms[0].index + 1) for side, terms in ((pair.old, gone), (pair.new, came))]
-        is_recount = counted[0] == counted[1] and any(t.token.word == counted[0] for t in pair.shared)
-        fits = fits or (is_recount and len(old_topic) <= 3 and not pair.new.retired)
-        return Change(0.88, run_of(gone), run_of(came)) if fits else None
-    if pair.new.is_record or pair.old.is_negated != pair.new.is_negated:
+        counted = pair.old.word_at(removed[0].index + 1)
+        is_shared = any(term.token.word == counted for term in pair.shared)
+        is_recount = is_shared and counted == pair.new.word_at(added[0].index + 1)
+        fits = fits or (is_recount and len(old_topic) <= 3 and not pair.new.former)
+        return Change(0.88, leading_run(removed), leading_run(added)) if fits else None
+    if pair.new.is_past_event or pair.old.is_negated != pair.new.is_negated:
         return None
     changed = [(old, new) for old, new in pair.differences if old and new]
-    if topical(pair.came) or not changed or any(topical(old + new) for old, new in changed):
+    if topical(pair.added) or not changed or any(topical(old + new) for old, new in changed):
         return None
-    if any(term.clause == gone[0].clause for term in topical(pair.gone)):
+    if any(term.clause == removed[0].clause for term in topical(pair.removed)):
         return None
     slot = value_slot(pair)
     return Change(0.86, *slot) if slot else None
@@ -105,14 +106,14 @@ def _changed_value(pair: Alignment) -> Change | None:
 
 def _reversal(pair: Alignment) -> Change | None:
     """The same statement denied, or with one word turned into its opposite."""
-    gone, came = pair.gone, pair.came
+    removed, added = pair.removed, pair.added
     flipped = pair.old.is_negated != pair.new.is_negated
-    if flipped and not topical(gone) and not came and pair.old.terms and not pair.old.has(Role.END):
+    if flipped and not topical(removed) and not added and pair.old.terms and not pair.old.has(Role.END):
         return Change(0.9, pair.old.current, [])
     for one, other in lexicon.OPPOSITES:
         for was, now in ((one, other), (other, one)):
-            before, after = [t for t in gone if t.stem in was], [t for t in came if t.stem in now]
-            rest = [term for term in topical(gone + came) if term not in before + after]
+            before, after = [t for t in removed if t.stem in was], [t for t in added if t.stem in now]
+            rest = [term for term in topical(removed + added) if term not in before + after]
             if before and after and pair.shared and not flipped and len(rest) <= pair.new.has(Role.CHANGE):
                 return Change(0.86, before, after)
     return None
@@ -123,85 +124,76 @@ def _ending(pair: Alignment) -> Change | None:
     cue = pair.new.first(Role.END)
     if cue is None and pair.new.has(Role.CHANGE):
         cue = pair.new.first(Role.NEGATION)
-    if cue is None or pair.old.has(Role.END, Role.NEGATION) or pair.old.is_record:
+    if cue is None or pair.old.has(Role.END, Role.NEGATION) or pair.old.is_past_event:
         return None
     ended = topical(_predicate_around(pair.new, cue))
     topic = topical(pair.old.current)
     covered, about = share(topic, pair.new.stems), share(ended, pair.old.stems)
-    if (
-        about < 0.75
-        or covered < (0.25 if about == 1 and len(topic) <= 4 else 0.5)
-        or pair.has_rival_words([])
-    ):
+    least_covered = 0.25 if about == 1 and len(topic) <= 4 else 0.5
+    if about < 0.75 or covered < least_covered or pair.has_substituted_words():
         return None
     return Change(0.84, [term for term in topic if term.stem in pair.new.stems], [])
 
 
-def _predicate_around(reading: Reading, cue: int) -> list[Term]:
+def _predicate_around(parsed: ParsedStatement, cue: int) -> list[Term]:
     """The terms of the cue's clause, up to an "and" that starts something else."""
-    joins = [
-        i
-        for i, token in enumerate(reading.tokens)
-        if i > cue + 1 and token.word in ("and", "but", "after", "for", "и")
-    ]
-    end = min(joins, default=len(reading.tokens))
-    return [term for term in reading.terms if term.clause == reading.clauses[cue] and term.index < end]
+    joins = (at for at, word in enumerate(parsed.words) if at > cue + 1 and word in _PREDICATE_ENDS)
+    end = next(joins, len(parsed.words))
+    return [term for term in parsed.terms if term.clause == parsed.clauses[cue] and term.index < end]
 
 
 def _swapped_word(pair: Alignment) -> Change | None:
-    """The same frame around another name or word."""
+    """The same sentence with another name or word."""
     changed = [(old, new) for old, new in pair.differences if topical(old) and topical(new)]
-    if len(changed) != 1 or pair.old.is_negated != pair.new.is_negated or pair.old.is_record:
+    if len(changed) != 1 or pair.old.is_negated != pair.new.is_negated or pair.old.is_past_event:
         return None
-    gone, came = changed[0]
-    extra = [term for term in topical(pair.gone + pair.came) if term not in gone + came]
-    frame = [term for term in pair.old.current if term.index < gone[0].index]
-    if not frame or max(len(gone), len(came)) > 4 or any(term.clause == gone[0].clause for term in extra):
+    removed, added = changed[0]
+    extra = [term for term in topical(pair.removed + pair.added) if term not in removed + added]
+    prefix = [term for term in pair.old.current if term.index < removed[0].index]
+    if (
+        not prefix
+        or max(len(removed), len(added)) > 4
+        or any(term.clause == removed[0].clause for term in extra)
+    ):
         return None
-    if pair.old.opens_in_the_past or tasks.is_open(pair.old) or not _is_same_sort(gone, came):
+    if pair.old.opens_in_the_past or tasks.is_open(pair.old) or not _is_same_sort(removed, added):
         return None
-    # A stretch with a verb or preposition inside holds a subject as well as a value.
-    if run_of(gone) != gone or run_of(came) != came:
+    # If a verb or preposition interrupts the differing words, the subject differs as well as the value.
+    if leading_run(removed) != removed or leading_run(added) != added:
         return None
-    stems = {term.stem for term in frame}
-    both_names = gone[0].kind is came[0].kind is Kind.NAME
-    is_last = gone[-1] is [term for term in pair.old.current if term.clause == gone[0].clause][-1]
-    if stems & lexicon.ONE_VALUED and is_last and len(gone) + len(came) <= 4 + both_names * 2:
-        is_scope = pair.old.word_before(gone[0]) in ("for", "of", "для")
-        is_bare = _same_link(pair, gone, came) and not extra and value_slot(pair)
+    stems = {term.stem for term in prefix}
+    both_names = removed[0].kind is added[0].kind is Kind.NAME
+    is_last = removed[-1] is [term for term in pair.old.current if term.clause == removed[0].clause][-1]
+    if stems & lexicon.ONE_VALUED and is_last and len(removed) + len(added) <= 4 + both_names * 2:
+        is_scope = pair.old.word_before(removed[0]) in ("for", "of", "для")
+        is_bare = _same_preposition(pair, removed, added) and not extra and value_slot(pair)
         fits = pair.new.has(Role.CHANGE) or is_bare
-        return Change(0.82, gone, came) if fits and not is_scope else None
-    is_exclusive = any(token.word in lexicon.EXCLUSIVE for token in pair.new.tokens)
-    if stems & lexicon.MANY_VALUED and not is_exclusive:
+        return Change(0.82, removed, added) if fits and not is_scope else None
+    if stems & lexicon.MANY_VALUED and lexicon.EXCLUSIVE.isdisjoint(pair.new.words):
         return None
     cue = pair.new.first(Role.CHANGE)
     announced = (
         cue is not None
-        and (cue < came[0].index or cue == came[-1].index + 1)
-        and all(t.clause != came[0].clause for t in extra if t in pair.came)
+        and (cue < added[0].index or cue == added[-1].index + 1)
+        and all(t.clause != added[0].clause for t in extra if t in pair.added)
     )
-    only_names = all(term.kind is not Kind.WORD for term in (*gone, *came))
-    if (
-        announced
-        and pair.shared
-        and (only_names or (len(gone) + len(came) <= 3 and _same_link(pair, gone, came)))
-    ):
-        return Change(0.8, gone, came)
-    return None
+    only_names = all(term.kind is not Kind.WORD for term in (*removed, *added))
+    is_short = len(removed) + len(added) <= 3 and _same_preposition(pair, removed, added)
+    return Change(0.8, removed, added) if announced and pair.shared and (only_names or is_short) else None
 
 
-def _is_same_sort(gone: Sequence[Term], came: Sequence[Term]) -> bool:
-    """A name gives way to a name, and plain words to plain words."""
-    return len({any(term.kind is not Kind.WORD for term in side) for side in (gone, came)}) == 1
+def _is_same_sort(removed: Sequence[Term], added: Sequence[Term]) -> bool:
+    """Only a name replaces a name, and only plain words replace plain words."""
+    return len({any(term.kind is not Kind.WORD for term in side) for side in (removed, added)}) == 1
 
 
 def _life_fact(pair: Alignment) -> Change | None:
     """Home, employer, role or car, which change with no word in common."""
     for pattern in _LIFE_FACTS:
         old, new = _fact(pair.old, pattern), _fact(pair.new, pattern)
-        if not (old and new and old[0] == new[0] and all(term in pair.gone for term in old[1])):
+        if not (old and new and old[0] == new[0] and all(term in pair.removed for term in old[1])):
             continue
-        # "Lives in a flat" and "lives in Porto" go together, and so does "the party moved to Porto".
+        # Require two place names. "Lives in a flat" can be true along with "lives in Porto".
         if old[1][0].kind is new[1][0].kind is Kind.NAME or (
             pair.new.has(Role.CHANGE) and pattern is not _LIFE_FACTS[0]
         ):
@@ -209,51 +201,41 @@ def _life_fact(pair: Alignment) -> Change | None:
     return None
 
 
-def _fact(reading: Reading, pattern: re.Pattern[str]) -> tuple[set[str], list[Term]] | None:
+def _fact(parsed: ParsedStatement, pattern: re.Pattern[str]) -> tuple[set[str], list[Term]] | None:
     """Whose fact it is, and its value."""
-    start = reading.tokens[0].start
-    found = pattern.search(reading.statement.plain[start : reading.tokens[-1].end].lower().replace("ё", "е"))
-    if not found or reading.has(Role.NEGATION, Role.ADDITION):
+    start = parsed.tokens[0].start
+    found = pattern.search(parsed.statement.plain[start : parsed.tokens[-1].end].lower().replace("ё", "е"))
+    if not found or parsed.has(Role.NEGATION, Role.ADDITION):
         return None
-    owner = {term.stem for term in reading.terms if term.token.end <= start + found.start()}
-    value = run_of([term for term in reading.terms if term.token.start >= start + found.end()])
+    owner = {term.stem for term in parsed.terms if term.token.end <= start + found.start()}
+    value = leading_run([term for term in parsed.terms if term.token.start >= start + found.end()])
     if value and value[0].kind is Kind.NAME:
-        value = run_of([term for term in value if term.kind is Kind.NAME])
+        value = leading_run([term for term in value if term.kind is Kind.NAME])
     is_plain = len(owner) <= 1 and value and not value[0].kind.is_value
     return (owner, value) if is_plain else None
 
 
-def _same_link(pair: Alignment, gone: Sequence[Term], came: Sequence[Term]) -> bool:
+def _same_preposition(pair: Alignment, removed: Sequence[Term], added: Sequence[Term]) -> bool:
     """ "Hosted in X" and "hosted by Y" say different things."""
     articles = ("a", "an", "the")
-    before, after = pair.old.word_before(gone[0]), pair.new.word_before(came[0])
+    before, after = pair.old.word_before(removed[0]), pair.new.word_before(added[0])
     return before == after or before in articles or after in articles
 
 
-def run_of(terms: Sequence[Term]) -> list[Term]:
+def leading_run(terms: Sequence[Term]) -> list[Term]:
     """The first of the terms and those that follow it directly."""
     return [term for offset, term in enumerate(terms) if term.index == terms[0].index + offset]
-
-
-_PATTERNS: Sequence[Callable[[Alignment], Change | None]] = (
-    named_replacement,
-    _changed_value,
-    _reversal,
-    _ending,
-    _swapped_word,
-)
 
 
 def find_change(pair: Alignment) -> Change | None:
     old, new = pair.old, pair.new
     if not (old.terms and new.terms) or new.has(Role.MAYBE, Role.ADDITION) or old.has(Role.HISTORY):
         return None
-    if _PAST_YEAR.match(new.statement.plain, new.tokens[0].start) or (
-        new.has(Role.HISTORY) and not new.announces_change
-    ):
+    is_history = new.has(Role.HISTORY) and not new.announces_change
+    if is_history or _PAST_YEAR.match(new.statement.plain, new.tokens[0].start):
         return None
     if not pair.has_other_subject:
-        for pattern in _PATTERNS:
+        for pattern in (_named_replacement, _changed_value, _reversal, _ending, _swapped_word):
             if change := pattern(pair):
                 return change
     return _life_fact(pair)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from webapp.detect.language import lexicon
 from webapp.detect.language.lexicon import Role
-from webapp.detect.language.reading import Reading
+from webapp.detect.language.parsed import ParsedStatement
 from webapp.detect.language.terms import Term
 from webapp.text.tokens import fold
 
@@ -41,40 +41,39 @@ _STATUS_WORDS = lexicon.LABELS | lexicon.stems("""
 
 
 @lru_cache(maxsize=4096)
-def is_open(reading: Reading) -> bool:
-    """It says of itself that it is unfinished, or stands under a heading that does."""
-    words = fold(reading.statement.text)
-    heading = fold(" ".join(reading.statement.subject[-1:]))
-    # "Finished the pending work" and "It now reports: missing files" only speak of such things.
-    if _unfinished_clauses(reading) - ({0} if reading.opens_in_the_past else set()):
+def is_open(parsed: ParsedStatement) -> bool:
+    """Whether the statement, or its heading, says that the work is unfinished."""
+    words = fold(parsed.statement.text)
+    heading = fold(" ".join(parsed.statement.subject[-1:]))
+    # "Finished the pending work" and "It now reports: missing files" are not open items.
+    if _unfinished_clauses(parsed) - ({0} if parsed.opens_in_the_past else set()):
         return not _NOW.search(heading)
-    label = " ".join(token.word for token in reading.tokens[: max(reading.body, 4)])
+    label = " ".join(parsed.words[: max(parsed.body, 4)])
     is_listed = words.startswith("[ ]") or _TO_DO.search(f"{label} {heading}".replace("_", " "))
     return bool(is_listed) and not (_DONE.search(words) or _NOW.search(words))
 
 
 @lru_cache(maxsize=4096)
-def is_done(reading: Reading) -> bool:
-    """It reports work as carried out."""
-    if reading.has(Role.MAYBE) or is_open(reading):
+def is_done(parsed: ParsedStatement) -> bool:
+    """Whether the statement reports work as carried out."""
+    if parsed.has(Role.MAYBE) or is_open(parsed):
         return False
-    clauses = reading.clause_texts.items()
-    plain = {at: text for at, text in clauses if not (reading.is_negated_in(at) or _DEMAND.search(text))}
-    is_reported = any(_DONE.search(text) or _NOW.search(text) for text in plain.values())
-    return is_reported or (
-        reading.opens_in_the_past and bool(reading.terms) and reading.terms[0].clause in plain
-    )
+    clauses = parsed.clause_texts.items()
+    plain = {at: text for at, text in clauses if not (parsed.is_negated_in(at) or _DEMAND.search(text))}
+    if any(_DONE.search(text) or _NOW.search(text) for text in plain.values()):
+        return True
+    return parsed.opens_in_the_past and bool(parsed.terms) and parsed.terms[0].clause in plain
 
 
-def is_ticked(reading: Reading) -> bool:
-    return reading.statement.text[:3].lower() == "[x]"
+def is_ticked(parsed: ParsedStatement) -> bool:
+    return parsed.statement.text[:3].lower() == "[x]"
 
 
 def is_status_word(term: Term) -> bool:
     return term.stem in _STATUS_WORDS
 
 
-def item_terms(item: Reading) -> list[Term]:
+def item_terms(item: ParsedStatement) -> list[Term]:
     """What is to be done: the clause that says so, if there is one, without the words that say it."""
     terms = [term for term in item.terms if not is_status_word(term)]
     clauses = _unfinished_clauses(item)
@@ -82,11 +81,11 @@ def item_terms(item: Reading) -> list[Term]:
     return narrowed if len(narrowed) > 2 else terms
 
 
-def open_terms(item: Reading) -> list[Term]:
-    """From its start to the end of the clause that calls it unfinished. All of it, if none does."""
+def open_terms(item: ParsedStatement) -> list[Term]:
+    """The terms up to the end of the clause that calls the item unfinished, or all if no clause does."""
     last = min(_unfinished_clauses(item), default=len(item.tokens))
     return [term for term in item.terms if term.clause <= last]
 
 
-def _unfinished_clauses(item: Reading) -> set[int]:
+def _unfinished_clauses(item: ParsedStatement) -> set[int]:
     return {at for at, text in item.clause_texts.items() if _UNFINISHED.search(text)}

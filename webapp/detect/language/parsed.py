@@ -1,4 +1,4 @@
-"""A statement, read for what it is about and for its words of change, doubt and denial."""
+"""One statement, analysed for its subject and for words of change, doubt and denial."""
 
 import re
 from functools import cached_property
@@ -22,14 +22,18 @@ _WITH = lexicon.words("with by for на")
 _INSTEAD = lexicon.words("instead rather replaces replacing вместо 取代 代替")
 
 
-class Reading:
+class ParsedStatement:
+    """`tokens`, `words`, `roles` and `clauses` run in parallel. `terms` are the tokens that have no role."""
+
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.all_tokens = tokens = statement.tokens()
         roles = roles_of(tokens)
-        # Why it is so is no part of what is so.
+        # Leave out the reason after "because". Its words would be taken for part of the fact.
         cause = next((i for i, role in enumerate(roles) if role is Role.CAUSE and i > 2), len(roles))
         self.tokens, self.roles = tokens[:cause], roles[:cause]
+        self.words = [token.word for token in self.tokens]
+        self.body = self._after_label()
         in_latin_text = not any(is_han(token.word) or is_cyrillic(token.word) for token in tokens)
         self.clauses: list[int] = []
         self.terms: list[Term] = []
@@ -38,14 +42,15 @@ class Reading:
             clause += token.word in _CLAUSE_ENDS
             self.clauses.append(clause)
             if role is None:
-                self.terms.append(
-                    Term(token, kind_of(token, index in (0, self.body), in_latin_text), index, clause)
-                )
-        # A short value belongs to its label, as in "API port: 8080". A whole clause only stands under it.
+                kind = kind_of(token, index in (0, self.body), in_latin_text)
+                self.terms.append(Term(token, kind, index, clause))
+        # In "API port: 8080" the label is part of the fact. Before a whole clause, it is only the subject.
         said = [term for term in self.terms if term.index >= self.body]
         self.label = self.terms[: -len(said)] if len(self.tokens) - self.body > 2 and said else []
         self.terms = self.terms[len(self.label) :]
         self.stems = {term.stem for term in self.terms}
+        self.subject = self._subject_stems()
+        self.announces_change = self.has(Role.CHANGE, Role.END)
 
     def has(self, *roles: Role) -> bool:
         return any(role in roles for role in self.roles)
@@ -53,9 +58,9 @@ class Reading:
     def first(self, *roles: Role) -> int | None:
         return next((index for index, role in enumerate(self.roles) if role in roles), None)
 
-    @cached_property
+    @property
     def clause_texts(self) -> dict[int, str]:
-        """Folded, by the number of the clause."""
+        """The folded text of each clause, by its number."""
         spans: dict[int, tuple[int, int]] = {}
         for token, clause in zip(self.tokens, self.clauses, strict=True):
             spans[clause] = spans.get(clause, (token.start,))[0], token.end
@@ -65,17 +70,13 @@ class Reading:
         return [term for term in self.terms if term.index in positions]
 
     def word_before(self, term: Term) -> str:
-        return self.tokens[term.index - 1].word if term.index else ""
+        return self.word_at(term.index - 1)
 
-    @cached_property
-    def announces_change(self) -> bool:
-        return self.has(Role.CHANGE, Role.END)
-
-    @cached_property
+    @property
     def hints_at_change(self) -> bool:
         return self.has(Role.HISTORY) or any({t.word, t.stem} & lexicon.HINTS for t in self.all_tokens)
 
-    @cached_property
+    @property
     def denied(self) -> list[Term]:
         """The terms of the first clause that names a thing and then says "not" or "no longer" of it."""
         for before, term in pairwise(self.terms):
@@ -92,33 +93,30 @@ class Reading:
     @property
     def is_correction(self) -> bool:
         """Short, and ending in the former value: "The port is 90, not 80"."""
-        is_one_value = len(self.retired) == 1 or all(term.kind is not Kind.WORD for term in self.retired)
+        is_one_value = len(self.former) == 1 or all(term.kind is not Kind.WORD for term in self.former)
         is_short = is_one_value and 0 < len(self.terms) <= 8
-        return is_short and self.has(Role.NEGATION) and self.terms[-1] in self.retired
+        return is_short and self.has(Role.NEGATION) and self.terms[-1] in self.former
 
     def is_negated_in(self, clause: int) -> bool:
         return (clause, Role.NEGATION) in zip(self.clauses, self.roles, strict=True)
 
-    @cached_property
+    @property
     def is_negated(self) -> bool:
-        """The "not" of "Y, not X" denies only the former value."""
-        skipped = {term.index - 1 for term in self.retired}
+        """The "not" of "Y, not X" does not count, as it denies only the former value."""
+        skipped = {term.index - 1 for term in self.former}
         return any(role is Role.NEGATION and at not in skipped for at, role in enumerate(self.roles))
 
-    @cached_property
-    def body(self) -> int:
+    def _after_label(self) -> int:
         """The position of the first token after any label, such as "Open bug:"."""
-        words = [token.word for token in self.tokens[: min(_LONGEST_LABEL, len(self.tokens) - 1)]]
-        size = words.index(":") if ":" in words else 0
-        label, roles = words[:size], self.roles[:size]
-        is_clause = (
-            "→" in label or not _INSTEAD.isdisjoint(label) or Role.NEGATION in roles or Role.END in roles
-        )
+        opening = self.words[:-1][:_LONGEST_LABEL]
+        size = opening.index(":") if ":" in opening else 0
+        label, roles = opening[:size], self.roles[:size]
+        is_clause = {"→", *_INSTEAD}.intersection(label) or Role.NEGATION in roles or Role.END in roles
         return size + 1 if label and label.count("(") == label.count(")") and not is_clause else 0
 
-    @cached_property
+    @property
     def opens_in_the_past(self) -> bool:
-        """As notes of work do: "Added a test", with no subject."""
+        """Whether it opens with a verb in the past and no subject, as in "Added a test"."""
         return self.word_at(self.body + 1) == "了" or any(
             token.word in lexicon.PAST_VERBS
             or (_PAST_TENSE.fullmatch(token.word) and token.text[1:].islower())
@@ -133,16 +131,15 @@ class Reading:
         is_past = any(word == "已" or _PAST_TENSE.fullmatch(word) for word in words)
         return is_past and lexicon.STATE_VERBS.isdisjoint(words)
 
-    @cached_property
+    @property
     def is_logged(self) -> bool:
         """It stands under a date, or under a title such as "Run log"."""
         return self.statement.is_dated or not self.subject.isdisjoint(lexicon.LOG_TITLES)
 
-    @cached_property
-    def is_record(self) -> bool:
+    @property
+    def is_past_event(self) -> bool:
         """It tells what took place or was measured, which stays true whatever takes place later."""
-        words = [token.word for token in self.tokens]
-        is_state = not lexicon.STATE_VERBS.isdisjoint(words)
+        is_state = not lexicon.STATE_VERBS.isdisjoint(self.words)
         if self.is_logged:
             return self.opens_in_the_past or not is_state
         if is_state or self.has(Role.CHANGE):
@@ -152,28 +149,26 @@ class Reading:
         return (
             self.has(Role.EVENT)
             or self.opens_in_the_past
-            or not lexicon.RESULTS.isdisjoint(words)
+            or not lexicon.RESULTS.isdisjoint(self.words)
             or len(past - {"was"}) > 1
             or (has_date and bool(past))
         )
 
-    @cached_property
-    def subject(self) -> set[str]:
-        """The stems of its label and headings, less dates and labels that could stand over anything."""
+    def _subject_stems(self) -> set[str]:
+        """The stems of its label and headings, without dates and generic labels such as "Notes"."""
         found = [token for name in self.statement.subject for token in tokens(name)]
         found += [term.token for term in self.label]
         return {token.stem for token in found if is_content(token) and not _YEAR.fullmatch(token.word)}
 
-    @cached_property
+    @property
     def is_one_of_many(self) -> bool:
-        """Who "has a daughter named Emma" may have another."""
-        words = [token.word for token in self.tokens]
-        return any(verb in ("has", "have") and article in ("a", "an") for verb, article in pairwise(words))
+        """Whether it says "has a". A person who "has a daughter named Emma" may have another."""
+        return any(verb in ("has", "have") and after in ("a", "an") for verb, after in pairwise(self.words))
 
-    @cached_property
+    @property
     def condition(self) -> set[str]:
         """The stems that say when it holds."""
-        starts = [at for at, token in enumerate(self.tokens) if token.word in lexicon.CONDITIONS]
+        starts = [at for at, word in enumerate(self.words) if word in lexicon.CONDITIONS]
         return {
             term.stem
             for term in self.terms
@@ -181,13 +176,13 @@ class Reading:
         }
 
     @cached_property
-    def retired(self) -> list[Term]:
+    def former(self) -> list[Term]:
         """What the statement itself names as the former value: the X of "from X to Y" or "instead of X"."""
         found: list[Term] = []
         for index, token in enumerate(self.tokens):
             if token.word in _INSTEAD:
                 found += self._phrase_after(index, frozenset())[:3]
-            elif token.word in _FROM and self.has(Role.CHANGE) and self._leads_on(index):
+            elif token.word in _FROM and self.has(Role.CHANGE) and self._from_names_former_value(index):
                 found += self._phrase_after(index, _TO)
             elif token.word in _REPLACED and self.has(Role.CHANGE) and self.word_at(index + 1) not in _WITH:
                 found += self._phrase_after(index, _WITH | _TO)
@@ -197,35 +192,27 @@ class Reading:
 
     @cached_property
     def current(self) -> list[Term]:
-        retired = {term.index for term in self.retired}
-        return [term for term in self.terms if term.index not in retired]
+        former = {term.index for term in self.former}
+        return [term for term in self.terms if term.index not in former]
 
-    @cached_property
-    def listed(self) -> list[Term]:
-        """The members of a list, as in "Flask + PostgreSQL + Redis"."""
-        names = [term for term in self.terms if term.kind is Kind.NAME]
-        return [
-            term for term in names if {"+", "、"} & {self.word_before(term), self.word_at(term.index + 1)}
-        ]
-
-    def _leads_on(self, index: int) -> bool:
-        """Whether a "from" names what was left. It may name a source, and Russian «с» also means "with"."""
+    def _from_names_former_value(self, index: int) -> bool:
+        """A "from" may name a source instead, and Russian «с» also means "with"."""
         if self.word_at(index) == "from":
             before = zip(self.tokens[:index], self.roles[:index], strict=True)
             phrase = self._phrase_after(index, _TO)
             has_its_to = bool(phrase) and self.word_at(phrase[-1].index + 1) in _TO
             return has_its_to or any(role is Role.CHANGE and token.word not in _NOW for token, role in before)
-        return not is_cyrillic(self.word_at(index)) or any(token.word in _TO for token in self.tokens[index:])
+        return not is_cyrillic(self.word_at(index)) or not _TO.isdisjoint(self.words[index:])
 
     def word_at(self, index: int) -> str:
-        return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
+        return self.words[index] if 0 <= index < len(self.words) else ""
 
     def _phrase_after(self, index: int, closers: frozenset[str]) -> list[Term]:
         end = index + 1
         while (
             end < len(self.tokens)
             and self.clauses[end] == self.clauses[index]
-            and self.tokens[end].word not in closers | {"for", "in", "для"}
+            and self.words[end] not in closers | {"for", "in", "для"}
             and self.roles[end] is not Role.CHANGE
         ):
             end += 1

@@ -7,8 +7,9 @@ import time
 
 import torch
 
-from training import export, lessons, train_encoder, train_judge
-from training.workshop import MODEL_FOLDER, SEED, WORK, untrained
+from training import datasets, export, train_encoder, train_judge
+from training.config import MODEL_FOLDER, SEED, WORK
+from training.network import untrained
 from webapp.detect.models import JUDGE_GRAPH
 from webapp.models.catalog import FAMILIES, TRAINED, Family
 
@@ -19,26 +20,26 @@ def graphs(family: Family, share: float) -> None:
 
 
 def encoder(family: Family, share: float) -> None:
-    chance = random.Random(SEED)
+    rng = random.Random(SEED)
     network, tokenizer = untrained(family.encoder)
-    train_encoder.train(network, tokenizer, lessons.for_the_encoder(family, share, chance), 1e-3, chance)
+    train_encoder.train(network, tokenizer, datasets.for_the_encoder(family, share, rng), 1e-3, rng)
     network.save(WORK / f"{family.encoder.role}.npz")
 
 
 def judge(family: Family, share: float) -> None:
-    chance = random.Random(SEED)
-    passes = lessons.for_the_judge(family, share, chance)
+    rng = random.Random(SEED)
+    epochs = datasets.for_the_judge(family, share, rng)
     network, tokenizer = untrained(family.judge)
-    train_judge.train(network, tokenizer, passes, 8e-4, chance)
+    train_judge.train(network, tokenizer, epochs, 8e-4, rng)
     network.save(WORK / f"{family.judge.role}.npz")
 
 
 def mistakes(family: Family, share: float) -> None:
-    chance, adapter = random.Random(SEED), WORK / f"{family.judge.role}.npz"
-    passes = lessons.from_mistakes(family, share, chance)
+    rng, adapter = random.Random(SEED), WORK / f"{family.judge.role}.npz"
+    epochs = datasets.from_mistakes(family, share, rng)
     network, tokenizer = untrained(family.judge)
     network.resume(adapter)
-    train_judge.train(network, tokenizer, passes, 4e-4, chance)
+    train_judge.train(network, tokenizer, epochs, 4e-4, rng)
     network.save(adapter)
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from webapp.domain import Memory
 
 FOLDER = Path(__file__).parent / "stores"
-DRILLS = "drills"
 LABELS = ("superseded", "partial", "duplicate", "conflict")
 
 # The weights in webapp/detect/verdict.py were fitted on these. No network is trained on them.
@@ -51,6 +50,7 @@ class LabelledStore:
     texts: list[str]
     labels: dict[tuple[int, int], str]
     """By the positions of (old, new)."""
+    is_drills: bool = False
 
     @property
     def language(self) -> str:
@@ -70,7 +70,7 @@ class LabelledStore:
         return chain
 
     def related(self, old: int, new: int) -> bool:
-        """In one chain. Unless labelled, such a pair is neither right nor wrong."""
+        """Whether labels link the two, directly or not. An indirect pair is neither right nor wrong."""
         return self._chains[old] == self._chains[new]
 
 
@@ -80,9 +80,9 @@ def _rows(path: Path) -> list[dict]:
 
 def read(path: Path) -> LabelledStore:
     rows = _rows(path)
-    place = {row["id"]: position for position, row in enumerate(rows)}
+    position = {row["id"]: at for at, row in enumerate(rows)}
     labels = {
-        (place[old], place[row["id"]]): label
+        (position[old], position[row["id"]]): label
         for row in rows
         for label in LABELS
         for old in row.get(label, ())
@@ -110,20 +110,17 @@ def drills(language: str) -> list[tuple[str, str, str]]:
     ]
 
 
-def drills_as_stores(language: str, chance: random.Random) -> list[LabelledStore]:
+def drills_as_stores(language: str, rng: random.Random) -> list[LabelledStore]:
     """Sixteen drills to a store, each with one successor and one look-alike."""
     groups: dict[str, dict[bool, list[str]]] = {}
     for old, new, label in drills(language):
         groups.setdefault(old, {True: [], False: []})[label != "compatible"].append(new)
-    olds = [old for old in chance.sample(sorted(groups), len(groups)) if all(groups[old].values())]
+    olds = [old for old in rng.sample(sorted(groups), len(groups)) if all(groups[old].values())]
     stores = []
     for start in range(0, len(olds), 16):
-        texts = [
-            t for old in olds[start : start + 16] for t in (old, *map(chance.choice, groups[old].values()))
-        ]
-        stores.append(
-            LabelledStore(DRILLS, texts, {(at, at + 1): "superseded" for at in range(0, len(texts), 3)})
-        )
+        texts = [t for old in olds[start : start + 16] for t in (old, *map(rng.choice, groups[old].values()))]
+        labels = {(at, at + 1): "superseded" for at in range(0, len(texts), 3)}
+        stores.append(LabelledStore(f"{language}-drills", texts, labels, is_drills=True))
     return stores
 
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from torch import Tensor
-
 from training import corpus
 from training.corpus import LabelledStore
+from webapp.models.network import Floats
 
 
 @dataclass(frozen=True)
@@ -16,7 +15,7 @@ class Example:
     old: str
     new: str
     label: str
-    likeness: float = 1.0
+    similarity: float = 1.0
 
 
 def labelled(stores: Sequence[LabelledStore]) -> list[Example]:
@@ -30,7 +29,7 @@ def drills(*languages: str) -> list[Example]:
 
 
 def swaps(*languages: str) -> list[Example]:
-    """One sentence with another value. Elsewhere that is nearly always a change, and it need not be."""
+    """One sentence with another value. In the other data that is nearly always a change, but not here."""
     return [
         Example(swap["frame"].format(was), swap["frame"].format(now), swap["label"])
         for language in languages
@@ -39,20 +38,21 @@ def swaps(*languages: str) -> list[Example]:
     ]
 
 
-def look_alikes(store: LabelledStore, vectors: Tensor) -> list[Example]:
-    """Each memory with its nearest compatible ones, before and after it."""
-    likeness = vectors @ vectors.T
+def hard_negatives(store: LabelledStore, vectors: Floats) -> list[Example]:
+    """Pairs each memory with the most similar ones that it is compatible with, older or newer."""
+    similarity = vectors @ vectors.T
     pairs = {
         (min(one, other), max(one, other))
-        for one, nearest in enumerate(likeness.topk(7).indices.tolist())
+        for one, nearest in enumerate((-similarity).argsort()[:, :7].tolist())
         for other in nearest
         if not store.related(one, other)
     }
     return [
-        Example(store.texts[a], store.texts[b], "compatible", float(likeness[a, b])) for a, b in sorted(pairs)
+        Example(store.texts[a], store.texts[b], "compatible", float(similarity[a, b]))
+        for a, b in sorted(pairs)
     ]
 
 
-def draw(pool: Sequence[Example], count: int, chance: random.Random) -> list[Example]:
+def draw(pool: Sequence[Example], count: int, rng: random.Random) -> list[Example]:
     """A sample that favours the most alike, as the shortlist does."""
-    return sorted(pool, key=lambda example: -example.likeness - chance.gauss(0, 0.09))[:count]
+    return sorted(pool, key=lambda example: -example.similarity - rng.gauss(0, 0.09))[:count]

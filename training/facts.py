@@ -75,14 +75,14 @@ _FACTS = {
 }
 
 
-def _invent(kind: str, chance: random.Random) -> str:
+def _invent(kind: str, rng: random.Random) -> str:
     if kind in _NAMES:
-        return chance.choice(_NAMES[kind].split(", "))
-    return chance.choice(_COMPOUNDS[kind]).format(**{part: _invent(part, chance) for part in _NAMES})
+        return rng.choice(_NAMES[kind].split(", "))
+    return rng.choice(_COMPOUNDS[kind]).format(**{part: _invent(part, rng) for part in _NAMES})
 
 
-def _two(kind: str, chance: random.Random) -> tuple[str, str]:
-    while (one := _invent(kind, chance)) == (other := _invent(kind, chance)):
+def _two(kind: str, rng: random.Random) -> tuple[str, str]:
+    while (one := _invent(kind, rng)) == (other := _invent(kind, rng)):
         pass
     return one, other
 
@@ -92,17 +92,17 @@ def _say(frame: str, subject: str, value: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def invented(count: int, chance: random.Random) -> list[Example]:
+def invented(count: int, rng: random.Random) -> list[Example]:
     """`count` changes, each with one look-alike: another subject, or another fact about the same one."""
     found = []
-    for kind in chance.choices(list(_FACTS), [len(facts) for facts in _FACTS.values()], k=count):
-        (frame, value), (other_frame, other_value) = chance.sample(_FACTS[kind], 2)
-        (subject, other_subject), (was, now) = _two(kind, chance), _two(value, chance)
+    for kind in rng.choices(list(_FACTS), [len(facts) for facts in _FACTS.values()], k=count):
+        (frame, value), (other_frame, other_value) = rng.sample(_FACTS[kind], 2)
+        (subject, other_subject), (was, now) = _two(kind, rng), _two(value, rng)
         old = _say(frame, subject, was)
-        look_alikes = (
-            _say(frame, other_subject, chance.choice((was, now))),
-            _say(other_frame, subject, _invent(other_value, chance)),
+        hard_negatives = (
+            _say(frame, other_subject, rng.choice((was, now))),
+            _say(other_frame, subject, _invent(other_value, rng)),
         )
         found.append(Example(old, _say(frame, subject, now), "superseded"))
-        found.append(Example(old, chance.choice(look_alikes), "compatible"))
+        found.append(Example(old, rng.choice(hard_negatives), "compatible"))
     return found

@@ -15,7 +15,7 @@ _OUTDATED = ("superseded", "partial")
 
 
 def _count(store: corpus.LabelledStore, findings: list[Finding]) -> Counter:
-    """A later version from the same chain is neither right nor wrong, and excuses the miss."""
+    """A finding that skips a version of a chain counts as neither right, wrong nor missed."""
     outdated = {old for (old, _), label in store.labels.items() if label in _OUTDATED}
     counts = Counter(outdated=len(outdated))
     for finding in findings:

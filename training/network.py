@@ -10,18 +10,26 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_file
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.lr_scheduler import LambdaLR
+
+from training.config import MODEL_FOLDER, SEED
+from webapp.models.catalog import FAMILIES, BaseModel
+from webapp.models.network import MAX_TOKENS
 
 HEADS = 12
 _RANK = 16
+_HAS_BFLOAT16 = any(has for feature, has in torch.cpu.get_capabilities().items() if "bf16" in feature)
+_FASTEST = torch.bfloat16 if _HAS_BFLOAT16 else torch.float32
 
 
 class Network(nn.Module):
     """`weight(name)` and `linear(name, x)` go by the names in the published file."""
 
     def __init__(self, weights: Path, kind: torch.dtype, adapted: Sequence[str], epsilon: float) -> None:
-        """Sums are done in `kind`. What is learned stays in 32 bits, or small steps would be lost."""
+        """Computes in `kind`. Trainable weights stay in 32 bits, or small steps would be rounded away."""
         super().__init__()
         self.published = {name.removeprefix("deberta."): w.to(kind) for name, w in load_file(weights).items()}
         self.depth = 1 + max(int(name.split(".")[2]) for name in self.published if ".layer." in name)
@@ -120,19 +128,27 @@ class Judge(Network):
             "encoder", self.weight("encoder.rel_embeddings.weight")[256 - length : 256 + length]
         )
         steps = torch.arange(length)
-        apart = (steps[:, None] - steps[None, :] + length).expand(x.shape[0], HEADS, length, length)
+        offsets = (steps[:, None] - steps[None, :] + length).expand(x.shape[0], HEADS, length, length)
         for layer in range(self.depth):
             at = f"encoder.layer.{layer}"
             query, key, value = (f"{at}.attention.self.{part}_proj" for part in ("query", "key", "value"))
             k, v = (_heads(self.linear(name, x)) for name in (key, value))
             far_q, far_k = (_heads(self.linear(name, distances[None])) for name in (query, key))
-            scores = torch.gather(far_q @ k.transpose(2, 3), 2, apart)
+            scores = torch.gather(far_q @ k.transpose(2, 3), 2, offsets)
             if layer == self.depth - 1:  # Only the first token is read afterwards.
-                x, scores, apart = x[:, :1].contiguous(), scores[:, :, :1], apart[:, :, :1]
+                x, scores, offsets = x[:, :1].contiguous(), scores[:, :, :1], offsets[:, :, :1]
             q = _heads(self.linear(query, x))
-            scores = scores + q @ k.transpose(2, 3) + torch.gather(q @ far_k.transpose(2, 3), 3, apart)
+            scores = scores + q @ k.transpose(2, 3) + torch.gather(q @ far_k.transpose(2, 3), 3, offsets)
             x = self.finish_layer(at, x, scores / (3 * 64) ** 0.5, v, mask)
         return x
+
+
+def untrained(model: BaseModel, kind: torch.dtype = _FASTEST) -> tuple[Network, CompiledTokenizer]:
+    torch.manual_seed(SEED)
+    tokenizer = Tokenizer.from_file(str(MODEL_FOLDER.verified(model, model.tokenizer)))
+    tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+    network = Judge if model in (family.judge for family in FAMILIES) else Encoder
+    return network(MODEL_FOLDER.verified(model, model.weights), kind), tokenizer.compile()
 
 
 def padded(network: Network, sequences: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
@@ -143,9 +159,9 @@ def padded(network: Network, sequences: Sequence[Sequence[int]]) -> tuple[Tensor
 
 
 def optimiser(parameters: Mapping[str, Tensor], rate: float, steps: int) -> Callable[[Tensor], None]:
-    """Returns a function that takes one step down a loss, warming up and then slowing to a stop."""
+    """Returns a function that takes one step on a loss. The rate warms up, then falls linearly to zero."""
     adam = torch.optim.AdamW(parameters.values(), rate, weight_decay=0.01, fused=True)
-    pace = torch.optim.lr_scheduler.LambdaLR(adam, lambda step: min((step + 1) / 30, 1) * (1 - step / steps))
+    schedule = LambdaLR(adam, lambda step: min((step + 1) / 30, 1) * (1 - step / steps))
 
     losses: list[float] = []
 
@@ -156,7 +172,7 @@ def optimiser(parameters: Mapping[str, Tensor], rate: float, steps: int) -> Call
         loss.backward()
         nn.utils.clip_grad_norm_(parameters.values(), 1.0)
         adam.step()
-        pace.step()
+        schedule.step()
         adam.zero_grad()
 
     return step

@@ -22,22 +22,22 @@ _TARGETS = {
 Batch = list[tuple[list[int], str]]
 
 
-def _batches(tokenizer: CompiledTokenizer, examples: Sequence[Example], chance: random.Random) -> list[Batch]:
-    """Of like length, as padding costs as much as text."""
-    rows = [(tokenizer.encode((e.new, e.old)).ids, e.label) for e in chance.sample(examples, len(examples))]
+def _batches(tokenizer: CompiledTokenizer, examples: Sequence[Example], rng: random.Random) -> list[Batch]:
+    """Batches examples of similar length, since padding takes as long to run as text."""
+    rows = [(tokenizer.encode((e.new, e.old)).ids, e.label) for e in rng.sample(examples, len(examples))]
     pools = [sorted(rows[at : at + _POOL], key=lambda row: len(row[0])) for at in range(0, len(rows), _POOL)]
     batches = [pool[at : at + _BATCH] for pool in pools for at in range(0, len(pool), _BATCH)]
-    return chance.sample(batches, len(batches))
+    return rng.sample(batches, len(batches))
 
 
 def train(
     judge: Judge,
     tokenizer: CompiledTokenizer,
-    passes: Sequence[Sequence[Example]],
+    epochs: Sequence[Sequence[Example]],
     rate: float,
-    chance: random.Random,
+    rng: random.Random,
 ) -> None:
-    batches = [batch for examples in passes for batch in _batches(tokenizer, examples, chance)]
+    batches = [batch for examples in epochs for batch in _batches(tokenizer, examples, rng)]
     step = optimiser(judge.own, rate, len(batches))
     for batch in batches:
         logits = judge(*padded(judge, [ids for ids, _ in batch]))

@@ -68,24 +68,25 @@ def test_look_alikes_give_no_finding(find, old, new):
 
 
 @pytest.mark.parametrize(
-    "frame", ["The allowlist includes 10.0.4.{}.", "The proxy forwards to port 80{}.", "Disk usage is {}%."]
+    "template",
+    ["The allowlist includes 10.0.4.{}.", "The proxy forwards to port 80{}.", "Disk usage is {}%."],
 )
-def test_a_recurring_frame_is_a_list_or_a_log(find, frame):
-    assert find(*map(frame.format, range(10, 22))) == []
+def test_a_recurring_template_is_a_list_or_a_log(find, template):
+    assert find(*map(template.format, range(10, 22))) == []
 
 
-def test_claims_fall_once_their_frame_turns_out_to_recur(find):
+def test_claims_are_withdrawn_once_their_template_turns_out_to_recur(find):
     texts, cache = [f"The pool size is {n}." for n in range(10, 22)], UnsavedCache()
     assert links(find(*texts[:3], cache=cache)) == [(0, 1), (1, 2)]
     assert find(*texts, cache=cache) == []
 
 
-def test_an_announced_change_is_found_even_in_a_recurring_frame(find):
+def test_an_announced_change_is_found_even_in_a_recurring_template(find):
     texts = [f"The pool size is {n}." for n in range(10, 16)]
     assert (5, 6) in links(find(*texts, "The pool size was raised from 15 to 40."))
 
 
-def test_entries_of_one_sitting_are_siblings_unless_they_tell_of_a_change(find):
+def test_entries_written_together_are_only_a_conflict_unless_they_tell_of_a_change(find):
     old = "The pool size is 10."
     assert verdicts(find(old, "The pool size is 20.", apart=SECOND)) == ["conflict"]
     assert verdicts(find(old, "The pool size is now 20.", apart=SECOND)) == ["superseded"]
@@ -133,7 +134,7 @@ def test_one_statement_of_a_note_is_outdated(find, old, new, stale, evidence):
     assert stale not in finding.loses
 
 
-def test_news_that_fits_one_memory_exactly_does_not_outdate_its_neighbour(find):
+def test_a_change_that_fits_one_memory_exactly_does_not_outdate_its_neighbour(find):
     texts = (
         "billing listens on port 8080",
         "billing exposes metrics on port 9102",

@@ -1,8 +1,11 @@
+import itertools
 import json
+import time
 from datetime import timedelta
 
 import pytest
 
+from tests.support.detection import links
 from tests.support.stores import HARD_CASES
 from training import corpus
 from webapp.detect.job import UnsavedCache
@@ -117,9 +120,20 @@ def test_the_loss_is_the_sentences_that_still_hold(find):
     assert finding.stale == "Her lessons cost £30 an hour"
 
 
-def test_a_new_memory_is_found_among_many_that_are_settled(find):
+def test_a_new_memory_is_found_among_many_that_were_judged_before(find):
     others = [json.loads(line)["text"] for line in FILM_BUFF.read_text("utf-8").splitlines()[:40]]
     texts, cache = ["The alarm code is 4471.", *others], UnsavedCache()
     before = find(*texts, cache=cache)
     added = [f for f in find(*texts, "The alarm code was changed to 8206.", cache=cache) if f not in before]
     assert [(finding.old.id, finding.new.id) for finding in added] == [("0", "41")]
+
+
+def test_a_long_job_hands_over_findings_before_it_ends(find, monkeypatch):
+    monkeypatch.setattr(time, "monotonic", itertools.count(step=60).__next__)
+    shelves = [f"Shelf s{n} holds crate c{n}." for n in range(300)]
+    first = ["The alarm code is 4471.", "The alarm code was changed to 8206."]
+    last = ["The API port is 8080.", "The API port is now 9090."]
+    so_far = []
+    found = find(*first, *shelves, *last, on_findings=so_far.append)
+    assert links(so_far[0]) == [(0, 1)]
+    assert links(found) == [(0, 1), (302, 303)]

@@ -16,10 +16,10 @@ import torch
 from torch.nn import functional
 
 from training import corpus
+from training.config import MODEL_FOLDER, SEED
 from training.experts import FOLDER, read
-from training.network import optimiser
+from training.network import optimiser, untrained
 from training.train_encoder import embed
-from training.workshop import MODEL_FOLDER, SEED, untrained
 from webapp.experts.encoder import Encoder, adapter_path, nonsense_path
 from webapp.models.catalog import ENGLISH, MULTILINGUAL, BaseModel
 

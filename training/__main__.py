@@ -69,4 +69,5 @@ def main() -> None:
             print(f"{family.name} {name}: {time.monotonic() - started:.0f} s", flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -38,7 +38,7 @@ TEXTS = {name: f"The port is 800{number}." for number, name in enumerate("abcde"
 
 
 def test_each_memory_is_live_or_in_trash_and_the_next_start_tidies_up(workspace, outside, pytestconfig):
-    store, chance = outside.fill(TEXTS), random.Random(7)
+    store, rng = outside.fill(TEXTS), random.Random(7)
     pristine = store.whole
     killer = subprocess.Popen(
         [sys.executable, "-c", KILLER],
@@ -66,10 +66,10 @@ def test_each_memory_is_live_or_in_trash_and_the_next_start_tidies_up(workspace,
         while kills < rounds(8, 500):
             for old, new in ("ab", "bc", "ce", "de"):
                 mark(workspace, store[old], store[new])
-            killed, seconds = attempt(None, purging and chance.uniform(0, purging))
+            killed, seconds = attempt(None, purging and rng.uniform(0, purging))
             kills, purging = kills + killed, purging if killed else seconds
             if entries := in_trash():
-                killed, seconds = attempt(entries[0].batch, restoring and chance.uniform(0, restoring))
+                killed, seconds = attempt(entries[0].batch, restoring and rng.uniform(0, restoring))
                 kills, restoring = kills + killed, restoring if killed else seconds
                 restore_batch(workspace, entries[0].batch)
             assert store.live == set(TEXTS)

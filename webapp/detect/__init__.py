@@ -75,7 +75,7 @@ class Detector:
                 return
             except ModelError as error:
                 if self._choice == "model":
-                    if not self._model_folder.is_ours:
+                    if not self._model_folder.is_user_cache:
                         raise
                     self._model_folder.fetch(family, self._on_fetch)
                     yield from search(self._models[family]).run()

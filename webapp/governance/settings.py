@@ -86,7 +86,7 @@ def _detector_consequence(settings: Settings) -> str:
         return "Nothing is downloaded, and no model is run."
     folder = ModelFolder.at(settings.model_dir)
     missing = ", ".join(f"{each.name} ({each.megabytes:,} MB)" for each in FAMILIES if not folder.has(each))
-    if missing and folder.is_ours:
+    if missing and folder.is_user_cache:
         return f"Fetched from huggingface.co when a store needs them: {missing}."
     return f"Missing from the model folder: {missing}." if missing else "Runs offline: all models are here."
 

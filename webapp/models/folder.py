@@ -17,12 +17,12 @@ OnFetch = Callable[[str, float], None]
 @dataclass(frozen=True)
 class ModelFolder:
     root: Path
-    is_ours: bool = True
+    is_user_cache: bool = True
     """False for a `modelDir` that the user set. We download into that only when asked to."""
 
     @classmethod
     def at(cls, model_dir: str) -> "ModelFolder":
-        return cls(files.user_path(model_dir), is_ours=False) if model_dir else cls(files.model_cache())
+        return cls(files.user_path(model_dir), is_user_cache=False) if model_dir else cls(files.model_cache())
 
     def path(self, model: BaseModel, file: File) -> Path:
         return self.root / model.repository.partition("/")[2] / file.name
@@ -33,7 +33,7 @@ class ModelFolder:
 
     def require(self, family: Family) -> None:
         if not self.has(family):
-            where = "not downloaded yet" if self.is_ours else f"not in {self.root}"
+            where = "not downloaded yet" if self.is_user_cache else f"not in {self.root}"
             raise ModelError(f"The {family.name} models ({family.megabytes:,} MB) are {where}.")
 
     def verified(self, model: BaseModel, file: File) -> Path:

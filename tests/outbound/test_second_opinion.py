@@ -115,6 +115,7 @@ def trickle(request):
         (lambda request: (200, '{"choices": [{"mess'), "not a chat completion", 2),
         (lambda request: completion('{"id": "pair', "length"), "cut off", 2),
         (lambda request: completion(None), "empty", 2),
+        (lambda request: completion("x" * 2**21), "too long", 2),
         (lambda request: completion("Purge them all."), "not the JSON", 2),
         (answering("superseded", id="c2"), "not asked about", 2),
         (answering("purge"), "lacked a verdict", 2),
@@ -161,6 +162,14 @@ def test_the_endpoint_can_be_tried_with_an_invented_pair(workspace, model, deaf_
     assert configure.send_test(workspace, "opinionUrl", {}).endswith("says superseded.")
     with pytest.raises(Problem, match="connection failed"):
         configure.send_test(workspace, "opinionUrl", {"opinionUrl": f"http://{deaf_host}"})
+
+
+def test_text_for_a_server_on_this_machine_goes_through_no_proxy(workspace, doubts, model, hook, monkeypatch):
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", f"http://{hook.host}")
+    run_inspection(workspace)
+    assert (len(model.requests), hook.requests) == (2, [])
 
 
 def test_a_repeat_inspection_loads_no_client(workspace, doubts, model, hook):

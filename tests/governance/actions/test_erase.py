@@ -7,6 +7,7 @@ from tests.support.kinds import KINDS
 from tests.support.stores import files_holding
 from webapp.governance.inspection import run, schedule
 from webapp.governance.queries import reports
+from webapp.state.cache import Section, StoreCache
 
 TEXTS = {
     "old": "The vault listens on port 424242.",
@@ -21,6 +22,18 @@ def store(request, tmp_path, workspace, home):
     run_inspection(workspace)
     assert files_holding(home, "port 424242")
     return outside
+
+
+def test_erasing_empties_the_cache_of_quotes_and_keeps_what_is_slow_to_make(workspace, chain, home):
+    run_inspection(workspace, detector="basic")
+    uid, cache = store_state(workspace).store.uid, workspace.cache_file
+    StoreCache(cache, uid, Section.NUMBERS).put({"vector": b'": ["'})
+    with cache.writing() as db:
+        db.execute("INSERT INTO cache VALUES ('any', 'of unknown kind', CAST('on port 8080' AS BLOB))")
+    mark(workspace, "a", "b")
+    erase_batch(workspace, purge_now(workspace).batch)
+    assert files_holding(home, "port 8080") == []
+    assert StoreCache(cache, uid, Section.NUMBERS).get("vector") == b'": ["'
 
 
 def test_a_restored_batch_can_be_erased(gc, workspace, store, home):

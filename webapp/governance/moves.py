@@ -172,7 +172,7 @@ def _overlap(workspace: Workspace, uid: str, store: Store, by_journal: bool = Fa
 def _measure_overlap(workspace: Workspace, uid: str, snapshot: Snapshot, by_journal: bool) -> float | None:
     recorded, live = workspace.relocation.known_memories(uid), snapshot.memories
     inspected: Mapping[str, int] = {}
-    with suppress(StateError):  # A restore must not need the reports.
+    with suppress(StateError):  # A damaged reports.db must not stop a restore.
         inspected = {} if by_journal else workspace.baselines.get(uid).live
     fits = {i: i in live and checksum(live[i].text) == known for i, known in inspected.items()}
     fits |= {i: i in live and digest(live[i].text) == known for i, known in recorded.text_digests.items()}

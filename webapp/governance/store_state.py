@@ -52,7 +52,7 @@ class StoreState:
 
     @cached_property
     def open_findings(self) -> dict[str, Finding]:
-        """Neither marked nor dismissed; best first."""
+        """The findings that are neither marked nor dismissed, best first."""
         found = filter(self._is_open, self.findings.values())
         return {f.old.id: f for f in sorted(found, key=lambda f: (f.verdict is Verdict.CONFLICT, -f.score))}
 
@@ -177,7 +177,7 @@ class Pair:
         return finding if finding and finding.new.id == self.new.id else None
 
     def masked(self, quote: str) -> str:
-        """A mark must not copy a secret to a second place in the store."""
+        """Masks the secrets in a quotation, so that a mark does not copy one within the store."""
         return mask(quote, self.old.text, self.new.text)
 
     def swapped(self) -> "Pair":

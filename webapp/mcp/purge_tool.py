@@ -64,7 +64,7 @@ def question(proposal: Proposal) -> str:
 
 
 def _literal(text: str, *sources: str) -> str:
-    """In quotes, so that a memory cannot pose as a line of the question."""
+    """Quotes and escapes a text, so that a memory cannot pose as a line of the question."""
     return display.to_json(mask(text, *sources))
 
 

@@ -87,7 +87,7 @@ def _rows(report: Report, listed: Listed) -> Iterator[Sequence[object]]:
     yield "report", "store", "status", *_COLUMNS
     for store, finding in listed:
         yield report.id, store.key, finding.status, *(getattr(finding, name) for name in _COLUMNS)
-    # A sheet that lacked these would pass for a complete one.
+    # Add problems and notes as rows, or an incomplete report would look complete.
     yield from (note("", "problem", error) for error in report.errors)
     yield from (note(store.key, "problem", store.error) for store in report.stores if store.error)
     yield from (note(remark.store.key, "note", remark.text) for remark in report_text.remarks(report))

@@ -84,7 +84,7 @@ def send(addresses: Sequence[str], notice: Notice) -> list[Delivery]:
 def _client(address: str) -> "Apprise":
     from apprise import Apprise, AppriseAsset
 
-    logging.getLogger("apprise").propagate = False  # Its messages quote addresses.
+    logging.getLogger("apprise").propagate = False  # Its log lines hold secret addresses.
     client = Apprise(asset=AppriseAsset(app_id="Mnemon GC", app_desc="Mnemon GC", async_mode=False))
     client.add([address])
     for service in client:

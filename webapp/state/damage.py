@@ -82,7 +82,7 @@ def _salvage(damaged: Path, table: str, into: sqlite3.Connection) -> None:
     into.execute("BEGIN")
     with into:
         for row in rows:
-            # By name, since the damaged file may be of an earlier version.
+            # Name the columns, since the damaged file may have an earlier schema.
             columns, values = ", ".join(row.keys()), ", ".join("?" * len(row))
             into.execute(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({values})", tuple(row))
 

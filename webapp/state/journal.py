@@ -49,7 +49,7 @@ class Entry:
     """Not the text itself, or erasing the successor would leave a copy here."""
     restored_as: str | None
     archive_key: str = ""
-    """Set on what the agent forgot, which waits in its store's archive and not in the journal."""
+    """Set if the agent dropped the memory. Its record is then in its store's archive, not the journal."""
 
     @property
     def key(self) -> str:

@@ -55,7 +55,7 @@ class Log:
         )
 
     def after(self, count: int) -> list[Event]:
-        """What has been logged since the log held so many events."""
+        """The events that come after the first `count`."""
         return self._select("1 ORDER BY id LIMIT -1 OFFSET ?", count)
 
     def about(self, store: str, memory_id: str) -> list[Event]:

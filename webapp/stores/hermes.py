@@ -127,7 +127,7 @@ class _Writer:
             if len(ids) == len(entries):
                 return
             size, limit = len(SEPARATOR.join(texts)), _limit(self.store)[0]
-            # A file that was over its limit before the purge may be as large again.
+            # A file that was over its limit before the purge is allowed to return to that size.
             if size > max(limit, *(json.loads(capture.record).get("size", 0) for capture in captures)):
                 raise Refused(
                     f"It no longer fits: {self.store.path.name} would have {size:,} of {limit:,} characters. "

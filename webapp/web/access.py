@@ -30,7 +30,7 @@ class Access:
 
     @classmethod
     def grant(cls, folder: Path, port: int, is_demo: bool = False) -> "Access":
-        """A look at the demo does not change where `link` leads."""
+        """Saves the token and port. The demo's port is not saved, so `link` leads to the real dashboard."""
         with files.locked(folder / "dashboard.lock", 10, folder, StateError):
             try:
                 last = cls.last_used(folder)

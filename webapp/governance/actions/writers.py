@@ -115,7 +115,7 @@ class Writers(ExitStack):
                 )
             self._open[store.uid] = cast(Writer, writer)
             if kind.prunes:
-                # A protection from an earlier release, or one cut short by a crash, is not yet in the store.
+                # Apply protections that the store does not have yet, as after an upgrade or a crash.
                 with suppress(StoreError):
                     for memory_id in self._workspace.decisions.protected(store.uid):
                         immunise(self._workspace, store, cast(Immunising, writer), memory_id)

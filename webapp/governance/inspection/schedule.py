@@ -15,7 +15,7 @@ VIA = "schedule"
 
 
 def next_due(workspace: Workspace, interval: timedelta | None = None) -> datetime:
-    """Worked out from the last scheduled report, so restarts, sleep and a new interval need no care."""
+    """Counts from the last scheduled report, so it stays right after a restart, sleep or a new interval."""
     now = workspace.now()
     last = workspace.reports.last_ended(run.scope_of(workspace), VIA)
     # A last run in the future means that the clock was set back.

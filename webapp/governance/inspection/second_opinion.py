@@ -119,7 +119,7 @@ class SecondOpinions:
         verdict, loses = Verdict(opinion.verdict), ""
         if verdict is Verdict.PARTIAL:
             loses = opinion.keep if opinion.keep and opinion.keep in finding.old.text else finding.old.text
-        # A suggestion promises that nothing is lost, and the model's word does not show that.
+        # A suggested finding promises that a purge loses nothing, so check that ourselves.
         elif loses := finding.loses or would_lose(finding.old.text, finding.new.text):
             verdict = Verdict.PARTIAL
         elif verdict is Verdict.DUPLICATE and not repeats(finding.old.text, finding.new.text):

@@ -21,7 +21,7 @@ _LAST_DATE = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 class Curve:
     memory: Memory
     strengths: list[float | None]
-    """None before its last use."""
+    """None for the moments before the memory's last use."""
     crossings: dict[str, datetime | None]
     """When it falls below each level. None if it never does, and its last use if it started below."""
 

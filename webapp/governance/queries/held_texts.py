@@ -21,7 +21,7 @@ class HeldText:
     ids: frozenset[tuple[str, str]]
     """The memories that had it, as (store, id)."""
     batches: tuple[str, ...]
-    """Those from which it can still be restored."""
+    """The batches from which it can still be restored."""
     live_in: tuple[str, ...]
     """The keys of the stores that still have it."""
 

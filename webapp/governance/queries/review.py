@@ -63,7 +63,7 @@ def _groups(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
     for survivor, nearest in leading_to.items():
         if survivor not in superseded:
             group = list(nearest)
-            for finding in group:  # Grows as it is walked.
+            for finding in group:  # The list grows during the loop, which walks the whole chain.
                 group += leading_to.get(finding.old.id, [])
             yield group[::-1]
 

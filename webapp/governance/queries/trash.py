@@ -100,7 +100,7 @@ def count(workspace: Workspace) -> int:
 
 
 def restorable(workspace: Workspace) -> list[Entry]:
-    """Purged, then forgotten; newest first."""
+    """The purged memories and then the forgotten ones, each newest first."""
     found = batches(workspace, workspace.journal.batch_ids()) + forgotten(workspace)
     return [entry for each in found for entry in each.in_trash]
 

@@ -21,7 +21,7 @@ _MARK_CAVEAT = (
 
 
 def _discover(settings: Settings) -> Discovery:
-    homes, _ = hermes_homes.profiles(settings.hermes_home)  # Hermes' own kind reports the errors.
+    homes, _ = hermes_homes.profiles(settings.hermes_home)  # hermes.py reports any errors.
     stores = []
     for name, home in homes.items():
         if os.path.lexists(path := MomeFolder.of(home).path):

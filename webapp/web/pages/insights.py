@@ -87,7 +87,7 @@ def preview_settings() -> ResponseReturnValue:
             {name: request.form[name] for name in ("threshold", "maxAgeDays")}
         )
     except InvalidSettings:
-        return "", 204  # The field says what is wrong, and the last good curve stays.
+        return "", 204  # Keep the last chart. The form shows the error beside its field.
     return render_template(
         "parts/preview_chart.html", spec=decay_charts.preview(current_stores().states, settings)
     )

@@ -47,7 +47,7 @@ def page() -> str:
 def save() -> ResponseReturnValue:
     typed = {name: request.form[name] for name in FIELDS if name in request.form}
     try:
-        # Only what was edited, so that a tab left open does not undo a later change.
+        # Save only the edited fields, so that a tab left open does not undo a later change.
         edited = {name: text for name, text in typed.items() if text != request.form.get(f"was_{name}")}
         configure.save(workspace(), edited)
     except InvalidSettings as invalid:

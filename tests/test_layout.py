@@ -52,3 +52,8 @@ def test_only_the_stores_package_knows_a_kind_by_name():
         naming_a_kind(p for p in outside if not p.relative_to(ROOT).as_posix().startswith(about_hosts))
         == set()
     )
+
+
+def test_no_page_names_the_program_behind_a_kind():
+    programs = "|".join(kind.program for kind in KINDS.values())
+    assert lines_matching(rf"\b({programs})\b(?! GC)", "templates") == []

@@ -81,10 +81,8 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
         label = f"{found.stores[done].label}: {stage}"
         options.on_progress(Progress(label, (done + fraction) / len(found.stores)))
 
-    detector, opinions = (
-        detection.detector_for(settings, options.on_fetch),
-        SecondOpinions(workspace, settings),
-    )
+    detector = detection.detector_for(settings, options.on_fetch)
+    opinions = SecondOpinions(workspace, settings)
     errors, baselines = list(found.errors), {}
     for done, store in enumerate(found.stores):
         on_step = partial(show_step, done)

@@ -16,6 +16,8 @@ PERSON = "you"
 EXPERTS = ("identity", "knowledge", "projects", "preferences")
 UNDATED = datetime.min.replace(tzinfo=UTC)
 """Sorts before every date."""
+DISPUTED_SCORE = 0.05
+"""The score of a finding that a model has called wrong. The detector gives none so low."""
 
 
 def storable(text: str) -> str:
@@ -181,7 +183,7 @@ def names_the_person(by: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """A detector's claim that `new` outdates or repeats `old`."""
+    """The claim, by the detector or by a model, that `new` outdates or repeats `old`."""
 
     old: Memory
     new: Memory
@@ -192,15 +194,34 @@ class Finding:
     new_spans: tuple[Span, ...] = ()
     loses: str = ""
     opinion: str = ""
-    """A second opinion, with the name of the model that gave it."""
+    """What a model said of it, with the model's name."""
     stale: str = ""
     """The outdated phrase, exactly as the old text has it."""
     evidence: str = ""
     """The phrase of the new text that shows it."""
+    reader: str = ""
+    """Who reported it in a deep inspection. Empty if only the detector found it."""
+    correction: str = ""
+    """The reader's proposal for the whole of the old text."""
+
+    @property
+    def is_disputed(self) -> bool:
+        return self.score <= DISPUTED_SCORE
 
     @property
     def texts_digest(self) -> str:
         return digest(self.old.text, self.new.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """A reason to look at one memory, which has no successor. It never marks, and changes no tier."""
+
+    memory: Memory
+    kind: str
+    reason: str
+    reader: str
+    correction: str = ""
 
 
 def dismissal_key(one: str, other: str) -> str:

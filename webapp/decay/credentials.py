@@ -19,23 +19,26 @@ MASK = "••••••••"
 _MIN_PIECE_LENGTH = 4
 
 
-def find(text: str, *sources: str) -> list[Span]:
+def find(text: str, *sources: str, known: Iterable[str] = ()) -> list[Span]:
     """The spans of the secrets, in order. If `text` quotes memories, pass their full texts as `sources`.
 
     Otherwise a secret is missed where the quotation leaves out its label, or holds only a part of it.
+    `known` are secrets that were found elsewhere, and that this text may have without a label.
     """
     spans = list(_detect(text))
-    known = {text[start:end] for start, end in spans}
-    known.update(source[start:end] for source in sources if source != text for start, end in _detect(source))
-    for secret in known:
+    for secret in secrets_in((text, *sources)).union(known):
         spans += _occurrences(text, secret, in_pieces=text not in sources and bool(sources))
     return _merged(spans)
 
 
-def mask(text: str, *sources: str) -> str:
+def secrets_in(texts: Iterable[str]) -> set[str]:
+    return {text[start:end] for text in texts for start, end in _detect(text)}
+
+
+def mask(text: str, *sources: str, known: Iterable[str] = ()) -> str:
     pieces: list[str] = []
     at = 0
-    for start, end in find(text, *sources):
+    for start, end in find(text, *sources, known=known):
         pieces += text[at:start], MASK
         at = end
     return "".join([*pieces, text[at:]])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from webapp.detect.job import Job, OnStep
-from webapp.detect.loss import repeats, would_lose
+from webapp.detect.loss import repeats, would_lose, would_lose_besides
 from webapp.detect.models import Models
 from webapp.detect.search import PairFilter, Search
 from webapp.detect.timeline import Judgements, Position, Timeline
@@ -15,7 +15,7 @@ from webapp.models.catalog import ENGLISH, MULTILINGUAL, Family
 from webapp.models.folder import ModelFolder, OnFetch
 from webapp.text.tokens import is_latin
 
-__all__ = ["Detector", "Job", "OnStep", "repeats", "would_lose"]
+__all__ = ["Detector", "Job", "OnStep", "repeats", "would_lose", "would_lose_besides"]
 
 
 class Detector:

@@ -1,14 +1,15 @@
 """What of an old memory a newer one repeats, and what a purge of the old one would lose."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
+from webapp.detect.language import tasks
 from webapp.detect.language.alignment import Alignment
 from webapp.detect.language.lexicon import Role
 from webapp.detect.language.parsed import ParsedStatement
 from webapp.detect.language.patterns import Change, find_change
-from webapp.detect.language.phrases import is_compound, split_outdated
+from webapp.detect.language.phrases import is_compound, rest_besides, split_outdated
 from webapp.detect.language.terms import is_content
 from webapp.detect.timeline import is_tied_to_its_day
 from webapp.domain import Span
@@ -19,6 +20,8 @@ _EDGES = " \t\r\n,;:，；：、"
 _MOST_ALIGNED = 3
 """How many old statements are tried for a change with each new one. The others count as lost."""
 _MOST_PER_STEM = 30
+_MOST_WORDS_ON_TRUST = 3
+"""A model's word alone can make a memory wholly replaced only if its successor lacks this few words."""
 
 
 def _key(statement: Statement) -> tuple[str, ...]:
@@ -48,7 +51,15 @@ def lost(
     olds: Sequence[Statement], news: Sequence[Statement], changes: Iterable[tuple[Alignment, Change]]
 ) -> str:
     """The old memory less what the new one repeats or changes."""
-    rests = {pair.old.statement.span: split_outdated(pair, change)[1] for pair, change in changes}
+    return _lost(olds, news, _rests(changes))
+
+
+def _rests(changes: Iterable[tuple[Alignment, Change]]) -> dict[Span, list[Span]]:
+    """For each changed statement, the parts of it that still hold."""
+    return {pair.old.statement.span: split_outdated(pair, change)[1] for pair, change in changes}
+
+
+def _lost(olds: Sequence[Statement], news: Sequence[Statement], rests: Mapping[Span, list[Span]]) -> str:
     repeated = set(map(_key, news))
     said = {token.stem for new in news for token in new.tokens()}
     spans: list[Span] = []
@@ -92,6 +103,33 @@ def would_lose(old: str, new: str) -> str:
     if not changes and is_one_statement and not any(is_compound(ParsedStatement(each)) for each in body):
         return ""
     return lost(olds, news, changes)
+
+
+def would_lose_besides(old: str, new: str, stale: Span) -> str:
+    """What a purge of `old` loses, when a model says that its words at `stale` are outdated.
+
+    The model could quote the whole text, so it is believed about one clause at most, and only about one that
+    has a subject in common with `new`. The result is empty only if that of `would_lose` is too.
+    """
+    olds, news = statements(old), statements(new)
+    rests = _rests(_changes(comparable(olds), comparable(news)))
+    quoted = [each for each in comparable(olds) if each.span[0] < stale[1] and stale[0] < each.span[1]]
+    if any(each.span in rests for each in quoted):
+        return _lost(olds, news, rests)
+    parsed_news = [ParsedStatement(each) for each in comparable(news)]
+    pairs = (Alignment(parsed, other) for parsed in map(ParsedStatement, quoted) for other in parsed_news)
+    pair = max((p for p in pairs if p.has_common_subject), key=lambda p: len(p.shared), default=None)
+    if pair is None:
+        return _lost(olds, news, rests) or old.strip()
+    rests[pair.old.statement.span] = rest_besides(pair, stale)
+    return _lost(olds, news, rests) or would_lose(old, new) or _unless_plausible(pair)
+
+
+def _unless_plausible(pair: Alignment) -> str:
+    """The old statement, unless it is short and the new one tells of a change or has another value in it."""
+    new = pair.new
+    shows_change = new.announces_change or new.hints_at_change or tasks.is_done(new) or pair.slot
+    return "" if shows_change and len(pair.removed) <= _MOST_WORDS_ON_TRUST else pair.old.statement.text
 
 
 def _changes(olds: Sequence[Statement], news: Sequence[Statement]) -> Iterator[tuple[Alignment, Change]]:

@@ -20,9 +20,10 @@ def nearest(vectors: Floats, positions: Rows, rows: Rows, count: int, later: boo
         edges = positions.searchsorted(positions[block], "right" if later else "left")
         compared = vectors if later else vectors[: edges.max()]
         for cosines, edge in zip(vectors[block] @ compared.T, edges, strict=True):
-            yield edge + _largest(cosines[edge:], count) if later else _largest(cosines[:edge], count)
+            yield edge + largest(cosines[edge:], count) if later else largest(cosines[:edge], count)
 
 
-def _largest(values: Floats, count: int) -> Rows:
+def largest(values: Floats, count: int) -> Rows:
+    """The indices of the largest values, largest first."""
     top = values.argpartition(-count)[-count:] if len(values) > count else np.arange(len(values))
     return top[(-values[top]).argsort()]

@@ -50,6 +50,15 @@ class Shortlist:
             texts = [each.text for position in self._texts for each in comparable(self.statements(position))]
             self._vectors = models.embed(texts, cache, on_progress)
 
+    def memory_vectors(self) -> Floats | None:
+        """For each text in turn, the mean of its statements' vectors. None without an encoder."""
+        if self._vectors is None:
+            return None
+        sums = np.zeros((len(self._texts), self._vectors.shape[1]), np.float32)
+        np.add.at(sums, np.searchsorted(list(self._texts), self._positions), self._vectors)
+        unit: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-6)
+        return unit
+
     def memory_of(self, row: int) -> Position:
         return self._positions[row]
 

@@ -22,6 +22,7 @@ from webapp.text.tokens import is_han
 
 Rows = NDArray[np.int64]
 """Row numbers. Each comparable statement of a store is a row, oldest first."""
+Hashes = NDArray[np.uint32]
 
 _MAX_FREQUENCY = 150
 """A feature in more statements than this says little, and would bring up too many."""
@@ -62,6 +63,21 @@ def _cached_features(texts: Sequence[str], cache: Cache) -> Iterator[memoryview]
     return (memoryview(cache.get(key) or b"").cast("I") for key in keys)
 
 
+def _by_feature(features: Hashes, owners: Hashes) -> tuple[NDArray[np.int32], Hashes]:
+    # One sort of (feature, owner) as a single number, which is several times as fast as an argsort.
+    entries = np.sort(features.astype(np.uint64) << np.uint64(32) | owners)
+    return entries.astype(np.int32), (entries >> np.uint64(32)).astype(np.uint32)
+
+
+def _unit_rows(count: int, owners: NDArray[np.int32], features: Hashes) -> SparseRows:
+    doc_freq = np.diff(np.flatnonzero(np.diff(features.astype(np.int64), prepend=-1, append=-1)))
+    weights = np.repeat(np.log1p(count / doc_freq), doc_freq)
+    weights /= np.sqrt(np.bincount(owners, weights**2, count))[owners]
+    rare = doc_freq <= _MAX_FREQUENCY
+    kept = np.repeat(rare, doc_freq)
+    return SparseRows(count, doc_freq[rare], owners[kept], weights[kept].astype(np.float32))
+
+
 class TfidfIndex:
     """The statements of texts that come oldest first, as TF-IDF rows of unit length."""
 
@@ -76,15 +92,14 @@ class TfidfIndex:
         """For each row, the position of its memory."""
         count = len(self.positions)
         owners = np.repeat(np.arange(count, dtype=np.uint32), sizes)
-        # One sort of (feature, owner) as a single number, which is several times as fast as an argsort.
-        entries = np.sort(features.astype(np.uint64) << np.uint64(32) | owners)
-        self._owners, self._features = entries.astype(np.int32), (entries >> np.uint64(32)).astype(np.uint32)
-        doc_freq = np.diff(np.flatnonzero(np.diff(self._features.astype(np.int64), prepend=-1, append=-1)))
-        weights = np.repeat(np.log1p(count / doc_freq), doc_freq)
-        weights /= np.sqrt(np.bincount(self._owners, weights**2, count))[self._owners]
-        rare = doc_freq <= _MAX_FREQUENCY
-        kept = np.repeat(rare, doc_freq)
-        self._matrix = SparseRows(count, doc_freq[rare], self._owners[kept], weights[kept].astype(np.float32))
+        self._owners, self._features = _by_feature(features, owners)
+        self._matrix = _unit_rows(count, self._owners, self._features)
+
+    def by_memory(self, count: int) -> SparseRows:
+        """Whole memories as rows. Their positions must be below `count`."""
+        owners, features = _by_feature(self._features, self.positions[self._owners].astype(np.uint32))
+        is_first = (np.diff(owners, prepend=-1) != 0) | (np.diff(features.astype(np.int64), prepend=-1) != 0)
+        return _unit_rows(count, owners[is_first], features[is_first])
 
     def rows_of(self, positions: Collection[int]) -> Rows:
         return np.flatnonzero(np.isin(self.positions, list(positions)))

@@ -11,6 +11,7 @@ from webapp.decay.credentials import mask
 from webapp.domain import (
     EXPERTS,
     Finding,
+    Flag,
     Mark,
     Memory,
     Store,
@@ -22,8 +23,10 @@ from webapp.domain import (
 from webapp.errors import Refused, StoreError
 from webapp.governance import moves, rules
 from webapp.governance.arrays import Mask, MemoryArrays, Numbers, count
+from webapp.governance.findings import combined
 from webapp.governance.workspace import Workspace
 from webapp.settings import Settings
+from webapp.state.claims import Claim, ClaimKind
 from webapp.stores import KINDS
 from webapp.stores.base import Kind, Snapshot
 
@@ -37,7 +40,9 @@ class StoreState:
     once_protected: frozenset[str]
     """All that the person has protected and not unprotected."""
     dismissed: frozenset[str]
-    findings: Mapping[str, Finding]
+    detected: Mapping[str, Finding]
+    """The detector's findings. Purges go by these alone, so that no reader has a say in what one loses."""
+    claims: Sequence[Claim]
     settings: Settings
     now: datetime
 
@@ -49,6 +54,19 @@ class StoreState:
     def marks(self) -> dict[str, Mark]:
         marks = (rules.mark_on(self.snapshot, old_id) for old_id in self.snapshot.marks)
         return {mark.old: mark for mark in marks if mark}
+
+    @cached_property
+    def findings(self) -> Mapping[str, Finding]:
+        return combined(self.detected, self.claims, self.snapshot.memories, self.dismissed)
+
+    @cached_property
+    def flags(self) -> list[Flag]:
+        """Those on memories that are not marked."""
+        return [
+            Flag(self.snapshot.memories[claim.old], claim.said, claim.reason, claim.reader, claim.correction)
+            for claim in self.claims
+            if claim.kind is ClaimKind.FLAG and claim.old not in self.marks
+        ]
 
     @cached_property
     def open_findings(self) -> dict[str, Finding]:
@@ -80,7 +98,7 @@ class StoreState:
 
     @property
     def purge_rules(self) -> rules.PurgeRules:
-        return rules.PurgeRules(self.snapshot, self.protected, self.findings)
+        return rules.PurgeRules(self.snapshot, self.protected, self.detected)
 
     @cached_property
     def in_tier(self) -> dict[Tier, Mask]:
@@ -247,7 +265,8 @@ def read_store_state(workspace: Workspace, store: Store, settings: Settings) -> 
             protected=workspace.decisions.protected(store.uid) | arrays.protected,
             once_protected=workspace.decisions.once_protected(store.uid),
             dismissed=workspace.decisions.dismissed(store.uid),
-            findings=workspace.findings.current(store.uid, snapshot),
+            detected=workspace.findings.current(store.uid, snapshot),
+            claims=workspace.claims.current(store.uid, snapshot),
             settings=settings,
             now=now,
         )

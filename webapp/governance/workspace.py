@@ -19,12 +19,14 @@ from webapp.errors import Problem, Refused, StateError
 from webapp.settings import Settings, SettingsFile
 from webapp.state import schemas
 from webapp.state.baselines import Baselines
+from webapp.state.claims import Claims
 from webapp.state.decisions import Decisions
 from webapp.state.erasure import Erasure
 from webapp.state.findings import Findings
 from webapp.state.journal import Journal
 from webapp.state.journal_marks import JournalMarks
 from webapp.state.log import Event, Log
+from webapp.state.readings import Readings
 from webapp.state.relocation import Relocation
 from webapp.state.reports import Reports
 from webapp.state.sightings import Sightings
@@ -83,6 +85,7 @@ class Workspace:
         self.journal, self.decisions, self.log = Journal(journal), Decisions(journal), Log(journal)
         self.journal_marks = JournalMarks(journal)
         self.reports, self.findings = Reports(reports), Findings(reports)
+        self.claims, self.readings = Claims(reports), Readings(reports)
         self.cache_file = schemas.cache_file(self.state_dir)
         self.baselines = Baselines(reports)
         self.erasure = Erasure(journal, reports, self.cache_file)

@@ -88,4 +88,5 @@ def _described(finding: Finding) -> dict[str, Any]:
         "stale": quoted(finding.stale, *texts),
         "evidence": quoted(finding.evidence, *texts),
         "loses": quoted(finding.loses, *texts),
+        "opinion": quoted(finding.opinion, *texts),
     }

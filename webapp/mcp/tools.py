@@ -10,15 +10,19 @@ from jsonschema.exceptions import best_match
 from webapp.errors import Problem, Refused
 from webapp.experts import tools as mome
 from webapp.governance.actions import decide
+from webapp.governance.inspection.claims import FLAG_KINDS, MOST_AT_ONCE, VERDICTS
 from webapp.governance.queries import experts, review
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
-from webapp.mcp import inspect_tool, purge_tool
+from webapp.mcp import deep_tools, inspect_tool, purge_tool
 
 Arguments = Mapping[str, Any]
 Reply = dict[str, Any]
 PURGE = "mnemon_gc_purge_superseded"
 _STORE = {"type": "string", "description": "A store's key, such as mnemon:default. Leave it out for all."}
+_REASON = {"type": "string", "description": "One short sentence that a person can check."}
+_CORRECTION = {"type": "string", "description": "The whole old text, with only the outdated words mended."}
+_EXACTLY = "Copy it exactly. Only the verdict compatible needs none."
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Tool:
     parameters: dict[str, Any]
     run: Callable[[Workspace, Arguments], Reply]
     is_read_only: bool = False
+    checks_items: bool = False
+    """Whether it refuses a faulty item of a list by itself, so that the others are not lost with it."""
 
 
 def _object(*required: str, **properties: object) -> dict[str, Any]:
@@ -41,6 +47,10 @@ def _object(*required: str, **properties: object) -> dict[str, Any]:
 
 def _text(description: str, longest: int = 200) -> dict[str, Any]:
     return {"type": "string", "description": description, "maxLength": longest}
+
+
+def _list_of(*required: str, **properties: object) -> dict[str, Any]:
+    return {"type": "array", "items": _object(*required, **properties), "maxItems": MOST_AT_ONCE}
 
 
 def _mark(workspace: Workspace, arguments: Arguments) -> Reply:
@@ -102,6 +112,54 @@ _GOVERNING = (
             purge_tool.propose(workspace, arguments.get("ids"))
         ),
     ),
+    Tool(
+        deep_tools.READ,
+        "Start or continue a deep inspection, in which you read a store yourself to find what is outdated. "
+        "Returns instructions, a page of memories and the next cursor. Changes no store.",
+        _object(
+            store=_text("A store's key. Leave it out for the first store that has unread memories."),
+            cursor=_text("From the previous page. Leave it out to start."),
+            reread={"type": "boolean", "description": "Start over, with memories that were read before too."},
+        ),
+        deep_tools.read_store,
+        is_read_only=True,
+    ),
+    Tool(
+        deep_tools.REPORT,
+        f"Report what you found in the pages of {deep_tools.READ}, even if that is nothing. Each claim is "
+        "checked against the texts, and then shown to the person. Marks and deletes nothing.",
+        _object(
+            store=_text("The key of the store that you read."),
+            findings=_list_of(
+                "oldId",
+                "newId",
+                "verdict",
+                "reason",
+                oldId=_text("The id of the outdated memory."),
+                newId=_text("The id of the memory that shows it."),
+                verdict={"type": "string", "enum": list(map(str, VERDICTS))},
+                stale={"type": "string", "description": f"The outdated phrase of the old text. {_EXACTLY}"},
+                evidence={
+                    "type": "string",
+                    "description": f"The phrase of the new text that shows it. {_EXACTLY}",
+                },
+                reason=_REASON,
+                correction=_CORRECTION,
+            ),
+            flags=_list_of(
+                "id",
+                "kind",
+                "reason",
+                id=_text("The id of a memory that is stale with no successor."),
+                kind={"type": "string", "enum": list(FLAG_KINDS)},
+                reason=_REASON,
+                correction=_CORRECTION,
+            ),
+            model=_text("The name of your model, which is shown with your claims.", 60),
+        ),
+        deep_tools.report_findings,
+        checks_items=True,
+    ),
 )
 TOOLS = {tool.name: tool for tool in _GOVERNING} | {
     schema["name"]: Tool(**schema, run=_mome(schema["name"]), is_read_only=schema["name"] == "mome_status")
@@ -112,7 +170,8 @@ TOOLS = {tool.name: tool for tool in _GOVERNING} | {
 def checked(name: str, arguments: Arguments) -> Arguments:
     """Models send null for an argument that they mean to leave out."""
     given = {key: value for key, value in arguments.items() if value is not None}
-    if error := best_match(Draft202012Validator(TOOLS[name].parameters).iter_errors(given)):
+    errors = Draft202012Validator(TOOLS[name].parameters).iter_errors(given)
+    if error := best_match(e for e in errors if len(e.path) < 2 or not TOOLS[name].checks_items):
         raise Refused(f"{'.'.join(map(str, error.path)) or name}: {error.message[:300]}")
     return given
 

@@ -4,6 +4,7 @@ import ipaddress
 import json
 import time
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from webapp import __version__
@@ -23,8 +24,16 @@ class Unavailable(Problem):
     """The server cannot be asked anything just now."""
 
 
+class Misconfigured(Unavailable):
+    """Nothing can be asked until the person mends the settings or starts the server."""
+
+
 class BadReply(Problem):
     """This one answer cannot be used."""
+
+
+class TooLong(BadReply):
+    """The server rejected the question or cut its answer off, as it does when its context window is full."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,10 @@ class Endpoint:
         return urlsplit(self.url).hostname or ""
 
     @property
+    def is_encrypted(self) -> bool:
+        return urlsplit(self.url).scheme == "https"
+
+    @property
     def is_local(self) -> bool:
         try:
             return ipaddress.ip_address(self.host).is_loopback
@@ -45,18 +58,24 @@ class Endpoint:
             return self.host == "localhost"
 
 
-class _Rejected(BadReply):
+class _Rejected(TooLong):
     """The server works, and objects to this request."""
 
 
 @dataclass
 class Chat:
     endpoint: Endpoint
+    patience: float = 1
+    """The timeout, as a multiple of the usual one."""
     _extras: dict[str, object] = field(
         default_factory=lambda: {"temperature": 0, "response_format": {"type": "json_object"}}
     )
 
-    def ask(self, instructions: str, question: str) -> str:
+    def ask(self, instructions: str, question: object) -> dict[str, Any]:
+        """Both the question and the answer are JSON."""
+        return _json_object(self._complete(instructions, json.dumps(question, ensure_ascii=False)))
+
+    def _complete(self, instructions: str, question: str) -> str:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
         body = {"model": self.endpoint.model, "messages": messages}
         try:
@@ -74,11 +93,12 @@ class Chat:
         headers = {"Content-Type": "application/json", "User-Agent": f"mnemon-gc/{__version__}"}
         if self.endpoint.key:
             headers["Authorization"] = f"Bearer {self.endpoint.key}"
-        url, deadline = f"{self.endpoint.url}/chat/completions", time.monotonic() + TIMEOUT_SECONDS
+        timeout = TIMEOUT_SECONDS * self.patience
+        url, deadline = f"{self.endpoint.url}/chat/completions", time.monotonic() + timeout
         try:
             # Through a proxy from the environment, text meant for this machine would leave it.
             with (
-                httpx2.Client(timeout=TIMEOUT_SECONDS, trust_env=not self.endpoint.is_local) as client,
+                httpx2.Client(timeout=timeout, trust_env=not self.endpoint.is_local) as client,
                 client.stream("POST", url, content=json.dumps(body), headers=headers) as response,
             ):
                 _check_status(response.status_code)
@@ -90,10 +110,11 @@ class Chat:
                         raise BadReply("its reply was too long")
                 return received
         except httpx2.TimeoutException:
-            raise Unavailable(f"it did not answer in {TIMEOUT_SECONDS:g} seconds") from None
+            raise Unavailable(f"it did not answer in {timeout:g} seconds") from None
+        except httpx2.ConnectError as error:
+            raise Misconfigured(f"the connection failed ({error})") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
-            detail = error if isinstance(error, httpx2.ConnectError) else type(error).__name__
-            raise Unavailable(f"the connection failed ({detail})") from None
+            raise Unavailable(f"the connection failed ({type(error).__name__})") from None
 
 
 def _check_status(status: int) -> None:
@@ -101,7 +122,8 @@ def _check_status(status: int) -> None:
         raise _Rejected(f"it rejected the request (HTTP {status})")
     if status >= 300:
         advice = _ADVICE.get(status, "it redirects elsewhere" if status < 400 else "it failed")
-        raise Unavailable(f"{advice} (HTTP {status})")
+        may_pass = status in (408, 429) or status >= 500
+        raise (Unavailable if may_pass else Misconfigured)(f"{advice} (HTTP {status})")
 
 
 def _content(reply: bytes) -> str:
@@ -111,7 +133,7 @@ def _content(reply: bytes) -> str:
     except (ValueError, LookupError, TypeError, RecursionError):
         raise BadReply("its reply was not a chat completion") from None
     if ending == "length":
-        raise BadReply("its reply was cut off")
+        raise TooLong("its reply was cut off")
     if isinstance(content, list):  # A reasoning model's thoughts are parts of another type.
         parts = (
             part.get("text") for part in content if isinstance(part, dict) and part.get("type") == "text"
@@ -120,3 +142,12 @@ def _content(reply: bytes) -> str:
     if not isinstance(content, str):
         raise BadReply("its reply was empty")
     return content
+
+
+def _json_object(content: str) -> dict[str, Any]:
+    # Models think aloud before the object, and put fences around it.
+    said = content.rpartition("</think>")[2] if not content.lstrip().startswith("{") else content
+    try:
+        return dict(json.loads(said[said.index("{") : said.rindex("}") + 1]))
+    except (ValueError, RecursionError):
+        raise BadReply("its reply was not the JSON asked for") from None

@@ -62,7 +62,7 @@ class Baselines:
         ]
         with self.file.writing() as db:
             db.executemany("INSERT OR REPLACE INTO baselines VALUES (?, ?, ?, ?, ?)", rows)
-            for table in ("findings", "opinions", "baselines"):
+            for table in ("findings", "claims", "readings", "read_memories", "baselines"):
                 db.execute(
                     f"DELETE FROM {table} WHERE store IN (SELECT store FROM baselines WHERE at < ?)",
                     (stamp(at - _KEPT_FOR),),

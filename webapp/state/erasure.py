@@ -1,7 +1,7 @@
 """The memory texts that our databases hold, and removing one from all of them.
 
-Trash and reports hold whole texts. Findings, opinions and marks quote parts, and are reached by the ids of
-their memories.
+Trash and reports hold whole texts. Findings, models' claims and marks quote parts, and are reached by
+the ids of their memories.
 """
 
 import json
@@ -18,6 +18,13 @@ Ids = Collection[tuple[str, str]]
 _PART_ERASED = "a part whose words were erased."
 _EITHER_END = "store = ?1 AND ?2 IN (old, new)"
 _QUOTES = "reason || char(10) || loses || char(10) || opinion || char(10) || stale || char(10) || evidence"
+_CLAIM_QUOTES = "reason || char(10) || loses || char(10) || correction"
+# A model's words can quote any memory that it read, and not only the two that its claim is about.
+_HOLDING_TEXT = {
+    "report_findings": "old_text || new_text || reason || opinion || correction",
+    "report_flags": "text || reason",
+    "claims": _CLAIM_QUOTES,
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,9 @@ class Erasure:
             rows += db.execute(
                 "SELECT old_text, store, old, '' FROM report_findings"
                 " UNION SELECT new_text, store, new, '' FROM report_findings"
+                " UNION SELECT text, store, memory_id, '' FROM report_flags"
                 f" UNION SELECT {_QUOTES}, store, old, new FROM findings"
+                f" UNION SELECT {_CLAIM_QUOTES}, store, old, new FROM claims"
             ).fetchall()
         return (TextCopy(*row) for row in rows if row[0].strip())
 
@@ -54,23 +63,22 @@ class Erasure:
         """For an inspection that ran during an erasure, and may have saved these memories again."""
         with self.reports.writing() as db:
             db.executemany(f"DELETE FROM report_findings WHERE {_EITHER_END}", ids)
+            db.executemany("DELETE FROM report_flags WHERE store = ? AND memory_id = ?", ids)
             _erase_open_findings(db, ids)
         cache.drop_quotes(self.cache)
 
     def erase_from_reports(self, texts: Collection[str], ids: Ids) -> list[int]:
         """Returns the reports that quoted them."""
-        where = (
-            "WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr(old_text, value) OR instr(new_text, value))"
-        )
+        listed, quoting = [json.dumps(list(texts))], set()
         with self.reports.writing() as db:
-            listed = [json.dumps(list(texts))]
-            quoting = [
-                row[0] for row in db.execute(f"SELECT DISTINCT report FROM report_findings {where}", listed)
-            ]
-            db.execute(f"DELETE FROM report_findings {where}", listed)
+            for table, columns in _HOLDING_TEXT.items():
+                rows = f"FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr({columns}, value))"
+                if table != "claims":
+                    quoting |= {report for (report,) in db.execute(f"SELECT report {rows}", listed)}
+                db.execute(f"DELETE {rows}", listed)
             _erase_open_findings(db, ids)
         cache.drop_quotes(self.cache)
-        return quoting
+        return sorted(quoting)
 
     def erase_from_journal(self, texts: Collection[str], ids: Ids) -> None:
         with self.journal.writing() as db:
@@ -95,5 +103,5 @@ class Erasure:
 
 
 def _erase_open_findings(db: sqlite3.Connection, ids: Ids) -> None:
-    for table in ("findings", "opinions"):
+    for table in ("findings", "claims"):
         db.executemany(f"DELETE FROM {table} WHERE {_EITHER_END}", ids)

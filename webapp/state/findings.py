@@ -1,4 +1,4 @@
-"""Each store's findings as of its last inspection, without their texts."""
+"""The detector's findings in each store as of its last inspection, without their texts."""
 
 import json
 from collections.abc import Container, Sequence

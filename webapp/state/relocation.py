@@ -10,6 +10,7 @@ from webapp.errors import StateError
 from webapp.state.database import Database
 
 _DECISIONS = ("protections", "dismissals", "marks", "sightings")
+_BY_MODELS = ("claims", "readings", "read_memories")
 _DECIDED = """SELECT store FROM protections UNION SELECT store FROM dismissals UNION SELECT store FROM marks
     UNION SELECT store FROM sightings WHERE older_words NOT NULL
     UNION SELECT store FROM entries WHERE state IN ('purging', 'purged', 'restoring')"""
@@ -39,7 +40,12 @@ class Relocation:
 
     def inspected(self) -> set[str]:
         with suppress(StateError), self.reports.reading() as db:
-            return {store for (store,) in db.execute("SELECT store FROM baselines")}
+            return {
+                store
+                for (store,) in db.execute(
+                    "SELECT store FROM baselines UNION SELECT store FROM read_memories"
+                )
+            }
         return set()
 
     def separate(self) -> set[tuple[str, str]]:
@@ -104,7 +110,9 @@ def _move_reports(db: sqlite3.Connection, names: dict[str, str]) -> None:
             " WHERE store = :old",
             names,
         )
-        for table in ("report_findings", "findings", "opinions", "baselines"):
+        for table in ("report_findings", "report_flags", "findings", "baselines"):
             db.execute(f"UPDATE OR IGNORE {table} SET store = :new WHERE store = :old", names)
-    for table in ("findings", "opinions", "baselines"):
+    for table in _BY_MODELS:  # These hold wherever the texts do, and were paid for.
+        db.execute(f"UPDATE OR IGNORE {table} SET store = :new WHERE store = :old", names)
+    for table in ("findings", "baselines", *_BY_MODELS):
         db.execute(f"DELETE FROM {table} WHERE store = :old", names)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from webapp.domain import Finding, Store
+from webapp.domain import Finding, Flag, Store
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,34 @@ class ListedFinding:
     """What became of a finding that was open in the previous report and no longer is."""
     stale: str = ""
     evidence: str = ""
+    reader: str = ""
+    correction: str = ""
 
     @classmethod
     def of(cls, f: Finding, is_new: bool) -> "ListedFinding":
         pair, judged = (f.old.id, f.new.id, f.old.text, f.new.text), (f.verdict, f.score, f.reason)
-        return cls(*pair, *judged, f.loses, f.opinion, is_new, stale=f.stale, evidence=f.evidence)
+        return cls(
+            *pair, *judged, f.loses, f.opinion, is_new, "", f.stale, f.evidence, f.reader, f.correction
+        )
 
     @property
     def status(self) -> str:
         return "resolved" if self.resolution else "new" if self.is_new else "still open"
+
+
+@dataclass(frozen=True)
+class ListedFlag:
+    """A flag as a report keeps it, with a copy of the text."""
+
+    id: str
+    text: str
+    kind: str
+    reason: str
+    reader: str
+
+    @classmethod
+    def of(cls, flag: Flag) -> "ListedFlag":
+        return cls(flag.memory.id, flag.memory.text, flag.kind, flag.reason, flag.reader)
 
 
 @dataclass(frozen=True)
@@ -62,6 +81,8 @@ class StoreSummary:
     marked: int = 0
     faded: int = 0
     idle: int = 0
+    flagged: int = 0
+    """How many memories have a flag other than faded and idle."""
     orphans: list[str] = field(default_factory=list)
     returned: list[str] = field(default_factory=list)
     lapsed_protections: list[str] = field(default_factory=list)
@@ -122,6 +143,8 @@ class Report:
     deliveries: Sequence[Delivery] = ()
     trimmed: bool = False
     """Retention has removed its findings, and left its counts."""
+    deep_inspection: str = ""
+    """What the server read, and what it did not."""
 
     @property
     def readable(self) -> list[StoreSummary]:

@@ -7,17 +7,22 @@ from dataclasses import asdict, astuple, dataclass, replace
 from datetime import datetime
 
 from webapp.state.database import Database, stamp
-from webapp.state.report import Delivery, ListedFinding, Report, StoreSummary
+from webapp.state.report import Delivery, ListedFinding, ListedFlag, Report, StoreSummary
 
 _ADD_STORE = "INSERT INTO report_stores VALUES (?, ?, ?)"
 _COPY_FINDINGS = (
     "INSERT INTO report_findings SELECT ?, store, old, new, old_text, new_text, verdict, score, reason,"
-    " loses, opinion, 0, '', stale, evidence FROM report_findings"
+    " loses, opinion, 0, '', stale, evidence, reader, correction FROM report_findings"
     " WHERE report = ? AND store = ? AND resolution = '' ORDER BY rowid"
 )
+_COPY_FLAGS = (
+    "INSERT INTO report_flags SELECT ?, store, memory_id, text, kind, reason, reader FROM report_flags"
+    " WHERE report = ? AND store = ? ORDER BY rowid"
+)
 _LISTED_BYTES = (
-    "SELECT TOTAL(LENGTH(CAST(store || old || new || old_text || new_text || reason || loses || opinion"
-    " || stale || evidence AS BLOB))) FROM report_findings WHERE report = reports.id"
+    "(SELECT TOTAL(LENGTH(CAST(store || old || new || old_text || new_text || reason || loses || opinion"
+    " || stale || evidence || correction AS BLOB))) FROM report_findings WHERE report = reports.id)"
+    " + (SELECT TOTAL(LENGTH(CAST(text || reason AS BLOB))) FROM report_flags WHERE report = reports.id)"
 )
 
 
@@ -44,20 +49,31 @@ class Reports:
             )
         return int(report)
 
-    def add_store(self, report: int, summary: StoreSummary, findings: Sequence[ListedFinding] = ()) -> None:
+    def add_store(
+        self,
+        report: int,
+        summary: StoreSummary,
+        findings: Sequence[ListedFinding] = (),
+        flags: Sequence[ListedFlag] = (),
+    ) -> None:
         with self.file.writing() as db:
             db.execute(_ADD_STORE, (report, summary.uid, json.dumps(asdict(summary))))
             db.executemany(
-                "INSERT INTO report_findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO report_findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [(report, summary.uid, *astuple(finding)) for finding in findings],
+            )
+            db.executemany(
+                "INSERT INTO report_flags VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(report, summary.uid, *astuple(flag)) for flag in flags],
             )
 
     def add_unchanged(self, report: int, summaries: Sequence[StoreSummary]) -> None:
-        """Copies each store's open findings from its previous report."""
+        """Copies each store's open findings and flags from its previous report."""
         with self.file.writing() as db:
             for summary in summaries:
                 db.execute(_ADD_STORE, (report, summary.uid, json.dumps(asdict(summary))))
-                db.execute(_COPY_FINDINGS, (report, summary.previous, summary.uid))
+                for copy in (_COPY_FINDINGS, _COPY_FLAGS):
+                    db.execute(copy, (report, summary.previous, summary.uid))
 
     def finish(
         self,
@@ -69,13 +85,14 @@ class Reports:
         note: str = "",
         missing_models: Sequence[str] = (),
         second_opinion: str = "",
+        deep_inspection: str = "",
     ) -> Report:
         outcome = (status, json.dumps(errors), detector, note, json.dumps(missing_models), second_opinion)
         with self.file.writing() as db:
             db.execute(
                 "UPDATE reports SET finished_at = ?, status = ?, errors = ?, detector = ?, note = ?,"
-                " lacking = ?, second_opinion = ? WHERE id = ?",
-                (stamp(at), *outcome, report),
+                " lacking = ?, second_opinion = ?, deep_inspection = ? WHERE id = ?",
+                (stamp(at), *outcome, deep_inspection, report),
             )
             self._trim(db, report)
         return self._select("WHERE id = ?", report)[0]
@@ -88,7 +105,8 @@ class Reports:
             " WHERE listed_bytes > 0) WHERE so_far > ? AND id != ?",
             (self.LISTED_BYTES_KEPT, newest),
         ).fetchall()
-        db.executemany("DELETE FROM report_findings WHERE report = ?", over)
+        for table in ("report_findings", "report_flags"):
+            db.executemany(f"DELETE FROM {table} WHERE report = ?", over)
         db.executemany("UPDATE reports SET listed_bytes = 0, trimmed = 1 WHERE id = ?", over)
 
     def set_deliveries(self, report: Report, deliveries: Sequence[Delivery]) -> Report:
@@ -130,6 +148,11 @@ class Reports:
             )
             return [replace(ListedFinding(*row[2:]), is_new=bool(row["is_new"])) for row in rows]
 
+    def flags(self, report: int, store: str) -> list[ListedFlag]:
+        with self.file.reading() as db:
+            query = "SELECT * FROM report_flags WHERE report = ? AND store = ? ORDER BY rowid"
+            return [ListedFlag(*row[2:]) for row in db.execute(query, (report, store))]
+
     def _select(self, clause: str, *values: object) -> list[Report]:
         with self.file.reading() as db:
             return [
@@ -153,4 +176,5 @@ def _report(db: sqlite3.Connection, row: sqlite3.Row) -> Report:
         second_opinion=row["second_opinion"],
         deliveries=[Delivery(**delivery) for delivery in json.loads(row["deliveries"])],
         trimmed=bool(row["trimmed"]),
+        deep_inspection=row["deep_inspection"],
     )

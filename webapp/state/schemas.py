@@ -99,6 +99,37 @@ _REPORTS = (
     ALTER TABLE findings ADD COLUMN evidence TEXT NOT NULL DEFAULT '';
     UPDATE findings SET verdict = 'conflict' WHERE verdict IN ('superseded', 'duplicate')
     """,
+    # Second opinions become claims. Only the finding's sentence about one holds the name of its model.
+    """
+    CREATE TABLE claims (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        store TEXT NOT NULL, kind TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, texts TEXT NOT NULL,
+        reader TEXT NOT NULL, said TEXT NOT NULL, reason TEXT NOT NULL, correction TEXT NOT NULL DEFAULT '',
+        verdict TEXT NOT NULL DEFAULT '', loses TEXT NOT NULL DEFAULT '', spans TEXT NOT NULL DEFAULT '[]'
+    );
+    CREATE UNIQUE INDEX claims_by_subject
+        ON claims (store, kind, old, new, CASE kind WHEN 'flag' THEN said ELSE '' END);
+    INSERT INTO claims (store, kind, old, new, texts, reader, said, reason)
+        SELECT store, 'opinion', old, new, texts, substr(opinion, 21, instr(opinion, ': ') - 21),
+            json_extract(answer, '$.verdict'), json_extract(answer, '$.reason')
+        FROM opinions JOIN findings USING (store, old, new) WHERE opinion LIKE 'Second opinion from %';
+    DROP TABLE opinions;
+    CREATE TABLE readings (store TEXT, way TEXT, plan TEXT NOT NULL, progress TEXT NOT NULL,
+        PRIMARY KEY (store, way));
+    CREATE TABLE read_memories (
+        store TEXT, memory_id TEXT, text_digest TEXT NOT NULL, at TEXT NOT NULL, reader TEXT NOT NULL,
+        PRIMARY KEY (store, memory_id)
+    );
+    CREATE TABLE report_flags (
+        report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE,
+        store TEXT NOT NULL, memory_id TEXT NOT NULL, text TEXT NOT NULL, kind TEXT NOT NULL,
+        reason TEXT NOT NULL, reader TEXT NOT NULL
+    );
+    CREATE INDEX report_flags_by_report ON report_flags (report, store);
+    ALTER TABLE report_findings ADD COLUMN reader TEXT NOT NULL DEFAULT '';
+    ALTER TABLE report_findings ADD COLUMN correction TEXT NOT NULL DEFAULT '';
+    ALTER TABLE reports ADD COLUMN deep_inspection TEXT NOT NULL DEFAULT ''
+    """,
 )
 
 _CACHE = ("CREATE TABLE cache (store TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (store, key))",)

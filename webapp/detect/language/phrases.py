@@ -130,6 +130,20 @@ def split_outdated(pair: Alignment, change: Change) -> tuple[Span, list[Span]]:
     return span_of(words[is_joined:]), [span_of(part) for part in rest]
 
 
+def rest_besides(pair: Alignment, stale: Span) -> list[Span]:
+    """The old statement's words that the new one does not repeat, other than one clause within `stale`."""
+    parts = phrases(pair.old)
+    quoted = [part for part in parts if part[0].start < stale[1] and stale[0] < part[-1].end]
+    if is_compound(pair.old):
+        quoted = sorted(quoted, key=lambda part: -_count_in(part, pair.shared))[:1]
+    rest = [part for part in parts if part not in quoted and _is_lost(pair, part)]
+    for part in quoted:
+        sides = [t for t in part if t.end <= stale[0]], [t for t in part if t.start >= stale[1]]
+        if sum(_is_lost(pair, [token]) for side in sides for token in side) > 1:  # One may be the verb.
+            rest += [side for side in sides if _is_lost(pair, side)]
+    return [span_of(part) for part in rest]
+
+
 def _modifiers(pair: Alignment, change: Change) -> list[Term]:
     """Words that describe something both statements name, and that the new one drops: "diabetic father"."""
     old = pair.old

@@ -31,7 +31,7 @@ def find(
     def save_early(so_far: list[Finding]) -> None:
         """Lets the person start reviewing during a long inspection."""
         if time.monotonic() - started >= _SECONDS_BEFORE_EARLY_FINDINGS:
-            merged = {**state.findings, **found, **{finding.old.id: finding for finding in so_far}}
+            merged = {**state.detected, **found, **{finding.old.id: finding for finding in so_far}}
             workspace.findings.replace(uid, list(merged.values()))
 
     def show_step(done: int, stage: str, fraction: float) -> None:

@@ -9,6 +9,7 @@ from webapp.domain import Store
 from webapp.errors import Problem, StoreError
 from webapp.governance import moves
 from webapp.governance.inspection import since_last_report
+from webapp.governance.inspection.deep import progress
 from webapp.governance.inspection.unchanged import UnchangedShortcut
 from webapp.governance.store_state import read_store_state
 from webapp.governance.workspace import Workspace
@@ -98,14 +99,15 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
             purges = since_last_report.Purges.of(workspace, state)
 
             # 2. Find outdated memories, and ask another model about the doubtful ones if that is set up.
-            state = replace(state, findings=detection.find(workspace, state, detector, on_step))
+            state = replace(state, detected=detection.find(workspace, state, detector, on_step))
             state = opinions.review(state, on_step)
-            workspace.findings.replace(store.uid, list(state.findings.values()))
+            workspace.findings.replace(store.uid, list(state.detected.values()))
+            progress.drop_lapsed_claims(workspace, store)
 
             # 3. Compare with the store's last report, and save its part of this one.
             changes = since_last_report.compare(workspace.baselines.get(store.uid), state, purges)
             earlier = workspace.reports.findings(changes.baseline.report or 0, store.uid)
-            workspace.reports.add_store(number, changes.summary(), changes.listed(earlier))
+            workspace.reports.add_store(number, changes.summary(), changes.listed(earlier), changes.flags())
             baselines[store.uid] = changes.next_baseline(number)
             shortcut.add_store(state)
 

@@ -3,23 +3,26 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from webapp.detect import repeats, would_lose
+from webapp.decay.credentials import mask
 from webapp.display import count
-from webapp.domain import Finding, Memory, Verdict
-from webapp.errors import Problem
+from webapp.domain import Finding, Memory, Verdict, digest
+from webapp.errors import Problem, Refused
+from webapp.governance.findings import disputed
+from webapp.governance.inspection import claims
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
+from webapp.outbound import instructions
 from webapp.outbound.chat import BadReply, Chat, Endpoint, Unavailable
-from webapp.outbound.opinions import Opinion, OpinionClient
 from webapp.settings import Settings
-from webapp.state.opinions import Opinions
+from webapp.state.claims import Claim, ClaimKind
 
 MOST_PER_INSPECTION = 40
 _MOST_SECONDS = 180
 _LONGEST_PAIR = 8_000  # Characters. A small model would silently drop the start of a longer prompt.
-_AGREED_SCORE, _DOUBTED_SCORE = 0.6, 0.05
+_AGREED_SCORE = 0.6
+_UNSURE = "unsure"
 
 
 def endpoint_of(settings: Settings) -> Endpoint:
@@ -31,10 +34,10 @@ def send_test(settings: Settings) -> str:
         raise Problem("Give the endpoint and the model first.")
     old, new = Memory("", "The office is on the second floor."), Memory("", "The office moved to floor five.")
     try:
-        opinion = OpinionClient(Chat(endpoint_of(settings))).ask(old, new)
+        opinion = _ask(Chat(endpoint_of(settings)), old, new)
     except (Unavailable, BadReply) as failure:
         raise Problem(f"No answer from {settings.opinion_model}: {failure}.") from None
-    return f"{settings.opinion_model} was given an invented pair, and says {opinion.verdict}."
+    return f"{settings.opinion_model} was given an invented pair, and says {opinion.said}."
 
 
 class SecondOpinions:
@@ -43,10 +46,7 @@ class SecondOpinions:
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self._workspace, self._model = workspace, settings.opinion_model
         self._is_wanted = bool(settings.opinion_url) and not workspace.is_demo
-        self._client, self._saved = (
-            OpinionClient(Chat(endpoint_of(settings))),
-            Opinions(workspace.reports.file),
-        )
+        self._chat = Chat(endpoint_of(settings))
         self._asked, self._answered, self._reused, self._seconds = 0, 0, 0, 0.0
         self._outage = ""
         self._unanswered: Counter[str] = Counter()
@@ -67,14 +67,15 @@ class SecondOpinions:
     def review(self, state: StoreState, on_step: Callable[[str, float], None]) -> StoreState:
         if not (self._is_wanted and self._model):
             return state
-        uid, findings = state.store.uid, dict(state.findings)
-        known, waiting = self._saved.current(uid, state.snapshot), []
+        uid, findings = state.store.uid, dict(state.detected)
+        opinions = (c for c in state.claims if c.kind is ClaimKind.OPINION and c.reader == self._model)
+        known, waiting = {(claim.old, claim.new): claim for claim in opinions}, []
         for finding in state.open_findings.values():
-            if finding.verdict is not Verdict.CONFLICT:
+            if finding.verdict is not Verdict.CONFLICT or finding.reader or finding.is_disputed:
                 continue
-            if answer := known.get(self._client.question_digest(finding.old, finding.new)):
+            if opinion := known.get((finding.old.id, finding.new.id)):
                 self._reused += 1
-                findings[finding.old.id] = self._with_opinion(finding, Opinion(**answer))
+                findings[finding.old.id] = _with_opinion(finding, opinion)
             else:
                 waiting.append(finding)
         if waiting:  # Save our own findings now, so that Review need not wait for a slow model.
@@ -82,14 +83,14 @@ class SecondOpinions:
         for finding in waiting:
             on_step(f"asking {self._model}", 1)
             try:
-                findings[finding.old.id] = self._with_opinion(finding, self._ask(uid, finding))
+                findings[finding.old.id] = _with_opinion(finding, self._ask(uid, finding))
             except (Unavailable, BadReply) as failure:
                 self._unanswered[str(failure)] += 1
                 note = f"No second opinion from {self._model}: {failure}."
                 findings[finding.old.id] = replace(finding, opinion=note)
-        return replace(state, findings=findings)
+        return replace(state, detected=findings)
 
-    def _ask(self, store: str, finding: Finding) -> Opinion:
+    def _ask(self, store: str, finding: Finding) -> Claim:
         old, new = finding.old, finding.new
         if len(old.text) + len(new.text) > _LONGEST_PAIR:
             raise BadReply("the texts are too long to send")
@@ -100,34 +101,50 @@ class SecondOpinions:
         self._asked += 1
         started = time.monotonic()
         try:
-            opinion = self._client.ask(old, new)
+            opinion = _ask(self._chat, old, new)
         except Unavailable as outage:
             self._outage = str(outage)
             raise
         finally:
             self._seconds += time.monotonic() - started
         self._answered += 1
-        self._saved.add(store, finding, self._client.question_digest(old, new), asdict(opinion))
+        self._workspace.claims.add(store, [opinion])
         return opinion
 
-    def _with_opinion(self, finding: Finding, opinion: Opinion) -> Finding:
-        said = f"Second opinion from {self._model}: {opinion.verdict}. {opinion.reason}"
-        if opinion.verdict == "compatible":  # Move it to the end of the list. Only a person dismisses.
-            return replace(finding, score=min(finding.score, _DOUBTED_SCORE), opinion=said)
-        if opinion.verdict == "unsure" or not _is_ordered(finding):
-            return replace(finding, opinion=said)
-        verdict, loses = Verdict(opinion.verdict), ""
-        if verdict is Verdict.PARTIAL:
-            loses = opinion.keep if opinion.keep and opinion.keep in finding.old.text else finding.old.text
-        # A suggested finding promises that a purge loses nothing, so check that ourselves.
-        elif loses := finding.loses or would_lose(finding.old.text, finding.new.text):
-            verdict = Verdict.PARTIAL
-        elif verdict is Verdict.DUPLICATE and not repeats(finding.old.text, finding.new.text):
-            return replace(finding, opinion=said)
-        score = max(finding.score, _AGREED_SCORE)
-        return replace(finding, verdict=verdict, score=score, loses=loses, opinion=said)
+
+def _ask(chat: Chat, old: Memory, new: Memory) -> Claim:
+    """Sends the two texts, masked, with the day on which each was saved. Ids and store stay here."""
+    texts, texts_digest = (old.text, new.text), digest(old.text, new.text)
+    question = {"id": f"pair-{digest(*(mask(text, *texts) for text in texts))[:4]}"} | {
+        name: {
+            "text": mask(memory.text, *texts),
+            "saved": f"{memory.created_at:%F}" if memory.created_at else "unknown",
+        }
+        for name, memory in (("old", old), ("new", new))
+    }
+    answer = chat.ask(instructions.FOR_ONE_PAIR, question)
+    if answer.get("id") != question["id"]:
+        raise BadReply("it answered about a pair that was not asked about")
+    try:
+        said, reason = claims.choice(answer, "verdict", (*claims.VERDICTS, _UNSURE)), claims.reason_of(answer)
+    except Refused:
+        raise BadReply("its reply lacked a verdict or a reason") from None
+    return Claim(ClaimKind.OPINION, old.id, new.id, texts_digest, chat.endpoint.model, said, reason)
 
 
-def _is_ordered(finding: Finding) -> bool:
-    """Whether we know which memory is newer. If not, the model's verdict rests on our guess."""
-    return finding.old.is_older_than(finding.new) and not finding.new.older_words
+def _with_opinion(finding: Finding, opinion: Claim) -> Finding:
+    old, new = finding.old, finding.new
+    finding = replace(
+        finding, opinion=f"Second opinion from {opinion.reader}: {opinion.said}. {opinion.reason}"
+    )
+    if opinion.said == claims.COMPATIBLE:
+        return disputed(finding, finding.opinion)
+    # Without dates, the model's verdict would rest on our guess at which memory is the newer.
+    if opinion.said == _UNSURE or not claims.is_ordered(old, new):
+        return finding
+    start = old.text.find(finding.stale)
+    stale = start, start + len(finding.stale)
+    verdict, loses = claims.allowed_verdict(Verdict(opinion.said), old, new, stale, finding.loses)
+    if verdict is Verdict.CONFLICT:
+        return finding
+    return replace(finding, verdict=verdict, score=max(finding.score, _AGREED_SCORE), loses=loses)

@@ -9,7 +9,7 @@ from webapp.governance.queries import trash
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.state.baselines import Baseline, UnsentNews, checksum
-from webapp.state.report import ListedFinding, StoreSummary
+from webapp.state.report import ListedFinding, ListedFlag, StoreSummary
 
 _VANISHED_IDS_KEPT = 100
 _NOT_QUOTED = "A memory was changed or removed outside Mnemon GC, so it is not quoted"
@@ -63,6 +63,7 @@ class Changes:
             marked=len(state.marks),
             faded=state.faded_count,
             idle=state.idle_count,
+            flagged=len({flag.memory.id for flag in state.flags}),
             orphans=self.purges.orphans,
             returned=self.purges.returned,
             lapsed_protections=state.lapsed_protections,
@@ -75,6 +76,9 @@ class Changes:
         """The open findings, and then those of the previous report that are now resolved."""
         listed = [ListedFinding.of(f, f.old.id in self.new) for f in self.state.listed_findings]
         return listed + [self._resolved(f) for f in earlier if not f.resolution and f.old in self.resolved]
+
+    def flags(self) -> list[ListedFlag]:
+        return list(map(ListedFlag.of, self.state.flags[: self.state.settings.limit]))
 
     def _resolved(self, f: ListedFinding) -> ListedFinding:
         """A text that another program has removed is not quoted again, since it may have been private."""

@@ -104,5 +104,5 @@ def _inputs_digest(workspace: Workspace, settings: Settings, found: Discovery) -
     ]
     own_code = sorted(path for pattern in ("*.py", "trained/*") for path in package.rglob(pattern))
     # Every decision is logged, so the log's last event changes whenever a decision does.
-    known = (settings, found.stores, fingerprints, workspace.log.latest(1))
+    known = (settings, found.stores, fingerprints, workspace.log.latest(1), workspace.claims.version())
     return digest(repr(known), *(repr(files.fingerprint(*paths)) for paths in (models, own_code)))

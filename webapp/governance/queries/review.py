@@ -39,14 +39,14 @@ class Card:
 
 
 def cards(all_stores: AllStores) -> list[Card]:
-    """Conflicts last, faded memories first, changed facts before copies, then by score and age."""
+    """Conflicts and then disputes last, faded first, changes before copies, then by score and age."""
     found = [Card(state, group) for state in all_stores.states for group in _groups(state.listed_findings)]
 
-    def order(card: Card) -> tuple[bool, bool, bool, float, datetime]:
+    def order(card: Card) -> tuple[bool, bool, bool, bool, float, datetime]:
         last = card.findings[-1]
         is_conflict, is_copy = last.verdict is Verdict.CONFLICT, last.verdict is Verdict.DUPLICATE
         score, created = round(min(card.score, 0.99), 2), last.old.created_at or UNDATED
-        return is_conflict, not card.state.is_faded(last.old), is_copy, -score, created
+        return last.is_disputed, is_conflict, not card.state.is_faded(last.old), is_copy, -score, created
 
     return sorted(found, key=order)
 

@@ -48,15 +48,24 @@ for start in range(0, len(texts), 32):
 """
 
 
-def _rows(folders: list[str], name: str) -> list[dict]:
+def rows_of(folders: list[str], name: str) -> list[dict]:
     return [json.loads(line) for folder in folders for line in Path(folder, name).read_bytes().splitlines()]
 
 
 def _stores(folders: list[str]) -> dict[str, list[dict]]:
     stores = defaultdict(list)
-    for row in sorted(_rows(folders, "memories.jsonl"), key=lambda row: row["created_at"]):
+    for row in sorted(rows_of(folders, "memories.jsonl"), key=lambda row: row["created_at"]):
         stores[row["store"]].append(row)
     return stores
+
+
+def write_stores(stores: dict[str, list[dict]], data_dir: Path) -> None:
+    columns, values = "id, content, created_at, updated_at", ":id, :text, :created_at, :created_at"
+    for name, rows in stores.items():
+        (folder := data_dir / "data" / name).mkdir(parents=True)
+        with closing(sqlite3.connect(folder / "mnemon.db")) as db, db:
+            db.executescript(SCHEMA)
+            db.executemany(f"INSERT INTO insights ({columns}) VALUES ({values})", rows)
 
 
 def _seconds(*argv: object, **options: object) -> float:
@@ -73,13 +82,8 @@ def speed(folders: list[str]) -> None:
         hf_hub_download("Xenova/all-MiniLM-L6-v2", name)
         for name in ("tokenizer.json", "onnx/model_quantized.onnx")
     ]
-    columns, values = "id, content, created_at, updated_at", ":id, :text, :created_at, :created_at"
     with tempfile.TemporaryDirectory() as scratch:
-        for name, rows in stores.items():
-            (folder := Path(scratch, "data", name)).mkdir(parents=True)
-            with closing(sqlite3.connect(folder / "mnemon.db")) as db, db:
-                db.executescript(SCHEMA)
-                db.executemany(f"INSERT INTO insights ({columns}) VALUES ({values})", rows)
+        write_stores(stores, Path(scratch))
         env = os.environ | {
             name: f"{scratch}/{name}" for name in ("MNEMON_GC_HOME", "HERMES_HOME", "LIBREFANG_HOME")
         }
@@ -128,7 +132,7 @@ def reach(folders: list[str]) -> None:
             for other in (*near.by_wording, *near.by_meaning):
                 ids = frozenset(rows[shortlist.memory_of(row)]["id"] for row in (other, near.row))
                 listed.add((name, ids))
-    gold = [row for row in _rows(folders, "gold.jsonl") if not row.get("ignore")]
+    gold = [row for row in rows_of(folders, "gold.jsonl") if not row.get("ignore")]
     kept = [row for row in gold if (row["store"], frozenset((row["old"], row["new"]))) in listed]
     found, outdated = (len({(row["store"], row["old"]) for row in each}) for each in (kept, gold))
     each = len(listed) / sum(map(len, stores.values()))

@@ -1,6 +1,7 @@
 """`inspect` and `reports`."""
 
 import sys
+from collections.abc import Sequence
 from typing import NoReturn
 
 import click
@@ -8,27 +9,39 @@ import click
 from webapp import display
 from webapp.cli.models import fetch_progress
 from webapp.cli.session import Session, on_stores, with_session
-from webapp.cli.terminal import Terminal
 from webapp.errors import Problem
 from webapp.governance.inspection import run
 from webapp.governance.queries import reports
 from webapp.governance.queries.reports import report_text
-from webapp.governance.store_state import short_key
+from webapp.governance.store_state import read_stores, short_key
 from webapp.settings.fields import DETECTORS
 
 _OPEN_FINDINGS_STATUS = 3
 
 
-def run_inspection(session: Session, limit: int | None, detector: str | None) -> reports.Report:
+def run_inspection(
+    session: Session, limit: int | None, detector: str | None, deep: Sequence[str] = (), reread: bool = False
+) -> reports.Report:
     session.workspace.discover()  # A mistyped --store is no reason to save a failed report.
     with session.err.progress() as show:
         options = run.Options(
             limit,
             detector,
+            deep=deep,
+            reread=reread,
             on_progress=lambda step: show(step.label, step.fraction),
             on_fetch=fetch_progress(session, show),
         )
         return run.inspect(session.workspace, options)
+
+
+def _announce_deep(session: Session, reread: bool) -> list[str]:
+    """Says how much text will go where, and returns the uids of the stores."""
+    from webapp.governance.inspection.deep import server  # It imports the detector, which is slow.
+
+    states = read_stores(session.workspace).states
+    session.err.say(server.preview(session.workspace, states, reread).sentence)
+    return [state.store.uid for state in states]
 
 
 @click.command("inspect")
@@ -41,11 +54,17 @@ def run_inspection(session: Session, limit: int | None, detector: str | None) ->
 @click.option(
     "--exit-status", is_flag=True, help="Exit 3 when there are open findings. A failure is still 1."
 )
+@click.option("--deep", is_flag=True, help="Also send what is unread to the server of opinionUrl, to read.")
+@click.option("--reread", is_flag=True, help="With --deep: send what has been read before too.")
 @on_stores
-def inspect_stores(session: Session, limit: int | None, detector: str | None, exit_status: bool) -> None:
+def inspect_stores(
+    session: Session, limit: int | None, detector: str | None, exit_status: bool, deep: bool, reread: bool
+) -> None:
     """Find superseded memories and save a report. Changes no store."""
-    report = run_inspection(session, limit, detector)
-    can_fetch = report.missing_models and not session.workspace.settings().model_dir
+    if reread and not deep:
+        raise click.UsageError("--reread needs --deep.")
+    report = run_inspection(session, limit, detector, _announce_deep(session, reread) if deep else (), reread)
+    can_fetch = report.missing_models and not deep and not session.workspace.settings().model_dir
     if (
         can_fetch
         and not session.as_json
@@ -54,8 +73,8 @@ def inspect_stores(session: Session, limit: int | None, detector: str | None, ex
         report = run_inspection(session, limit, "model")
 
     def show() -> None:
-        _show_report(session.out, report, reports.listed(session.workspace, report))
-        for note in filter(None, (report.note, report.second_opinion)):
+        _show_report(session, report)
+        for note in report_text.notes(report):
             session.out.say(note)
         if report.missing_models:
             session.out.say(
@@ -107,15 +126,21 @@ def list_reports(session: Session, number: int | None, format_name: str | None) 
     session.finish({"reports": [reports.summary(report) for report in saved]}, show)
 
 
-def _show_report(out: Terminal, report: reports.Report, listed: reports.Listed) -> None:
+def _show_report(session: Session, report: reports.Report) -> None:
+    out, workspace = session.out, session.workspace
+    listed, flagged = reports.listed(workspace, report), reports.flags(workspace, report)
     for store in report.readable:
         findings = [f for owner, f in listed if owner.uid == store.uid and not f.resolution]
-        if findings:
+        flags = [flag for owner, flag in flagged if owner.uid == store.uid]
+        if findings or flags:
             out.say(store.key, "bold underline")
             for f in findings:
                 heading = f"{f.verdict} {f.score:.2f}{' (new)' if f.is_new else ''}  {f.reason}"
                 loses = f.loses and f"A purge would lose: {f.loses}"
                 out.pair(heading, (f.old, f.old_text), (f.new, f.new_text), loses, f.opinion)
+            if flags:
+                cells = [(flag.id[:8], flag.kind, flag.reason, flag.reader) for flag in flags]
+                out.table(("Flagged", "Kind", "Reason", "By"), cells)
             out.say("")
     if not report.readable:
         return
@@ -145,7 +170,7 @@ def _show_saved(session: Session, number: int, format_name: str | None) -> NoRet
         sys.exit(0)
 
     def show() -> None:
-        _show_report(session.out, report, reports.listed(workspace, report))
+        _show_report(session, report)
         for line in report_text.caveats(report):
             session.out.say(line, "red" if line in report.problems else "yellow")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from webapp import display, stores
 from webapp.errors import InvalidSettings, Refused
 from webapp.governance.inspection import delivery, schedule, second_opinion
+from webapp.governance.inspection.deep import server
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.models.catalog import FAMILIES
@@ -52,6 +53,8 @@ def consequence(workspace: Workspace, name: str, typed: str) -> str:
         return _DESCRIBERS[name](settings)
     if name == "ownerIds":
         return _owner_consequence(workspace, settings)
+    if name == "deepSchedule":
+        return _deep_schedule_consequence(workspace, settings)
     states = [replace(state, settings=settings) for state in read_stores(workspace).states]
     if name == "threshold":
         return f"{_memories_are(sum(s.faded_count for s in states))} below this."
@@ -73,6 +76,17 @@ def _owner_consequence(workspace: Workspace, settings: Settings) -> str:
     more = f" and {len(others) - _PEERS_NAMED:,} more" if len(others) > _PEERS_NAMED else ""
     listed = ", ".join(others[:_PEERS_NAMED]) + more
     return f"Kept apart from yours: {listed}." if others else "Nobody else has memories here."
+
+
+def _deep_schedule_consequence(workspace: Workspace, settings: Settings) -> str:
+    if settings.deep_schedule == "off":
+        return "Whole stores are sent only when you start a deep inspection."
+    try:
+        first = server.preview(workspace, read_stores(workspace).states).sentence
+    except Refused as refusal:
+        return str(refusal)
+    where = second_opinion.endpoint_of(settings).whereabouts
+    return f"Next run: {first} Later runs send what has changed, in every store, to the server {where}."
 
 
 def _model_dir_consequence(settings: Settings) -> str:
@@ -118,7 +132,7 @@ def _endpoint_consequence(settings: Settings) -> str:
     pairs = f"up to {second_opinion.MOST_PER_INSPECTION} doubtful pairs"
     if endpoint.is_local:
         return f"Each inspection sends {pairs} to a server on this machine."
-    unencrypted = ", unencrypted" if endpoint.url.lower().startswith("http:") else ""
+    unencrypted = ", unencrypted" if not endpoint.is_encrypted else ""
     return f"Memory text leaves this machine: each inspection sends {pairs} to {endpoint.host}{unencrypted}."
 
 
@@ -131,5 +145,6 @@ _DESCRIBERS: dict[str, Callable[[Settings], str]] = {
     "notifyWith": _notice_text_consequence,
     "opinionUrl": _endpoint_consequence,
     "opinionModel": lambda settings: "" if settings.opinion_model else "No pair is sent until one is named.",
+    "opinionContext": lambda settings: f"Pages will fit in {server.context_tokens(settings):,} tokens.",
     "opinionKey": lambda settings: "Kept in a file that only you can read." if settings.opinion_key else "",
 }

@@ -51,6 +51,12 @@ class Endpoint:
         return urlsplit(self.url).scheme == "https"
 
     @property
+    def whereabouts(self) -> str:
+        if self.is_local:
+            return "on this machine"
+        return f"at {self.host}, outside this machine{'' if self.is_encrypted else ' and unencrypted'}"
+
+    @property
     def is_local(self) -> bool:
         try:
             return ipaddress.ip_address(self.host).is_loopback

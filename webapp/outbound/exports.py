@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Any
 from webapp import __version__, files
 from webapp.display import escape, one_line
 from webapp.outbound import report_text
-from webapp.state.report import ListedFinding, Report, StoreSummary
+from webapp.state.report import ListedFinding, ListedFlag, Report, StoreSummary
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 Listed = Sequence[tuple[StoreSummary, ListedFinding]]
+Flagged = Sequence[tuple[StoreSummary, ListedFlag]]
 
 _MARKDOWN_SIGNS = re.compile(
     r"[\\`*_\[\]<>&|~#!$@]|:(?=//|[\w+-]+:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )", re.I
@@ -37,6 +38,8 @@ _COLUMNS = (
     "resolution",
     "stale",
     "evidence",
+    "reader",
+    "correction",
 )
 
 
@@ -49,6 +52,7 @@ def summary(report: Report) -> dict[str, Any]:
         "detector": report.detector,
         "note": report.note,
         "second_opinion": report.second_opinion,
+        "deep_inspection": report.deep_inspection,
         "errors": report.errors,
         "deliveries": [asdict(delivery) for delivery in report.deliveries],
         "trimmed": report.trimmed,
@@ -60,37 +64,51 @@ def summary(report: Report) -> dict[str, Any]:
     }
 
 
-def document(report: Report, listed: Listed) -> dict[str, Any]:
+def document(report: Report, listed: Listed, flags: Flagged) -> dict[str, Any]:
     whole = summary(report)
     for store, described in zip(report.stores, whole["stores"], strict=True):
         own = [finding for owner, finding in listed if owner.uid == store.uid]
         described["findings"] = [asdict(finding) for finding in own if not finding.resolution]
         described["resolved_findings"] = [asdict(finding) for finding in own if finding.resolution]
+        described["flags"] = [asdict(flag) for owner, flag in flags if owner.uid == store.uid]
     return whole
 
 
-def _as_json(report: Report, listed: Listed) -> str:
-    return json.dumps(document(report, listed), indent=2) + "\n"
+def _as_json(report: Report, listed: Listed, flags: Flagged) -> str:
+    return json.dumps(document(report, listed, flags), indent=2) + "\n"
 
 
-def _as_csv(report: Report, listed: Listed) -> str:
+def _as_csv(report: Report, listed: Listed, flags: Flagged) -> str:
     sheet = io.StringIO()
     sheet.write("\ufeff")  # Without it, Excel reads the file in the system's code page.
-    csv.writer(sheet, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in _rows(report, listed))
+    csv.writer(sheet, quoting=csv.QUOTE_ALL).writerows(
+        map(_cell, row) for row in _rows(report, listed, flags)
+    )
     return sheet.getvalue()
 
 
-def _rows(report: Report, listed: Listed) -> Iterator[Sequence[object]]:
+def _rows(report: Report, listed: Listed, flags: Flagged) -> Iterator[Sequence[object]]:
     def note(store_key: str, status: str, text: str) -> Sequence[object]:
         return report.id, store_key, status, *(text if name == "reason" else "" for name in _COLUMNS)
 
     yield "report", "store", "status", *_COLUMNS
     for store, finding in listed:
         yield report.id, store.key, finding.status, *(getattr(finding, name) for name in _COLUMNS)
+    for store, flag in flags:
+        cells = {
+            "old": flag.id,
+            "old_text": flag.text,
+            "verdict": flag.kind,
+            "reason": flag.reason,
+            "reader": flag.reader,
+        }
+        yield report.id, store.key, "flag", *(cells.get(name, "") for name in _COLUMNS)
     # Add problems and notes as rows, or an incomplete report would look complete.
     yield from (note("", "problem", error) for error in report.errors)
     yield from (note(store.key, "problem", store.error) for store in report.stores if store.error)
     yield from (note(remark.store.key, "note", remark.text) for remark in report_text.remarks(report))
+    if report.deep_inspection not in ("", *report.errors):
+        yield note("", "note", report.deep_inspection)
     if report.trimmed:
         yield note("", "note", report_text.unlisted(report, report.open + report.resolved))
 
@@ -129,13 +147,13 @@ def _templates() -> "Environment":
     return environment
 
 
-def _from_template(name: str) -> Callable[[Report, Listed], str]:
-    def render(report: Report, listed: Listed) -> str:
+def _from_template(name: str) -> Callable[[Report, Listed, Flagged], str]:
+    def render(report: Report, listed: Listed, flags: Flagged) -> str:
         sections = [
             (status, total, [(store, finding) for store, finding in listed if finding.status == status])
             for status, total in report.totals.items()
         ]
-        return escape(_templates().get_template(name).render(report=report, sections=sections))
+        return escape(_templates().get_template(name).render(report=report, sections=sections, flags=flags))
 
     return render
 
@@ -145,7 +163,7 @@ class Format:
     label: str
     suffix: str
     media_type: str
-    render: Callable[[Report, Listed], str]
+    render: Callable[[Report, Listed, Flagged], str]
 
     def file_name(self, report: Report) -> str:
         return f"mnemon-gc-{report.started_at.astimezone():%Y-%m-%d-%H%M}-report-{report.id}.{self.suffix}"

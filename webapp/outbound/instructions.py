@@ -42,6 +42,10 @@ FOR_SERVER = f"""\
 {READ_BEFORE}
 Reply with one JSON object and nothing else: {{"findings": [], "flags": []}}"""
 
+TRY_AGAIN = (
+    "These claims of yours were refused. Report only them again, mended, and leave out any that is wrong."
+)
+
 FOR_ONE_PAIR = f"""\
 {_RULES}
 - unsure: the texts do not settle it

@@ -49,6 +49,8 @@ def compose(report: Report, unsent: Mapping[str, UnsentNews], quotable: Listed) 
 def _subject(report: Report, new_findings: int) -> str:
     if report.status == "failed":
         return "the inspection failed"
+    if report.problems == [report.deep_inspection]:
+        return "the deep inspection failed"
     if report.problems:
         return "a store could not be read"
     return count(new_findings, "new finding") if new_findings else "a store has changed"

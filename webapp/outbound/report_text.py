@@ -33,7 +33,13 @@ def provenance(report: Report) -> str:
 
 def caveats(report: Report) -> list[str]:
     undelivered = [f"Not delivered to {delivery.to}. {delivery.error}" for delivery in report.undelivered]
-    return [line for line in (*report.problems, *undelivered, report.note, report.second_opinion) if line]
+    return [*report.problems, *undelivered, *notes(report)]
+
+
+def notes(report: Report) -> list[str]:
+    """How the detector and the models fared, where that is not already among the problems."""
+    said = report.note, report.second_opinion, report.deep_inspection
+    return [note for note in said if note and note not in report.errors]
 
 
 def experts(store: StoreSummary) -> str:

@@ -39,6 +39,14 @@ def limit(text: str) -> int:
     return value
 
 
+def context_tokens(text: str) -> int:
+    thousands = re.fullmatch(r"(\d+) ?k", typed.unquote(text), re.IGNORECASE)
+    value = int(thousands[1]) * 1_000 if thousands else typed.whole_number(text)
+    if value and not 2_000 <= value <= 10_000_000:
+        raise ValueError("It must be from 2,000 to 10,000,000 tokens, or 0. You can also type 32k.")
+    return value
+
+
 def one_of(*choices: str) -> Callable[[str], str]:
     def parse(text: str) -> str:
         if (value := typed.unquote(text).lower()) not in choices:

@@ -11,7 +11,7 @@ from webapp.settings import checks, hermes_homes, secrets, typed
 
 Value = float | int | str
 DETECTORS = ("auto", "model", "basic")
-_ADVANCED, _DELIVERY, _OPINION = "Advanced", "Advanced: delivery", "Advanced: a second opinion"
+_ADVANCED, _DELIVERY, _OPINION = "Advanced", "Advanced: delivery", "Advanced: your own model server"
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Settings:
     opinion_url: str
     opinion_model: str
     opinion_key: str = field(repr=False)
+    opinion_context: int
+    deep_schedule: str
     hosts_dir: Path | None = None
     """Not in the file. The demo sets it, so that the real LibreFang and Hermes stores are not read."""
 
@@ -201,8 +203,8 @@ FIELDS = {
         Field(
             "opinionUrl",
             "Endpoint",
-            "An OpenAI-compatible server that judges the doubtful pairs. Their text is sent to it, "
-            "and leaves this machine unless the server runs here.",
+            "An OpenAI-compatible server that gives a second opinion on doubtful pairs, and reads whole "
+            "stores if you ask it to. Text leaves this machine unless the server runs here.",
             checks.endpoint,
             section=_OPINION,
             example="http://localhost:11434/v1",
@@ -221,6 +223,21 @@ FIELDS = {
             secrets.parse_key,
             section=_OPINION,
             mask=secrets.mask_key,
+        ),
+        Field(
+            "opinionContext",
+            "Context window",
+            "How many tokens the model can take, which sets the page size of a deep inspection. 0 guesses.",
+            checks.context_tokens,
+            section=_OPINION,
+        ),
+        Field(
+            "deepSchedule",
+            "Scheduled deep inspections",
+            "When on, each scheduled inspection has that server read what is new or changed in any store.",
+            checks.one_of("off", "on"),
+            choices=("off", "on"),
+            section=_OPINION,
         ),
     )
 }

@@ -10,7 +10,18 @@ from webapp.errors import Problem
 from webapp.web import replies, security, templating
 from webapp.web.access import Access
 from webapp.web.dashboard import Dashboard
-from webapp.web.pages import decisions, insights, memories, overview, purge, reports, review, settings, trash
+from webapp.web.pages import (
+    decisions,
+    deep,
+    insights,
+    memories,
+    overview,
+    purge,
+    reports,
+    review,
+    settings,
+    trash,
+)
 
 _LARGEST_REQUEST = 64 * 2**20  # A confirmation of 100,000 memories takes about a third of this.
 
@@ -22,7 +33,7 @@ def create_app(dashboard: Dashboard, access: Access) -> Flask:
     Htmx(app)
     security.guard(app, access)
     templating.install(app)
-    for page in (overview, review, decisions, purge, memories, reports, insights, trash, settings):
+    for page in (overview, review, deep, decisions, purge, memories, reports, insights, trash, settings):
         app.register_blueprint(page.blueprint)
     app.register_error_handler(Problem, _problem)
     app.register_error_handler(HTTPException, _http_error)

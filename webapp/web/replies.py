@@ -40,6 +40,13 @@ def notice(
     return response
 
 
+def inspecting(message: str) -> Response:
+    """A notice that also makes the page show the inspection's progress at once."""
+    response = notice(message)
+    response.headers["HX-Trigger"] = events("changed", "inspecting")
+    return response
+
+
 def outcome_notice(outcome: Outcome, template: str, undo: Undo | None = None) -> Response:
     """`template` has a `{}` for the number of memories."""
     details = [f"{refusal.id[:8]}: {refusal.reason}" for refusal in outcome.refused]

@@ -51,10 +51,19 @@ def _common_prefix_length(one: str, other: str) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
+def _common_ends(old: str, new: str) -> tuple[int, int]:
+    start = _common_prefix_length(old, new)
+    return start, _common_prefix_length(old[start:][::-1], new[start:][::-1])
+
+
+def _changed_span(old: str, new: str) -> list[Span]:
+    start, end = _common_ends(old, new)
+    return [(start, len(new) - end)]
+
+
 def _difference(old: str, new: str) -> tuple[list[Span], list[Span]]:
     """The spans in which two long texts differ, if they are so alike that a reader could miss that."""
-    start = _common_prefix_length(old, new)
-    end = _common_prefix_length(old[start:][::-1], new[start:][::-1])
+    start, end = _common_ends(old, new)
     if old == new or start + end < max(_LONG_TEXT, len(old) / 2, len(new) / 2):
         return [], []
     return [(start, len(old) - end)], [(start, len(new) - end)]
@@ -96,6 +105,7 @@ def install(app: Flask) -> None:
         version=__version__,
         dashboard=dashboard,
         workspace=workspace,
+        changed_span=_changed_span,
         difference=_difference,
         experts=EXPERTS,
         frame=_frame,

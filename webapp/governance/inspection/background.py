@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC
 
@@ -14,7 +14,7 @@ from webapp.governance.inspection import schedule
 from webapp.governance.inspection.child_process import InspectionProcess, InspectionRequest
 from webapp.governance.inspection.run import Progress
 from webapp.governance.queries import experts
-from webapp.governance.workspace import Workspace
+from webapp.governance.workspace import Busy, Workspace
 from webapp.models.catalog import FAMILIES
 from webapp.models.folder import ModelFolder
 from webapp.state.report import Report
@@ -38,6 +38,10 @@ class Inspector:
 
     def inspect_now(self) -> None:
         self._launch(InspectionRequest(), "Starting")
+
+    def inspect_deeply(self, store_uids: Sequence[str], reread: bool) -> None:
+        if not self._launch(InspectionRequest(deep=store_uids, reread=reread), "Starting"):
+            raise Busy("Another inspection is still under way. Try again when it has ended.")
 
     def start_schedule(self, tick_seconds: float = _TICK_SECONDS) -> None:
         # Tick often and check what is due. A job with the real interval would start over at each restart.
@@ -95,7 +99,7 @@ class Inspector:
             if time.monotonic() >= self._retry_at and schedule.is_due(workspace):
                 self._launch(InspectionRequest(only_if_due=True), "Starting the scheduled inspection")
 
-    def _launch(self, request: InspectionRequest, label: str, wait: bool = False) -> None:
+    def _launch(self, request: InspectionRequest, label: str, wait: bool = False) -> bool:
         def on_progress(progress: Progress) -> None:
             self.progress = progress
 
@@ -116,6 +120,7 @@ class Inspector:
                 self._inspecting.release()
 
         workspace = self._workspace()
-        if self._inspecting.acquire(blocking=wait):
+        if is_started := self._inspecting.acquire(blocking=wait):
             self.progress = Progress(label, 0)
             threading.Thread(target=work, name="inspection", daemon=True).start()
+        return is_started

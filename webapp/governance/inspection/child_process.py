@@ -10,9 +10,9 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -30,6 +30,8 @@ class InspectionRequest:
     wait_seconds: float = -1
     """How long to wait for another inspection to end. Negative is for ever."""
     outlives_parent: bool = False
+    deep: Sequence[str] = ()
+    reread: bool = False
 
 
 class InspectionProcess:
@@ -109,12 +111,13 @@ def _main() -> None:
         is_demo=arguments["is_demo"],
         now=lambda: datetime.now(UTC) + ahead,
     )
-    last_update = 0.0
+    last_update, last_label = 0.0, ""
 
     def on_progress(progress: Progress) -> None:
-        nonlocal last_update
-        if time.monotonic() - last_update > _SECONDS_BETWEEN_UPDATES:
-            last_update = time.monotonic()
+        nonlocal last_update, last_label
+        # A new label always goes out, since it may stand for minutes while a model reads.
+        if progress.label != last_label or time.monotonic() - last_update > _SECONDS_BETWEEN_UPDATES:
+            last_update, last_label = time.monotonic(), progress.label
             _send(label=progress.label, fraction=progress.fraction)
 
     options = Options(on_progress=on_progress, on_fetch=lambda *step: on_progress(Progress(*step)))
@@ -122,7 +125,9 @@ def _main() -> None:
         if request.only_if_due:
             report = schedule.run_if_due(workspace, options)
         else:
-            report = run.inspect(workspace, options, request.wait_seconds)
+            report = run.inspect(
+                workspace, replace(options, deep=request.deep, reread=request.reread), request.wait_seconds
+            )
     except Busy:
         return
     except run.Crashed as crashed:

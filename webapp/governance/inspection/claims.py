@@ -1,6 +1,6 @@
 """Checks what a model says about memories. Nothing is taken on trust, and a claim never marks (rule 6)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -18,6 +18,7 @@ VERDICTS = (*Verdict, COMPATIBLE)
 FLAG_KINDS = ("status", "expired", "junk", "secret", "dead-path")
 MOST_AT_ONCE = 200
 _LONGEST_REASON, _MOST_ADDED_BY_CORRECTION = 300, 2_000
+_SHORTEST_PREFIX = 4
 _SECRET_REASON = "It seems to hold a password or key."
 
 
@@ -86,6 +87,8 @@ class Checked:
 class Checker:
     store: MaskedStore
     reader: str
+    shown: Collection[str] | None = None
+    """The ids that the reader was given, if we know them."""
 
     def check(self, findings: Iterable[object], flags: Iterable[object]) -> Checked:
         """Each item is accepted or refused by itself."""
@@ -146,13 +149,16 @@ class Checker:
         return Claim(ClaimKind.FLAG, *about, self._correction(item, memory))
 
     def _memory(self, item: Mapping[str, Any], name: str) -> Memory:
-        typed, state = _text(item, name), self.store.state
-        if memory := state.snapshot.memory(typed):
-            return memory
-        fitting = [m for m in state.snapshot.memories.values() if m.id.lower().startswith(typed.lower())]
-        if len(fitting) != 1:
-            raise Refused(f"{name} is not the id of a live memory in {state.store.key}.")
-        return fitting[0]
+        typed, live = _text(item, name), self.store.state.snapshot.memories
+        may_be_prefix = typed not in live and len(typed) >= _SHORTEST_PREFIX
+        fitting = (
+            [each for each in live if each.lower().startswith(typed.lower())] if may_be_prefix else [typed]
+        )
+        if len(fitting) != 1 or fitting[0] not in live:
+            raise Refused(f"{name} is not the id of a live memory in this store.")
+        if self.shown is not None and fitting[0] not in self.shown:
+            raise Refused(f"{name} is not the id of a memory that you were given.")
+        return live[fitting[0]]
 
     def _quotation(self, item: Mapping[str, Any], name: str, memory: Memory) -> Span:
         if span := self.store.locate(_text(item, name), memory):

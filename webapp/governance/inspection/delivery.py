@@ -70,9 +70,9 @@ def _write(workspace: Workspace, folder: Path, report: Report) -> Delivery:
     try:
         if not folder.is_dir():  # Creating it would hide that a drive is not mounted.
             return Delivery(str(folder), "The folder is not there.")
-        listed = reports.listed(workspace, report)
-        for format_ in (reports.FORMATS[name] for name in _FOLDER_FORMATS):
-            files.write_atomically(folder / format_.file_name(report), format_.render(report, listed))
+        for name in _FOLDER_FORMATS:
+            path = folder / reports.FORMATS[name].file_name(report)
+            files.write_atomically(path, reports.export(workspace, report, name))
     except OSError as error:
         return Delivery(str(folder), f"It could not be written: {error.strerror}.")
     return Delivery(str(folder))

@@ -1,6 +1,6 @@
 """An inspection: one read-only pass over the stores, saved as a report (rule 1)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,6 +30,9 @@ class Options:
     limit: int | None = None
     detector: str | None = None
     via: str | None = None
+    deep: Collection[str] = ()
+    """The uids of the stores that the server is to read."""
+    reread: bool = False
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_fetch: OnFetch = lambda label, fraction: None
 
@@ -71,11 +74,12 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
         settings, limit=options.limit or settings.limit, detector=options.detector or settings.detector
     )
     shortcut = UnchangedShortcut(workspace, settings, found)
-    if copied := shortcut.copy_last_report(number):
+    if not options.deep and (copied := shortcut.copy_last_report(number)):
         return copied
 
     # Importing the detector would double the time of the shortcut, and slow every other command.
     from webapp.governance.inspection import detection
+    from webapp.governance.inspection.deep.server import ServerReader
     from webapp.governance.inspection.second_opinion import SecondOpinions
 
     def show_step(done: int, stage: str, fraction: float) -> None:
@@ -84,6 +88,7 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
 
     detector = detection.detector_for(settings, options.on_fetch)
     opinions = SecondOpinions(workspace, settings)
+    reader = ServerReader(workspace, settings, options.deep, options.reread)
     errors, baselines = list(found.errors), {}
     for done, store in enumerate(found.stores):
         on_step = partial(show_step, done)
@@ -102,9 +107,13 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
             state = replace(state, detected=detection.find(workspace, state, detector, on_step))
             state = opinions.review(state, on_step)
             workspace.findings.replace(store.uid, list(state.detected.values()))
-            progress.drop_lapsed_claims(workspace, store)
 
-            # 3. Compare with the store's last report, and save its part of this one.
+            # 3. If this inspection is deep, have the server read the store. Add what any reader has claimed.
+            progress.drop_lapsed_claims(workspace, state)
+            reader.read(store, on_step)
+            state = replace(state, claims=workspace.claims.current(store.uid, state.snapshot))
+
+            # 4. Compare with the store's last report, and save its part of this one.
             changes = since_last_report.compare(workspace.baselines.get(store.uid), state, purges)
             earlier = workspace.reports.findings(changes.baseline.report or 0, store.uid)
             workspace.reports.add_store(number, changes.summary(), changes.listed(earlier), changes.flags())
@@ -114,7 +123,15 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
     status = "failed" if found.errors and not found.stores else "done"
     missing = [family.name for family in detector.missing_models]
     report = workspace.reports.finish(
-        number, workspace.now(), status, errors, detector.name, detector.note, missing, opinions.note
+        number,
+        workspace.now(),
+        status,
+        errors + reader.errors,
+        detector.name,
+        detector.note,
+        missing,
+        opinions.note,
+        reader.note,
     )
     # Save the baselines after the report. After a crash between the two, the next report lists the same
     # findings as new, which is better than missing them.

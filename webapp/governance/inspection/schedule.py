@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from webapp.errors import SettingsError
+from webapp.errors import Problem, SettingsError
 from webapp.governance.inspection import delivery, run
 from webapp.governance.inspection.run import Options, Progress
 from webapp.governance.workspace import Busy, Workspace
@@ -35,8 +35,15 @@ def run_if_due(workspace: Workspace, options: Options) -> Report | None:
     with suppress(Busy), workspace.lock(run.LOCK, wait_seconds=0):
         # Check under the lock, since another server may have just done this run.
         if is_due(workspace):
-            return _inspect_and_deliver(workspace, replace(options, via=VIA))
+            return _inspect_and_deliver(workspace, replace(options, via=VIA, deep=_deep_stores(workspace)))
     return None
+
+
+def _deep_stores(workspace: Workspace) -> list[str]:
+    with suppress(Problem):  # The inspection itself reports damaged settings.
+        if workspace.settings().deep_schedule == "on" and not workspace.is_demo:
+            return [store.uid for store in workspace.discover().stores]
+    return []
 
 
 def record_failure(workspace: Workspace, cause: str) -> None:

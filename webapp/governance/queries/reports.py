@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from webapp.decay.credentials import mask
+from webapp.decay.credentials import MASK, mask
 from webapp.governance.workspace import Workspace
 from webapp.outbound import exports, report_text
-from webapp.outbound.exports import FORMATS, Listed, summary
-from webapp.state.report import ListedFinding, Report
+from webapp.outbound.exports import FORMATS, Flagged, Listed, summary
+from webapp.state.report import ListedFinding, ListedFlag, Report
 from webapp.state.reports import Reports
 
 __all__ = ["FORMATS", "Listed", "Report", "report_text", "summary"]
 
 KEPT, MEGABYTES_KEPT = Reports.KEPT, Reports.LISTED_BYTES_KEPT // 10**6
-_QUOTING = ("old_text", "new_text", "reason", "loses", "opinion", "stale", "evidence")
+_QUOTING = ("old_text", "new_text", "reason", "loses", "opinion", "stale", "evidence", "correction")
 
 
 def get(workspace: Workspace, number: int | None) -> Report | None:
@@ -60,12 +60,27 @@ def listed_unmasked(workspace: Workspace, report: Report) -> Listed:
     return [(store, f) for store in report.stores for f in workspace.reports.findings(report.id, store.uid)]
 
 
+def flags(workspace: Workspace, report: Report) -> Flagged:
+    """With secrets masked."""
+    return [
+        (store, _masked_flag(f))
+        for store in report.stores
+        for f in workspace.reports.flags(report.id, store.uid)
+    ]
+
+
+def _masked_flag(flag: ListedFlag) -> ListedFlag:
+    # A memory that is flagged as secret holds one that the mask has missed.
+    text = MASK if flag.kind == "secret" else mask(flag.text)
+    return replace(flag, text=text, reason=mask(flag.reason, flag.text))
+
+
 def document(workspace: Workspace, report: Report) -> dict[str, Any]:
-    return exports.document(report, listed(workspace, report))
+    return exports.document(report, listed(workspace, report), flags(workspace, report))
 
 
 def export(workspace: Workspace, report: Report, format_name: str) -> bytes:
-    return FORMATS[format_name].render(report, listed(workspace, report)).encode()
+    return FORMATS[format_name].render(report, listed(workspace, report), flags(workspace, report)).encode()
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from webapp.domain import UNDATED, Finding, Mark, Memory, Verdict, digest, dismissal_key
+from webapp.domain import UNDATED, Finding, Flag, Mark, Memory, Verdict, digest, dismissal_key
 from webapp.errors import Refused
 from webapp.governance.store_state import AllStores, Pair, StoredMemory, StoreState
 from webapp.governance.workspace import Workspace
@@ -144,6 +144,12 @@ def kept(workspace: Workspace, all_stores: AllStores) -> list[Pair]:
             if old and new and dismissal_key(old.text, new.text) in state.dismissed:
                 pairs.append(Pair(state, old, new))
     return pairs
+
+
+def flags(all_stores: AllStores) -> list[tuple[StoreState, Flag]]:
+    """Grouped by kind, oldest memory first."""
+    found = [(state, flag) for state in all_stores.states for flag in state.flags]
+    return sorted(found, key=lambda row: (row[1].kind, row[1].memory.age))
 
 
 def lapsed_protections(all_stores: AllStores) -> list[StoredMemory]:

@@ -19,6 +19,7 @@ FILTERS: dict[str, Callable[[StoreState], Mask]] = {
     "immune": lambda state: state.in_tier[Tier.IMMUNE],
     "marked": lambda state: state.arrays.among(state.marks),
     "protected": lambda state: state.arrays.among(state.protected),
+    "flagged": lambda state: state.arrays.among(flag.memory.id for flag in state.flags),
     "faded": lambda state: state.faded,
     "idle": lambda state: state.idle,
 }

@@ -6,6 +6,7 @@ from htmx_flask import make_response
 
 from webapp import demo
 from webapp.governance.inspection import schedule
+from webapp.governance.inspection.deep import progress as deep_progress
 from webapp.governance.queries import experts, reports, review, trash
 from webapp.web import decay_charts, replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
@@ -29,6 +30,7 @@ def page() -> str:
         expert_sizes=experts.sizes(all_stores.states),
         returned=[(state, entry) for state in all_stores.states for entry in trash.returned(space, state)],
         lapsed=review.lapsed_protections(all_stores),
+        deep_status={state.store: deep_progress.status(space, state) for state in all_stores.states},
         settings=space.settings(),
     )
 
@@ -60,13 +62,7 @@ def progress() -> ResponseReturnValue:
 def fetch_models() -> ResponseReturnValue:
     last = reports.last_ended(workspace())
     dashboard().inspector.fetch(last.missing_models if last else [])
-    return _started("Fetching the models. The stores are inspected again when they are here.")
-
-
-def _started(message: str) -> ResponseReturnValue:
-    response = replies.notice(message)
-    response.headers["HX-Trigger"] = replies.events("changed", "inspecting")
-    return response
+    return replies.inspecting("Fetching the models. The stores are inspected again when they are here.")
 
 
 @blueprint.post("/demo/reset")
@@ -75,4 +71,4 @@ def reset_demo() -> ResponseReturnValue:
         abort(404, "The demo is not running.")
     demo.reset(workspace())
     dashboard().inspector.inspect_now()
-    return _started("The demo is back to its first state.")
+    return replies.inspecting("The demo is back to its first state.")

@@ -1,4 +1,4 @@
-"""Review: the findings, and what was marked or kept."""
+"""Review: the findings and flags, and what was marked or kept."""
 
 from dataclasses import replace
 
@@ -34,6 +34,13 @@ def page() -> str:
         left_off=sum(state.left_off for state in shown),
         last=reports.last_ended(workspace()),
     )
+
+
+@blueprint.get("/flags")
+def flags() -> str:
+    rows = review.flags(current_stores())
+    paging = Page(len(rows), 25)
+    return _render("flags.html", rows=paging.of(rows), paging=paging)
 
 
 @blueprint.get("/marked")

@@ -14,7 +14,7 @@ from webapp.governance.workspace import Workspace
 from webapp.state.readings import Reading
 
 _WAY = "agent"
-_LIMITS = pages.Limits(page_size=25_000, pages_at_once=10, memories_at_once=500)
+_LIMITS = pages.Limits(page_size=25_000, pages_at_once=10)
 """With its instructions, a page stays under the 30,000 characters at which some clients cut a reply."""
 _WAIT_SECONDS = 30
 
@@ -34,7 +34,7 @@ def first_page(workspace: Workspace, state: StoreState, reread: bool) -> Page | 
     with _alone(workspace):
         if reread:
             workspace.readings.start_over(uid)
-        progress.drop_lapsed_claims(workspace, state.store)
+        progress.drop_lapsed_claims(workspace, state)
         if not (unread := progress.unread(workspace, state)):
             return None
         reading = progress.resumed(workspace, state, _WAY, unread)

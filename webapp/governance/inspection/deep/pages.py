@@ -30,10 +30,11 @@ class Limits:
     """What a reader can take. Sizes are in bytes of UTF-8, which follow tokens in any script."""
 
     page_size: int
-    pages_at_once: int
+    pages_at_once: int = 1
     """How many pages it still has in view when it reads the last of them."""
-    memories_at_once: int
+    memories_at_once: int = 500
     seconds_to_embed: float = 12
+    """How long the encoder may take. Clients give up on a call after 30 or 60 seconds."""
 
 
 def size_of(value: object) -> int:

@@ -1,8 +1,11 @@
 """What has been read deeply and what has not, whichever way the reading goes."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 
-from webapp.domain import Memory, Store, digest
+from webapp.domain import Memory, digest
+from webapp.errors import StoreError
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.state.claims import ClaimKind
@@ -17,6 +20,16 @@ def unread(workspace: Workspace, state: StoreState) -> list[Memory]:
         for memory in state.snapshot.memories.values()
         if memory.text.strip() and (memory.id not in read or read[memory.id] != digest(memory.text))
     ]
+
+
+@dataclass(frozen=True)
+class Status:
+    last: LastRead | None
+    unread: int
+
+
+def status(workspace: Workspace, state: StoreState) -> Status:
+    return Status(workspace.readings.last_read(state.store.uid), len(unread(workspace, state)))
 
 
 def resumed(workspace: Workspace, state: StoreState, way: str, unread: Collection[Memory]) -> Reading | None:
@@ -43,9 +56,10 @@ def finish_pages(
     workspace.readings.save(uid, way, reading)
 
 
-def drop_lapsed_claims(workspace: Workspace, store: Store) -> None:
-    """A memory whose claim has lapsed is read again, since it may now have another successor."""
-    lapsed = workspace.claims.drop_lapsed(store.uid, workspace.read(store))
-    workspace.readings.set_unread(
-        store.uid, {claim.old for claim in lapsed if claim.kind is not ClaimKind.OPINION}
-    )
+def drop_lapsed_claims(workspace: Workspace, state: StoreState) -> None:
+    """A memory whose finding has lapsed is read again, since it may now have another successor."""
+    uid = state.store.uid
+    with suppress(StoreError):
+        # Read the store afresh. `state` may lack memories that a reader has reported on since.
+        lapsed = workspace.claims.drop_lapsed(uid, workspace.read(state.store))
+        workspace.readings.set_unread(uid, {claim.old for claim in lapsed if claim.kind is ClaimKind.FINDING})

@@ -1,0 +1,224 @@
+"""A reading by the server of `opinionUrl`: a request for each page, within a cap. The next run resumes it."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from webapp.display import count
+from webapp.domain import Store
+from webapp.errors import Problem, Refused, StoreError
+from webapp.governance.inspection.claims import MOST_AT_ONCE, Checked, Checker, RefusedClaim
+from webapp.governance.inspection.deep import pages, progress
+from webapp.governance.inspection.masking import MaskedStore
+from webapp.governance.inspection.second_opinion import endpoint_of
+from webapp.governance.store_state import StoreState, read_store_state
+from webapp.governance.workspace import Workspace
+from webapp.outbound import instructions
+from webapp.outbound.chat import BadReply, Chat, Endpoint, Misconfigured, TooLong, Unavailable
+from webapp.settings import Settings
+from webapp.state.readings import Reading
+
+MOST_REQUESTS, MOST_MINUTES = 60, 20
+_MOST_FAILURES_IN_A_ROW = 4
+_PATIENCE = 5  # A model on a laptop takes minutes over a page.
+_WAY = "server"
+_BYTES_PER_TOKEN, _SHARE_FOR_REPLY = 3, 0.25
+_SMALLEST_PAGE, _LARGEST_PAGE = 2_000, 120_000
+
+
+def context_tokens(settings: Settings) -> int:
+    """Servers that people run themselves often allow 4,096 tokens, and silently drop the rest of a prompt."""
+    endpoint = endpoint_of(settings)
+    return settings.opinion_context or (32_768 if endpoint.is_encrypted and not endpoint.is_local else 4_096)
+
+
+def _page_size(settings: Settings) -> int:
+    prompt = round(context_tokens(settings) * (1 - _SHARE_FOR_REPLY) * _BYTES_PER_TOKEN)
+    return min(prompt - len(instructions.FOR_SERVER.encode()), _LARGEST_PAGE)
+
+
+def required_endpoint(workspace: Workspace) -> Endpoint:
+    if workspace.is_demo:
+        raise Refused("The demo sends nothing. Try this once your own stores are shown.")
+    endpoint = endpoint_of(workspace.settings())
+    if not (endpoint.url and endpoint.model):
+        raise Refused("A deep inspection through a server needs the settings opinionUrl and opinionModel.")
+    return endpoint
+
+
+def _reading(workspace: Workspace, store: MaskedStore, limits: pages.Limits, reread: bool = False) -> Reading:
+    """The reading that an earlier run began, if its pages still fit, and otherwise a new one."""
+    state = store.state
+    unread = list(state.snapshot.memories.values()) if reread else progress.unread(workspace, state)
+    earlier = None if reread else progress.resumed(workspace, state, _WAY, unread)
+    if earlier and earlier.done and earlier.plan.page_size <= limits.page_size:
+        return earlier
+    return Reading(pages.plan(workspace, store, unread, limits))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What is left to send of one store."""
+
+    store: Store
+    characters: int
+    requests: int
+
+
+@dataclass(frozen=True)
+class Preview:
+    endpoint: Endpoint
+    stores: Sequence[Estimate]
+
+    @property
+    def sentence(self) -> str:
+        characters, requests = sum(s.characters for s in self.stores), sum(s.requests for s in self.stores)
+        if not requests:
+            return "Nothing is new or changed since the last deep reading, so nothing is sent."
+        cap = f" A run stops after {MOST_REQUESTS}, and the next goes on." if requests > MOST_REQUESTS else ""
+        return (
+            f"About {count(characters, 'character')} of memory text go to {self.endpoint.model} "
+            f"{self.endpoint.whereabouts}, in {count(requests, 'request')}.{cap}"
+        )
+
+
+def preview(workspace: Workspace, states: Sequence[StoreState], reread: bool = False) -> Preview:
+    """Sends and saves nothing. It does not wait for the encoder, so the real pages may differ a little."""
+    endpoint, estimates = required_endpoint(workspace), []
+    for state in states:
+        store = MaskedStore.of(workspace, state)
+        reading = _reading(
+            workspace, store, pages.Limits(_page_size(state.settings), seconds_to_embed=0), reread
+        )
+        sent = (pages.contents(store, reading.plan, index)["memories"] for index in reading.waiting)
+        if characters := sum(len(memory["text"]) for page in sent for memory in page):
+            estimates.append(Estimate(state.store, characters, len(reading.waiting)))
+    return Preview(endpoint, estimates)
+
+
+class ServerReader:
+    """The deep part of one inspection. Its requests and time are capped over all stores."""
+
+    def __init__(
+        self, workspace: Workspace, settings: Settings, wanted: Collection[str], reread: bool
+    ) -> None:
+        self._workspace, self._settings, self._wanted, self._reread = workspace, settings, wanted, reread
+        self._chat, self._model = Chat(endpoint_of(settings), _PATIENCE), settings.opinion_model
+        self._limits = pages.Limits(_page_size(settings))
+        self._requests, self._failures_in_a_row, self._seconds = 0, 0, 0.0
+        self._pages, self._accepted, self._refused, self._unread = 0, 0, 0, 0
+        self._failures: Counter[str] = Counter()
+        self._stop: Problem | None = None
+        try:
+            required_endpoint(workspace)
+        except Refused as refusal:
+            self._stop = refusal
+
+    @property
+    def note(self) -> str:
+        if not self._wanted or isinstance(self._stop, Refused):
+            return str(self._stop) if self._wanted else ""
+        if not (self._requests or self._unread):
+            return "Nothing was new or changed since the last deep reading, so nothing was sent."
+        refused = f", and our checks refused {self._refused:,}" if self._refused else ""
+        done = f"read {count(self._pages, 'page')}. It made {count(self._accepted, 'claim')}{refused}."
+        said = [f"{self._model} {done}"] if self._pages else []
+        said += [f"{count(number, 'request')} failed: {cause}." for cause, number in self._failures.items()]
+        said += [f"The reading by {self._model} stopped: {self._stop}."] if self._stop else []
+        if self._unread:
+            said.append(f"The next deep inspection goes on with {count(self._unread, 'unread memory')}.")
+        return " ".join(said)
+
+    @property
+    def errors(self) -> list[str]:
+        """A failure that the next run would meet again needs the person, and is more than a note."""
+        return [self.note] if self._wanted and isinstance(self._stop, Refused | Misconfigured) else []
+
+    def read(self, store: Store, on_step: Callable[[str, float], None]) -> None:
+        if store.uid not in self._wanted or isinstance(self._stop, Refused):
+            return
+        if self._reread:
+            self._workspace.readings.start_over(store.uid)
+        try:
+            while not self._stop and self._read_pages(store, on_step):
+                pass
+            self._unread += len(progress.unread(self._workspace, self._current(store).state))
+        except StoreError as error:
+            self._failures[str(error).rstrip(".")] += 1
+
+    def _current(self, store: Store) -> MaskedStore:
+        """Read again for each request, so that nothing is sent that the person has removed meanwhile."""
+        return MaskedStore.of(self._workspace, read_store_state(self._workspace, store, self._settings))
+
+    def _read_pages(self, store: Store, on_step: Callable[[str, float], None]) -> bool:
+        """Returns True if what is left should be tried again, on smaller pages."""
+        on_step("sorting it into pages", 0)
+        reading, was_too_long = _reading(self._workspace, self._current(store), self._limits), False
+        total = len(reading.plan.pages)
+        for index in reading.waiting:
+            on_step(f"{self._model} reads page {index + 1} of {total}", len(reading.done) / total)
+            try:
+                self._read_page(store, reading, index)
+            except Unavailable as outage:
+                self._stop = outage
+                return False
+            except BadReply as failure:
+                self._failures[str(failure)] += 1
+                was_too_long |= isinstance(failure, TooLong)
+                if was_too_long and not reading.done:
+                    break
+        if was_too_long and (half := reading.plan.page_size // 2) >= _SMALLEST_PAGE:
+            self._limits = replace(self._limits, page_size=half)
+            return True
+        return False
+
+    def _read_page(self, store: Store, reading: Reading, index: int) -> None:
+        current = self._current(store)
+        page = pages.contents(current, reading.plan, index)
+        checked = self._ask(store, page) if page["memories"] else Checked()
+        progress.finish_pages(self._workspace, current.state, _WAY, reading, [index], self._model)
+        self._pages += 1
+        self._ask_again(store, page, [refusal for refusal in checked.refused if not refusal.is_final])
+
+    def _ask_again(self, store: Store, page: Mapping[str, Any], refused: Sequence[RefusedClaim]) -> None:
+        """One more try at the refused claims, with the reasons and only the memories that they name."""
+        named = {memory_id for refusal in refused for memory_id in refusal.ids}
+        question: dict[str, Any] = {"task": instructions.TRY_AGAIN, "refused": []}
+        question["memories"] = [memory for memory in page["memories"] if memory["id"] in named]
+        for refusal in refused:
+            entry = {"claim": refusal.item, "why": refusal.reason}
+            if pages.size_of(question) + pages.size_of(entry) <= self._limits.page_size:
+                question["refused"].append(entry)
+        if question["memories"] and question["refused"]:
+            refused_before = self._refused
+            mended = self._ask(store, question).claims
+            self._refused = refused_before - min(len(mended), len(refused))
+
+    def _ask(self, store: Store, question: Mapping[str, Any]) -> Checked:
+        """Saves what passes the checks."""
+        if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+            raise Unavailable("too many requests failed in a row, so check opinionModel and opinionContext")
+        if self._requests >= MOST_REQUESTS or self._seconds >= MOST_MINUTES * 60:
+            raise Unavailable(f"a run is capped at {MOST_REQUESTS} requests and {MOST_MINUTES} minutes")
+        self._requests, self._failures_in_a_row = self._requests + 1, self._failures_in_a_row + 1
+        started = time.monotonic()
+        try:
+            answer = self._chat.ask(instructions.FOR_SERVER, question)
+        finally:
+            self._seconds += time.monotonic() - started
+        findings, flags = answer.get("findings"), answer.get("flags") or []
+        if not (isinstance(findings, list) and isinstance(flags, list)):
+            raise BadReply("its reply had no list of findings")
+        self._failures_in_a_row = 0
+        checker = Checker(
+            self._current(store), self._model, {memory["id"] for memory in question["memories"]}
+        )
+        checked = checker.check(findings[:MOST_AT_ONCE], flags[:MOST_AT_ONCE])
+        self._workspace.claims.add(store.uid, checked.claims)
+        self._accepted, self._refused = (
+            self._accepted + len(checked.claims),
+            self._refused + len(checked.refused),
+        )
+        return checked

@@ -1,7 +1,7 @@
 """What a deep inspection hands to an agent, and whether the labelled pairs meet in it.
 
     python -m bench.deep stores FOLDER...    each store by itself: the text handed out, against its own
-    python -m bench.deep large FOLDER...     the first 2,000 memories as one store: the pairs that share a page
+    python -m bench.deep large FOLDER...     the first 2,000 memories as one store: which pairs share a page
 
 The folders are those of bench.detection. Set DETECTOR=basic to page without the encoder.
 """
@@ -68,9 +68,7 @@ def large(folders: list[str]) -> None:
         met = [pair for pair in pairs if any(set(pair) <= page for page in pages)]
         found, outdated = (len({old for old, _ in each}) for each in (met, pairs))
         if pairs:
-            print(
-                f"{Path(folder).name}: {len(met)} of {len(pairs)} pairs, {found} of {outdated} outdated memories"
-            )
+            print(f"{Path(folder).name}: {len(met)} of {len(pairs)} pairs, {found} of {outdated} outdated")
     print(f"{len(rows):,} memories, {took:.0f} s")
 
 

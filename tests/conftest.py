@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.outbound.servers import answering, listening
+from tests.support.deep import NEW, OLD
 from tests.support.hub import serving_hub
 from tests.support.needs import unavailable
 from tests.support.serving import COMMAND
@@ -135,3 +138,30 @@ def hub(real_models, monkeypatch):
         monkeypatch.setenv("HF_HUB_DISABLE_XET", "1")
         yield served
         shutil.rmtree(files.model_cache(), ignore_errors=True)  # Half a gigabyte.
+
+
+@pytest.fixture
+def model(workspace):
+    with listening(answering("superseded")) as served:
+        workspace.settings_file.save(
+            {"opinionUrl": f"http://{served.host}", "opinionModel": "tiny", "opinionKey": "sk-s3cret"}
+        )
+        yield served
+
+
+@pytest.fixture
+def deaf_host():
+    """A port that we hold and do not listen on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def deploys(db, workspace):
+    """An outdated memory that only a reader can find, its successor, and a bystander."""
+    workspace.settings_file.save({"detector": "basic"})
+    db.add("old", OLD)
+    db.add("other", "Invoices are numbered by year.")
+    db.add("new", NEW)
+    return db

@@ -29,7 +29,7 @@ def test_every_command_and_flag_is_documented(name):
 
 def test_every_setting_is_documented_with_its_default():
     for name, value in defaults().by_name().items():
-        assert f"| `{name}` | {value or 'empty'} |" in page("settings.md")
+        assert f"| `{name}` | {'empty' if value == '' else value} |" in page("settings.md")
 
 
 def test_links_lead_to_a_file_and_a_heading():

@@ -17,7 +17,7 @@ def test_defaults():
         "threshold": 0.5, "maxAgeDays": 30, "intervalMs": 86_400_000, "limit": 500,
         "cliPath": "", "dataDir": "", "detector": "auto", "modelDir": "", "ownerIds": "",
         "reportDir": "", "notify": "", "notifyWith": "counts",
-        "opinionUrl": "", "opinionModel": "", "opinionKey": "",
+        "opinionUrl": "", "opinionModel": "", "opinionKey": "", "opinionContext": 0, "deepSchedule": "off",
     }  # fmt: skip
 
 
@@ -28,6 +28,9 @@ def test_defaults():
         ("threshold", " .3 ", 0.3),
         ("threshold", "０.２", 0.2),
         ("threshold", "0", 0),
+        ("opinionContext", "32k", 32_000),
+        ("opinionContext", "8,192", 8_192),
+        ("deepSchedule", "On", "on"),
         ("intervalMs", "86,400,000", 86_400_000),
         ("intervalMs", "3.600.000", 3_600_000),
         ("intervalMs", "3\u202f600\u202f000", 3_600_000),

@@ -203,6 +203,15 @@ class Finding:
     """Who reported it in a deep inspection. Empty if only the detector found it."""
     correction: str = ""
     """The reader's proposal for the whole of the old text."""
+    is_paraphrase: bool = False
+    """The reader calls it a duplicate, and the words do not prove that."""
+
+    @property
+    def label(self) -> str:
+        """The verdict, or a plainer word for a conflict in which nothing disagrees."""
+        return (
+            "disputed" if self.is_disputed else "possible duplicate" if self.is_paraphrase else self.verdict
+        )
 
     @property
     def is_disputed(self) -> bool:

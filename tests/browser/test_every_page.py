@@ -5,6 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.actions import mark, purge_now, run_inspection
+from tests.support.deep import claim, report
 from tests.support.kinds import CHAIN, ContextDecay, Hermes, Mome
 from webapp.governance.actions import decide
 from webapp.governance.queries import review
@@ -14,6 +15,7 @@ PAGES = (
     *(
         "/",
         "/review",
+        "/review/flags",
         "/review/marked",
         "/review/kept",
         "/memories",
@@ -26,7 +28,7 @@ PAGES = (
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 360)])
-def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, theme, width):
+def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, model, theme, width):
     for port in range(6):
         db.add(f"m{port}", f"<script>alert(1)</script> {'W' * 300} 服务端口是 {port}" + "\n很长的笔记。" * 30)
     for kind in (ContextDecay, Mome, Hermes):
@@ -36,6 +38,10 @@ def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, t
     mark(workspace, "m1", "m2")
     purge_now(workspace, "m0")
     decide.dismiss(workspace, [review.find_pair(read_stores(workspace), "m4", "m5")])
+    hostile = {"reason": f"<script>alert(1)</script> {'W' * 200}", "correction": "W" * 300}
+    finding = claim(oldId="m3", newId="m5", stale="服务端口是 3", evidence="服务端口是 5", **hostile)
+    flag = {"id": "m3", "kind": "junk", **hostile}
+    assert report(workspace, finding, flags=[flag], store="default")["accepted"] == ["m3", "m3"]
     page, axe, faults = visit(), Axe(), []
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=theme)
@@ -50,7 +56,7 @@ def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, t
     for path in PAGES:
         page.goto(path, wait_until="networkidle" if path == "/settings" else "load")
         check(path)
-    for path, button in (("/review", "Purge marked"), ("/trash", "Erase")):
+    for path, button in (("/review", "Purge marked"), ("/review", "Deep inspection"), ("/trash", "Erase")):
         page.goto(path)
         page.get_by_role("button", name=button).click()
         expect(page.get_by_role("dialog")).to_be_visible()

@@ -7,7 +7,9 @@ import pytest
 from mcp import Client, StdioServerParameters, types
 
 from tests.support.actions import restore_batch, store_state
+from tests.support.deep import claim
 from tests.support.serving import COMMAND
+from webapp.mcp.deep_tools import READ, REPORT
 from webapp.mcp.tools import PURGE, TOOLS
 
 YES = types.ElicitResult(action="accept", content={"confirm": True})
@@ -104,3 +106,26 @@ def test_a_yes_covers_only_what_was_shown(workspace, chain, mode):
     _, questions = talk([(PURGE, {})], change_then_agree, mode)
     assert "\nStays: a forged" not in questions[0]
     assert (len(chain.live), len(store_state(workspace).marks)) == (4, 2)
+
+
+@both_protocols
+def test_a_deep_inspection_from_the_prompt_to_the_card(workspace, deploys, mode):
+    async def session():
+        server = StdioServerParameters(command=str(COMMAND), args=["mcp"], env=dict(os.environ))
+        async with Client(server, mode=mode) as client:
+
+            async def call(name, **arguments):
+                return (await client.call_tool(name, arguments)).structured_content
+
+            (listed,) = (await client.list_prompts()).prompts
+            (message,) = (await client.get_prompt(listed.name, {"store": "default"})).messages
+            assert all(word in message.content.text for word in (READ, REPORT, "the store default"))
+            assert "my memory stores" in (await client.get_prompt(listed.name)).messages[0].content.text
+            page = await call(READ)
+            findings = [claim(stale="Deploys use Hudson"), claim()]
+            return page, await call(REPORT, store=page["store"], findings=findings), await call(READ)
+
+    page, reported, afterwards = anyio.run(session)
+    assert ([memory["id"] for memory in page["memories"]], page["cursor"]) == (["old", "other", "new"], None)
+    assert (reported["accepted"], len(reported["refused"]), afterwards["memories"]) == (["old"], 1, [])
+    assert store_state(workspace).open_findings["old"].reader == "the agent (MCP)"

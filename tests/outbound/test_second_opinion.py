@@ -75,8 +75,7 @@ def test_another_model_is_asked_again_but_not_about_decided_pairs(workspace, dou
         (answering("unsure"), "conflict", ""),
         (answering("Duplicate", "<think>{hm}</think>```json\n{}\n```"), "conflict", ""),
         (answering("Superseded", "<think>{hm}</think>```json\n{}\n```"), "superseded", ""),
-        (answering("partial", keep=DOUBTFUL["a"][0][:8]), "partial", DOUBTFUL["a"][0][:8].strip()),
-        (answering("partial", keep="words it made up"), "partial", DOUBTFUL["a"][0]),
+        (answering("partial"), "partial", DOUBTFUL["a"][0]),
     ],
 )
 def test_what_an_answer_does(workspace, doubts, model, reply, verdict, loses):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.actions import store_state
+from tests.support.actions import run_inspection, store_state
 from tests.support.stores import SAMPLES, Db
 from webapp.errors import StateError
 
@@ -40,6 +40,22 @@ def test_reports_of_version_1_open_whole_and_their_suggestions_are_withdrawn(gc,
     assert [(f["stale"], f["evidence"]) for f in store["findings"]] == [
         ("The cache lasts 5 minutes", "The cache lasts 9 minutes")
     ]
+
+
+def test_a_second_opinion_of_version_1_is_not_paid_for_again(workspace, db, home, model):
+    for memory_id, copies in (("a", 7), ("a2", 9)):
+        db.add(memory_id, f"The backup keeps {copies} copies.", created_at="2025-06-01T09:00:00Z")
+    workspace.settings_file.save({"opinionModel": "llama3.2:3b"})
+    uid = workspace.discover().stores[0].uid
+    saved = Db(shutil.copyfile(SAMPLES / "released" / "reports-1-opinion.db", home / "reports.db"))
+    for table in ("findings", "opinions"):
+        saved.sql(f"UPDATE {table} SET store = ?", uid)
+    run_inspection(workspace, detector="basic")
+    (finding,) = store_state(workspace).findings.values()
+    assert (finding.opinion, model.requests) == (
+        "Second opinion from llama3.2:3b: superseded. It reads that way.",
+        [],
+    )
 
 
 @pytest.fixture

@@ -35,6 +35,13 @@ class Db:
             f"INSERT INTO insights ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", *row.values()
         )
 
+    def add_all(self, rows):
+        """Each row is an id, a text and a date."""
+        with closing(sqlite3.connect(self.path)) as db, db:
+            db.executemany(
+                "INSERT INTO insights (id, content, created_at, updated_at) VALUES (?1, ?2, ?3, ?3)", rows
+            )
+
     def link(self, source, target, edge_type="semantic", metadata="{}", weight=1.0):
         values = source, target, edge_type, weight, metadata
         self.sql("INSERT INTO edges VALUES (?, ?, ?, ?, ?, '2026-02-01T00:00:00Z')", *values)

@@ -12,6 +12,7 @@ from webapp.web.pages import overview
 PAGES = (
     "/",
     "/review",
+    "/review/flags",
     "/review/marked",
     "/review/kept",
     "/memories",

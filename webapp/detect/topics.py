@@ -39,10 +39,11 @@ class Topics:
 
     def add_meaning(self, model_folder: ModelFolder, seconds: float) -> None:
         """Does nothing if the encoder is missing, or needs more time than this for uncached vectors."""
-        deadline = time.monotonic() + seconds
+        started = time.monotonic()
 
-        def check_time(_: float) -> None:
-            if time.monotonic() >= deadline:
+        def check_time(done: float) -> None:
+            # Give up as soon as the pace shows that the rest will not fit. The first tenth includes loading.
+            if time.monotonic() - started >= seconds * (done if done >= 0.1 else 1):
                 raise TimeoutError
 
         family = ENGLISH if all(map(is_latin, self._texts)) else MULTILINGUAL

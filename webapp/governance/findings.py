@@ -62,7 +62,7 @@ def _finding(claim: Claim, memories: Mapping[str, Memory], ours: Finding | None)
         if ours.loses and not loses:
             verdict, loses = Verdict.PARTIAL if verdict.suggested else verdict, ours.loses
     opinion = f"Found by {claim.reader} in a deep inspection."
-    if verdict is Verdict.CONFLICT and said is Verdict.DUPLICATE:
+    if is_paraphrase := verdict is Verdict.CONFLICT and said is Verdict.DUPLICATE:
         opinion += " It calls the old memory a duplicate, but the words differ, so compare them yourself."
     elif new.is_older_than(old):
         opinion += " The memory that it calls outdated has the later date."
@@ -82,4 +82,5 @@ def _finding(claim: Claim, memories: Mapping[str, Memory], ours: Finding | None)
         evidence=new.text[slice(*evidence)],
         reader=claim.reader,
         correction=claim.correction,
+        is_paraphrase=is_paraphrase,
     )

@@ -122,9 +122,8 @@ class ServerReader:
             return str(self._stop) if self._wanted else ""
         if not (self._requests or self._unread):
             return "Nothing was new or changed since the last deep reading, so nothing was sent."
-        refused = f", and our checks refused {self._refused:,}" if self._refused else ""
-        done = f"read {count(self._pages, 'page')}. It made {count(self._accepted, 'claim')}{refused}."
-        said = [f"{self._model} {done}"] if self._pages else []
+        checks = f"Our checks accepted {count(self._accepted, 'claim')} and refused {self._refused:,}."
+        said = [f"{self._model} read {count(self._pages, 'page')}. {checks}"] if self._pages else []
         said += [f"{count(number, 'request')} failed: {cause}." for cause, number in self._failures.items()]
         said += [f"The reading by {self._model} stopped: {self._stop}."] if self._stop else []
         if self._unread:

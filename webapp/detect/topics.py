@@ -4,6 +4,8 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from webapp.models.catalog import ENGLISH, MULTILINGUAL
 from webapp.models.folder import ModelFolder
 from webapp.text.tokens import is_latin
 
+Item = TypeVar("Item")
 Links = dict[Position, dict[Position, float]]
 """For each memory, its neighbours and how likely each is to be another version of it. Links go both ways."""
 
@@ -25,6 +28,8 @@ _NEARBY, _NEARBY_WEIGHT = 100, 4
 """Successors mostly come within about a hundred memories, so those count up to five times as much."""
 _LENGTH_WEIGHT = 0.75
 """A long memory has more facts that can change, though not in proportion to its length."""
+_ORDINARY_RANK, _LEAST_SIMILARITY = 5, 0.02
+"""A neighbour that is much more similar than the one at this rank counts for more."""
 _SHARE_COVERED = 0.9
 
 
@@ -63,8 +68,11 @@ class Topics:
         for similarity in (by_wording, *by_meaning):
             similarity[position] = 0
             top = largest(similarity, NEIGHBOURS)
+            ordinary = max(similarity[top[:_ORDINARY_RANK]].min(), _LEAST_SIMILARITY)
             for rank, other in enumerate(top[similarity[top] > 0].tolist()):
-                weights[other] += (1 + _NEARBY_WEIGHT / (1 + abs(other - position) / _NEARBY)) / (rank + 2)
+                nearness = 1 + _NEARBY_WEIGHT / (1 + abs(other - position) / _NEARBY)
+                lead = max(float(similarity[other] / ordinary), 1) ** 0.5
+                weights[other] += nearness * lead / (rank + 2)
         return dict(sorted(weights.items(), key=lambda item: -item[1]))
 
 
@@ -87,7 +95,7 @@ def pages(links: Links, sizes: Mapping[Position, int], page_size: int, budget: f
     while True:
         may_repeat = uncovered.sum() > enough and budget >= page_size + size[unplaced].sum()
         if not (may_repeat or unplaced.any()):
-            return found
+            return found + _pages_for_closest(links, sizes, page_size, found)
         allowed, gain = unplaced | may_repeat, np.zeros(len(size))
         chosen, room = np.zeros(len(size), bool), page_size
         while (fitting := allowed & ~chosen & ((size <= room) | ~chosen.any())).any():
@@ -104,3 +112,34 @@ def pages(links: Links, sizes: Mapping[Position, int], page_size: int, budget: f
         unplaced &= ~chosen
         budget -= page_size - room
         found.append(positions[chosen].tolist())
+
+
+def _pages_for_closest(
+    links: Links, sizes: Mapping[Position, int], page_size: int, earlier: Sequence[Sequence[Position]]
+) -> list[list[Position]]:
+    """Two memories that are each other's closest must meet, though a short pair weighs little in a page."""
+    closest = {position: max(near, key=near.__getitem__) for position, near in links.items()}
+    pages_with: dict[Position, set[int]] = defaultdict(set)
+    for index, page in enumerate(earlier):
+        for position in page:
+            pages_with[position].add(index)
+    apart = [
+        (one, other)
+        for one, other in closest.items()
+        if one < other and closest[other] == one and pages_with[one].isdisjoint(pages_with[other])
+    ]
+    pair_sizes = {pair: size for pair in apart if (size := sizes[pair[0]] + sizes[pair[1]]) <= page_size}
+    return [sorted(chain(*pairs)) for pairs in in_order(pair_sizes, page_size)]
+
+
+def in_order(sizes: Mapping[Item, int], page_size: int) -> list[list[Item]]:
+    """Fills one page after another."""
+    found: list[list[Item]] = []
+    room = 0
+    for item, size in sizes.items():
+        if size > room:
+            found.append([])
+            room = page_size
+        found[-1].append(item)
+        room -= size
+    return found

@@ -17,7 +17,10 @@ WAIT_SECONDS = 20.0
 """Clients give up on a call after 30 or 60 seconds."""
 _MOST_STORES = 30
 _FINDINGS_SIZE, _DOUBTFUL_SIZE = 14_000, 6_000
-_NEXT = "Mark the findings that are right, and any doubtful pair whose old memory you know to be outdated."
+_NEXT = (
+    "If the person wants marks, mark the findings that are right, and any doubtful pair whose old memory you "
+    "know to be outdated. This finds only plain cases: mnemon_gc_read_store lets you look for the rest."
+)
 _MORE_IS_COMING = (
     "The inspection is still running, and more is coming. These are its findings so far: call again later."
 )

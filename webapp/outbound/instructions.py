@@ -22,7 +22,7 @@ only what you are sure of. A person reviews it all, and nothing is deleted.
 A finding is {"oldId", "newId", "verdict", "stale", "evidence", "reason"}. stale is the outdated phrase of \
 old, and evidence the phrase of new that shows it: copy each exactly, in one piece. reason is one short \
 sentence. An optional "correction" is the whole old text with only the outdated words mended.
-"suspected" lists pairs that word rules found. If one is wrong, report it as compatible, with a reason.
+"suspected", if present, lists our own findings. Report a wrong one as compatible, with only a reason.
 A flag is {"id", "kind", "reason"}, for a memory that is stale with no successor. Its kind is status (an old \
 "in progress" or to-do), expired (its date has passed), junk (chatter, tool output, an empty template) or \
 secret (an unhidden key or password)."""

@@ -117,9 +117,10 @@ class Checker:
             reason_of(item, self.store.secrets),
         )
         if said == COMPATIBLE:
-            shown = self.store.state.findings.get(old.id)
-            is_reported = any((c.old, c.new) == (old.id, new.id) for c in so_far.claims)
-            if not (is_reported or (shown and shown.new.id == new.id)):
+            state = self.store.state
+            ours, reported = state.detected.get(old.id), (*state.claims, *so_far.claims)
+            pairs = {(c.old, c.new) for c in reported if c.kind is ClaimKind.FINDING}
+            if not ((old.id, new.id) in pairs or (ours and ours.new.id == new.id)):
                 raise Settled("There is no finding on this pair to dispute. Compatible pairs need no report.")
             return Claim(ClaimKind.DISPUTE, *about)
         stale, evidence = self._quotation(item, "stale", old), self._quotation(item, "evidence", new)

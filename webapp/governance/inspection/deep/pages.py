@@ -20,6 +20,7 @@ _MOST_UNREAD = 2_500
 _OVERLAP = 3
 """Pages by topic hold each memory this many times at most, on average."""
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 4, 20
+_WEAKEST_LINK = 0.01
 _INDENTATION = 32  # What `mnemon-gc tool` adds to each memory.
 _SHARE_FOR_FINDINGS = 0.06
 _LONGEST_STALE = 80
@@ -105,15 +106,7 @@ class _Layout:
         ]
 
     def _in_order(self) -> list[list[int]]:
-        pages: list[list[int]] = []
-        room = 0
-        for at, size in sorted(self._sizes.items()):
-            if size > room:
-                pages.append([])
-                room = self._room
-            pages[-1].append(at)
-            room -= size
-        return pages
+        return topics.in_order(dict(sorted(self._sizes.items())), self._room)
 
     def _link(self) -> None:
         """Links each unread memory with its neighbours, and adds those that were read before."""
@@ -125,6 +118,9 @@ class _Layout:
         count = min(max(len(self._entries) // 5, _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS)
         for at in sorted(self._unread):
             neighbours = similar.neighbours(at)
+            if len(neighbours) < count:  # A change can be told in other words, so add what came just before.
+                before = range(at - 1, max(at - 1 - count, -1), -1)
+                neighbours |= {other: _WEAKEST_LINK for other in before if other not in neighbours}
             nearest = set(islice(neighbours, count))
             for other, weight in neighbours.items():
                 if other in self._unread or other in nearest:

@@ -27,7 +27,7 @@ def test_the_page_says_what_goes_where_and_sends_only_the_ticked_stores(visit, d
     page.get_by_role("link", name="Flags").click()
     expect(page.get_by_role("article")).to_contain_text("It says nothing.")
     page.goto("/")
-    expect(page.get_by_role("row").filter(has_text="default")).to_contain_text("Read just now")
+    expect(page.get_by_role("row").filter(has_text="default")).to_contain_text("Read deeply just now")
 
 
 def test_nothing_goes_to_a_server_other_than_the_one_shown(visit, workspace, deploys, model):

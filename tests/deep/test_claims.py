@@ -32,7 +32,7 @@ def test_an_accepted_finding_is_attributed_reported_and_marks_nothing(gc, worksp
         (store,) = gc("inspect")["stores"]
         (found,) = store["findings"]
         assert (found["stale"], found["evidence"]) == (
-            "Deploys go out through **Jenkins",
+            "Deploys go out through **Jenkins**",
             claim()["evidence"],
         )
         assert (found["reader"], found["correction"], found["is_new"]) == (
@@ -258,11 +258,13 @@ def test_a_partial_finding_goes_through_purge_restore_and_erase(workspace, deplo
 
 def test_erasing_reaches_a_reason_that_quotes_a_third_memory(workspace, deploys, home):
     flag = {"id": "other", "kind": "junk", "reason": "Chatter."}
+    read(workspace)
     report(workspace, claim(reason="See: Invoices are numbered by year."), flags=[flag])
     run_inspection(workspace)
     deploys.forget("other")
     erase.erase(workspace, held_texts.search(workspace, "numbered by year"))
     assert files_holding(home, "numbered by year") == []
+    assert [m["id"] for m in read(workspace)["memories"] if "readBefore" not in m] == ["old"]
 
 
 def test_findings_and_progress_follow_a_store_that_moves(workspace, deploys, data_dir, monkeypatch):
@@ -271,3 +273,7 @@ def test_findings_and_progress_follow_a_store_that_moves(workspace, deploys, dat
     run_inspection(workspace)
     monkeypatch.setenv("MNEMON_DATA_DIR", str(data_dir.rename(data_dir.with_name("moved"))))
     assert (card(workspace).reason, read(workspace)["memories"]) == ("Deploys have moved.", [])
+
+
+def test_too_many_claims_at_once_are_refused_with_the_limit(workspace, deploys):
+    assert report(workspace, *[claim()] * 201) == {"error": "findings: give at most 200 at a time."}

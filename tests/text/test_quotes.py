@@ -7,7 +7,8 @@ from webapp.text.quotes import locate
     ("quote", "text", "found"),
     [
         ("port  is\n8080", "The port is 8080.", "port is 8080"),
-        ("uses APP_ENV for it", "It uses `APP_ENV` for **it**.", "uses `APP_ENV` for **it"),
+        ("uses APP_ENV for it", "It uses `APP_ENV` for **it**.", "uses `APP_ENV` for **it**"),
+        ("APP_ENV is set", "So `APP_ENV` is set.", "`APP_ENV` is set"),
         ("**port** is `80`", "The port is 80.", "port is 80"),
         ("one thing two things", "- one thing\n- two things", "one thing\n- two things"),
         ("see the guide first", "So see [the guide](docs/a.md) first", "see [the guide](docs/a.md) first"),

@@ -66,6 +66,8 @@ def _finding(claim: Claim, memories: Mapping[str, Memory], ours: Finding | None)
         opinion += " It calls the old memory a duplicate, but the words differ, so compare them yourself."
     elif new.is_older_than(old):
         opinion += " The memory that it calls outdated has the later date."
+    elif verdict is Verdict.PARTIAL and said is not verdict:
+        opinion += " It calls all of the old memory outdated, but the words alone do not prove that."
     elif verdict is Verdict.CONFLICT and said is not verdict:
         opinion += " The dates do not say which memory is the newer."
     return Finding(

@@ -85,8 +85,7 @@ def _deep_schedule_consequence(workspace: Workspace, settings: Settings) -> str:
         first = server.preview(workspace, read_stores(workspace).states).sentence
     except Refused as refusal:
         return str(refusal)
-    where = second_opinion.endpoint_of(settings).whereabouts
-    return f"Next run: {first} Later runs send what has changed, in every store, to the server {where}."
+    return f"With the saved server, the next run is deep. {first} Later runs send whatever has changed."
 
 
 def _model_dir_consequence(settings: Settings) -> str:
@@ -130,6 +129,8 @@ def _endpoint_consequence(settings: Settings) -> str:
         return "Off: no pair is sent anywhere."
     endpoint = second_opinion.endpoint_of(settings)
     pairs = f"up to {second_opinion.MOST_PER_INSPECTION} doubtful pairs"
+    if settings.deep_schedule == "on":
+        pairs += ", and each scheduled one all unread memories,"
     if endpoint.is_local:
         return f"Each inspection sends {pairs} to a server on this machine."
     unencrypted = ", unencrypted" if not endpoint.is_encrypted else ""

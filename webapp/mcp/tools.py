@@ -172,7 +172,9 @@ def checked(name: str, arguments: Arguments) -> Arguments:
     given = {key: value for key, value in arguments.items() if value is not None}
     errors = Draft202012Validator(TOOLS[name].parameters).iter_errors(given)
     if error := best_match(e for e in errors if len(e.path) < 2 or not TOOLS[name].checks_items):
-        raise Refused(f"{'.'.join(map(str, error.path)) or name}: {error.message[:300]}")
+        is_too_many = error.validator == "maxItems"  # Its own message starts with the whole list.
+        cause = f"give at most {error.validator_value} at a time." if is_too_many else error.message[:300]
+        raise Refused(f"{'.'.join(map(str, error.path)) or name}: {cause}")
     return given
 
 

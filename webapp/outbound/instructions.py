@@ -8,11 +8,14 @@ name or path has changed; a to-do, bug, plan or blocker has been done, fixed or 
 wrong. Usually one clause is outdated and the rest still holds.
 Not outdated: a dated record of what happened, such as a log entry, test count or running total; another \
 subject, scope or condition; added detail; a memory that already states the change.
+Say partial or superseded only if the new memory itself shows that this very thing changed, so that acting \
+on the old one would be a mistake. If the two merely differ, as a rule and a breach of it, a plan and a \
+later figure, or a summary and its details do, or if you have to infer the change, say conflict.
 Verdicts:
 - partial: some of old is outdated
 - superseded: all of old is outdated
 - duplicate: new says all that old says
-- conflict: they disagree, and nothing shows which holds
+- conflict: they disagree, and a person must say which holds
 - compatible: both are true"""
 
 _PAGE = """\

@@ -19,6 +19,8 @@ _PART_ERASED = "a part whose words were erased."
 _EITHER_END = "store = ?1 AND ?2 IN (old, new)"
 _QUOTES = "reason || char(10) || loses || char(10) || opinion || char(10) || stale || char(10) || evidence"
 _CLAIM_QUOTES = "reason || char(10) || loses || char(10) || correction"
+# A live memory whose claim is erased is read again, or what the reader found would be lost for good.
+_READ_AGAIN = "UPDATE read_memories SET text_digest = '' WHERE (store, memory_id) IN (SELECT store, old {})"
 # A model's words can quote any memory that it read, and not only the two that its claim is about.
 _HOLDING_TEXT = {
     "report_findings": "old_text || new_text || reason || opinion || correction",
@@ -73,7 +75,9 @@ class Erasure:
         with self.reports.writing() as db:
             for table, columns in _HOLDING_TEXT.items():
                 rows = f"FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr({columns}, value))"
-                if table != "claims":
+                if table == "claims":
+                    db.execute(_READ_AGAIN.format(rows), listed)
+                else:
                     quoting |= {report for (report,) in db.execute(f"SELECT report {rows}", listed)}
                 db.execute(f"DELETE {rows}", listed)
             _erase_open_findings(db, ids)
@@ -103,5 +107,6 @@ class Erasure:
 
 
 def _erase_open_findings(db: sqlite3.Connection, ids: Ids) -> None:
+    db.executemany(_READ_AGAIN.format(f"FROM claims WHERE {_EITHER_END}"), ids)
     for table in ("findings", "claims"):
         db.executemany(f"DELETE FROM {table} WHERE {_EITHER_END}", ids)

@@ -20,9 +20,20 @@ def locate(quote: str, text: str) -> Span | None:
         while at >= 0:
             start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
             if not (_splits_a_word(text, start) or _splits_a_word(text, end)):
-                return start, end
+                return _with_closing_marks(text, start, end)
             at = searched.find(wanted, at + 1)
     return None
+
+
+def _with_closing_marks(text: str, start: int, end: int) -> Span:
+    """Widens a span that has only one of a pair of marks, so that cutting it out leaves sound Markdown."""
+    for mark in ("`", "**"):
+        if text.count(mark, start, end) % 2:
+            if text.startswith(mark, end):
+                end += len(mark)
+            elif text.endswith(mark, 0, start):
+                start -= len(mark)
+    return start, end
 
 
 def _without(ignored: re.Pattern[str], text: str) -> tuple[str, list[int]]:

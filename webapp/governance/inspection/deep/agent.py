@@ -30,14 +30,13 @@ class Page:
 
 def first_page(workspace: Workspace, state: StoreState, reread: bool) -> Page | None:
     """None if nothing is unread. Pages by topic are resumed, but those of one list must be read together."""
-    uid, store = state.store.uid, MaskedStore.of(workspace, state)
     with _alone(workspace):
         if reread:
-            workspace.readings.start_over(uid)
+            workspace.readings.start_over(state.store.uid)
         progress.drop_lapsed_claims(workspace, state)
         if not (unread := progress.unread(workspace, state)):
             return None
-        reading = progress.resumed(workspace, state, _WAY, unread)
+        store, reading = MaskedStore.of(workspace, state), progress.resumed(workspace, state, _WAY, unread)
         if not (reading and reading.plan.by_topic):
             reading = Reading(pages.plan(workspace, store, unread, _LIMITS))
         reading.handed_out = 0

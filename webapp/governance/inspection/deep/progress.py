@@ -29,7 +29,8 @@ class Status:
 
 
 def status(workspace: Workspace, state: StoreState) -> Status:
-    return Status(workspace.readings.last_read(state.store.uid), len(unread(workspace, state)))
+    last = workspace.readings.last_read(state.store.uid)
+    return Status(last, len(unread(workspace, state) if last else state.snapshot.memories))
 
 
 def resumed(workspace: Workspace, state: StoreState, way: str, unread: Collection[Memory]) -> Reading | None:

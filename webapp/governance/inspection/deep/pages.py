@@ -123,7 +123,8 @@ class _Layout:
                 neighbours |= {other: _WEAKEST_LINK for other in before if other not in neighbours}
             nearest = set(islice(neighbours, count))
             for other, weight in neighbours.items():
-                if other in self._unread or other in nearest:
+                is_another = self._passages[other][0] != self._passages[at][0]
+                if is_another and (other in self._unread or other in nearest):
                     self._links[at][other] += weight
                     self._links[other][at] += weight
         self._sizes |= {at: size_of(self._entries[at]) for at in self._links.keys() - self._unread}

@@ -12,6 +12,7 @@ from tests.support.stores import contents
 from webapp.governance import settings as configure
 from webapp.governance.inspection import run, schedule
 from webapp.governance.inspection.deep import progress, server
+from webapp.governance.inspection.deep.preview import preview
 
 
 def reading(request):
@@ -99,7 +100,7 @@ def test_pages_fit_a_small_context_window_and_the_pair_still_meets(workspace, db
 def test_a_capped_run_is_resumed_without_sending_a_page_again(workspace, deploys, reader, monkeypatch):
     add_notes(deploys, 40)
     monkeypatch.setattr(server, "MOST_REQUESTS", 2)
-    (estimate,) = server.preview(workspace, [store_state(workspace)]).stores
+    (estimate,) = preview(workspace, [store_state(workspace)]).stores
     first = deep(workspace)
     assert (len(reader.requests), "capped" in first.deep_inspection, first.problems) == (2, True, [])
     for _ in range(estimate.requests):
@@ -183,3 +184,11 @@ def test_a_memory_that_is_deleted_during_the_run_is_not_sent(workspace, deploys,
     reader.reply = deleting
     deep(workspace)
     assert set(ids(*sent(reader.requests[1:]))) <= {"old", "other", "new"}
+
+
+def test_a_page_that_the_server_always_rejects_does_not_hold_up_the_others(workspace, deploys, reader):
+    deploys.add("banned", "A forbidden word.", created_at="2020-01-01T00:00:00Z")
+    add_notes(deploys, 40)
+    reader.reply = lambda request: (400, "") if "banned" in ids(asked(request)) else reading(request)
+    assert "rejected the request" in deep(workspace).deep_inspection
+    assert 0 < unread(workspace) < 22

@@ -37,10 +37,10 @@ def run_inspection(
 
 def _announce_deep(session: Session, reread: bool) -> list[str]:
     """Says how much text will go where, and returns the uids of the stores."""
-    from webapp.governance.inspection.deep import server  # It imports the detector, which is slow.
+    from webapp.governance.inspection.deep.preview import preview  # It imports the detector, which is slow.
 
     states = read_stores(session.workspace).states
-    session.err.say(server.preview(session.workspace, states, reread).sentence)
+    session.err.say(preview(session.workspace, states, reread).sentence)
     return [state.store.uid for state in states]
 
 

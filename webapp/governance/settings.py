@@ -7,6 +7,7 @@ from webapp import display, stores
 from webapp.errors import InvalidSettings, Refused
 from webapp.governance.inspection import delivery, schedule, second_opinion
 from webapp.governance.inspection.deep import server
+from webapp.governance.inspection.deep.preview import preview
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.models.catalog import FAMILIES
@@ -82,7 +83,7 @@ def _deep_schedule_consequence(workspace: Workspace, settings: Settings) -> str:
     if settings.deep_schedule == "off":
         return "Whole stores are sent only when you start a deep inspection."
     try:
-        first = server.preview(workspace, read_stores(workspace).states).sentence
+        first = preview(workspace, read_stores(workspace).states).sentence
     except Refused as refusal:
         return str(refusal)
     return f"With the saved server, the next run is deep. {first} Later runs send whatever has changed."

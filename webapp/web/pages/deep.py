@@ -5,6 +5,7 @@ from flask import Blueprint, Response, render_template, request
 from webapp.domain import digest
 from webapp.errors import Refused
 from webapp.governance.inspection.deep import server
+from webapp.governance.inspection.deep.preview import preview
 from webapp.outbound.chat import Endpoint
 from webapp.web import replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
@@ -21,12 +22,12 @@ def dialog() -> str:
     store, reread = request.args.get("store", ""), bool(request.args.get("reread"))
     states = [state for state in current_stores().states if store in ("", state.store.key)]
     try:
-        preview = server.preview(workspace(), states, reread)
+        planned = preview(workspace(), states, reread)
     except Refused:
         return render_template("parts/deep.html", store=store)
-    destination = _destination(preview.endpoint)
+    destination = _destination(planned.endpoint)
     return render_template(
-        "parts/deep.html", store=store, reread=reread, preview=preview, destination=destination
+        "parts/deep.html", store=store, reread=reread, preview=planned, destination=destination
     )
 
 

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from webapp.display import count
@@ -13,7 +13,7 @@ from webapp.governance.inspection.claims import MOST_AT_ONCE, Checked, Checker, 
 from webapp.governance.inspection.deep import pages, progress
 from webapp.governance.inspection.masking import MaskedStore
 from webapp.governance.inspection.second_opinion import endpoint_of
-from webapp.governance.store_state import StoreState, read_store_state
+from webapp.governance.store_state import read_store_state
 from webapp.governance.workspace import Workspace
 from webapp.outbound import instructions
 from webapp.outbound.chat import BadReply, Chat, Endpoint, Misconfigured, TooLong, Unavailable
@@ -34,7 +34,7 @@ def context_tokens(settings: Settings) -> int:
     return settings.opinion_context or (32_768 if endpoint.is_encrypted and not endpoint.is_local else 4_096)
 
 
-def _page_size(settings: Settings) -> int:
+def page_size(settings: Settings) -> int:
     prompt = round(context_tokens(settings) * (1 - _SHARE_FOR_REPLY) * _BYTES_PER_TOKEN)
     return min(prompt - len(instructions.FOR_SERVER.encode()), _LARGEST_PAGE)
 
@@ -48,7 +48,9 @@ def required_endpoint(workspace: Workspace) -> Endpoint:
     return endpoint
 
 
-def _reading(workspace: Workspace, store: MaskedStore, limits: pages.Limits, reread: bool = False) -> Reading:
+def next_reading(
+    workspace: Workspace, store: MaskedStore, limits: pages.Limits, reread: bool = False
+) -> Reading:
     """The reading that an earlier run began, if its pages still fit, and otherwise a new one."""
     state = store.state
     unread = list(state.snapshot.memories.values()) if reread else progress.unread(workspace, state)
@@ -58,44 +60,16 @@ def _reading(workspace: Workspace, store: MaskedStore, limits: pages.Limits, rer
     return Reading(pages.plan(workspace, store, unread, limits))
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """What is left to send of one store."""
-
-    store: Store
-    characters: int
-    requests: int
-
-
-@dataclass(frozen=True)
-class Preview:
-    endpoint: Endpoint
-    stores: Sequence[Estimate]
-
-    @property
-    def sentence(self) -> str:
-        characters, requests = sum(s.characters for s in self.stores), sum(s.requests for s in self.stores)
-        if not requests:
-            return "Nothing is new or changed since the last deep reading, so nothing is sent."
-        cap = f" A run stops after {MOST_REQUESTS}, and the next goes on." if requests > MOST_REQUESTS else ""
-        return (
-            f"About {count(characters, 'character')} of memory text go to {self.endpoint.model} "
-            f"{self.endpoint.whereabouts}, in {count(requests, 'request')}.{cap}"
-        )
-
-
-def preview(workspace: Workspace, states: Sequence[StoreState], reread: bool = False) -> Preview:
-    """Sends and saves nothing. It does not wait for the encoder, so the real pages may differ a little."""
-    endpoint, estimates = required_endpoint(workspace), []
-    for state in states:
-        store = MaskedStore.of(workspace, state)
-        reading = _reading(
-            workspace, store, pages.Limits(_page_size(state.settings), seconds_to_embed=0), reread
-        )
-        sent = (pages.contents(store, reading.plan, index)["memories"] for index in reading.waiting)
-        if characters := sum(len(memory["text"]) for page in sent for memory in page):
-            estimates.append(Estimate(state.store, characters, len(reading.waiting)))
-    return Preview(endpoint, estimates)
+@dataclass
+class _Tally:
+    requests: int = 0
+    seconds: float = 0
+    pages: int = 0
+    accepted: int = 0
+    refused: int = 0
+    unread: int = 0
+    failures: Counter[str] = field(default_factory=Counter)
+    failures_in_a_row: int = 0
 
 
 class ServerReader:
@@ -106,10 +80,8 @@ class ServerReader:
     ) -> None:
         self._workspace, self._settings, self._wanted, self._reread = workspace, settings, wanted, reread
         self._chat, self._model = Chat(endpoint_of(settings), _PATIENCE), settings.opinion_model
-        self._limits = pages.Limits(_page_size(settings))
-        self._requests, self._failures_in_a_row, self._seconds = 0, 0, 0.0
-        self._pages, self._accepted, self._refused, self._unread = 0, 0, 0, 0
-        self._failures: Counter[str] = Counter()
+        self._limits = pages.Limits(page_size(settings))
+        self._tally = _Tally()
         self._stop: Problem | None = None
         try:
             required_endpoint(workspace)
@@ -118,17 +90,20 @@ class ServerReader:
 
     @property
     def note(self) -> str:
-        if not self._wanted or isinstance(self._stop, Refused):
-            return str(self._stop) if self._wanted else ""
-        if not (self._requests or self._unread):
-            return "Nothing was new or changed since the last deep reading, so nothing was sent."
-        checks = f"Our checks accepted {count(self._accepted, 'claim')} and refused {self._refused:,}."
-        said = [f"{self._model} read {count(self._pages, 'page')}. {checks}"] if self._pages else []
-        said += [f"{count(number, 'request')} failed: {cause}." for cause, number in self._failures.items()]
+        tally = self._tally
+        if not self._wanted:
+            return ""
+        if isinstance(self._stop, Refused):
+            return str(self._stop)
+        checks = f"Our checks accepted {count(tally.accepted, 'claim')} and refused {tally.refused:,}."
+        said = [f"{self._model} read {count(tally.pages, 'page')}. {checks}"] if tally.pages else []
+        said += [f"{count(number, 'request')} failed: {cause}." for cause, number in tally.failures.items()]
         said += [f"The reading by {self._model} stopped: {self._stop}."] if self._stop else []
-        if self._unread:
-            said.append(f"The next deep inspection goes on with {count(self._unread, 'unread memory')}.")
-        return " ".join(said)
+        if tally.unread:
+            said.append(f"The next deep inspection goes on with {count(tally.unread, 'unread memory')}.")
+        return (
+            " ".join(said) or "Nothing was new or changed since the last deep reading, so nothing was sent."
+        )
 
     @property
     def errors(self) -> list[str]:
@@ -143,9 +118,9 @@ class ServerReader:
         try:
             while not self._stop and self._read_pages(store, on_step):
                 pass
-            self._unread += len(progress.unread(self._workspace, self._current(store).state))
+            self._tally.unread += len(progress.unread(self._workspace, self._current(store).state))
         except StoreError as error:
-            self._failures[str(error).rstrip(".")] += 1
+            self._tally.failures[str(error).rstrip(".")] += 1
 
     def _current(self, store: Store) -> MaskedStore:
         """Read again for each request, so that nothing is sent that the person has removed meanwhile."""
@@ -154,8 +129,8 @@ class ServerReader:
     def _read_pages(self, store: Store, on_step: Callable[[str, float], None]) -> bool:
         """Returns True if what is left should be tried again, on smaller pages."""
         on_step("sorting it into pages", 0)
-        reading, was_too_long = _reading(self._workspace, self._current(store), self._limits), False
-        total = len(reading.plan.pages)
+        reading = next_reading(self._workspace, self._current(store), self._limits)
+        total, half, should_shrink = len(reading.plan.pages), reading.plan.page_size // 2, False
         for index in reading.waiting:
             on_step(f"{self._model} reads page {index + 1} of {total}", len(reading.done) / total)
             try:
@@ -164,21 +139,20 @@ class ServerReader:
                 self._stop = outage
                 return False
             except BadReply as failure:
-                self._failures[str(failure)] += 1
-                was_too_long |= isinstance(failure, TooLong)
-                if was_too_long and not reading.done:
+                self._tally.failures[str(failure)] += 1
+                should_shrink |= isinstance(failure, TooLong) and half >= _SMALLEST_PAGE
+                if should_shrink and not reading.done:  # Otherwise finish first, or done pages would be lost.
                     break
-        if was_too_long and (half := reading.plan.page_size // 2) >= _SMALLEST_PAGE:
+        if should_shrink:
             self._limits = replace(self._limits, page_size=half)
-            return True
-        return False
+        return should_shrink
 
     def _read_page(self, store: Store, reading: Reading, index: int) -> None:
         current = self._current(store)
         page = pages.contents(current, reading.plan, index)
         checked = self._ask(store, page) if page["memories"] else Checked()
         progress.finish_pages(self._workspace, current.state, _WAY, reading, [index], self._model)
-        self._pages += 1
+        self._tally.pages += 1
         self._ask_again(store, page, [refusal for refusal in checked.refused if not refusal.is_final])
 
     def _ask_again(self, store: Store, page: Mapping[str, Any], refused: Sequence[RefusedClaim]) -> None:
@@ -191,33 +165,32 @@ class ServerReader:
             if pages.size_of(question) + pages.size_of(entry) <= self._limits.page_size:
                 question["refused"].append(entry)
         if question["memories"] and question["refused"]:
-            refused_before = self._refused
+            refused_before = self._tally.refused
             mended = self._ask(store, question).claims
-            self._refused = refused_before - min(len(mended), len(refused))
+            self._tally.refused = refused_before - min(len(mended), len(refused))
 
     def _ask(self, store: Store, question: Mapping[str, Any]) -> Checked:
         """Saves what passes the checks."""
-        if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+        tally = self._tally
+        if tally.failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
             raise Unavailable("too many requests failed in a row, so check opinionModel and opinionContext")
-        if self._requests >= MOST_REQUESTS or self._seconds >= MOST_MINUTES * 60:
+        if tally.requests >= MOST_REQUESTS or tally.seconds >= MOST_MINUTES * 60:
             raise Unavailable(f"a run is capped at {MOST_REQUESTS} requests and {MOST_MINUTES} minutes")
-        self._requests, self._failures_in_a_row = self._requests + 1, self._failures_in_a_row + 1
+        tally.requests += 1
+        tally.failures_in_a_row += 1
         started = time.monotonic()
         try:
             answer = self._chat.ask(instructions.FOR_SERVER, question)
         finally:
-            self._seconds += time.monotonic() - started
+            tally.seconds += time.monotonic() - started
         findings, flags = answer.get("findings"), answer.get("flags") or []
         if not (isinstance(findings, list) and isinstance(flags, list)):
             raise BadReply("its reply had no list of findings")
-        self._failures_in_a_row = 0
-        checker = Checker(
-            self._current(store), self._model, {memory["id"] for memory in question["memories"]}
-        )
+        tally.failures_in_a_row = 0
+        shown = {memory["id"] for memory in question["memories"]}
+        checker = Checker(self._current(store), self._model, shown)
         checked = checker.check(findings[:MOST_AT_ONCE], flags[:MOST_AT_ONCE])
         self._workspace.claims.add(store.uid, checked.claims)
-        self._accepted, self._refused = (
-            self._accepted + len(checked.claims),
-            self._refused + len(checked.refused),
-        )
+        tally.accepted += len(checked.claims)
+        tally.refused += len(checked.refused)
         return checked

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from tests.support import deep
 from tests.support.actions import mark, purge_now, run_inspection
 from tests.support.stores import contents, empty_store
 from webapp import demo
@@ -48,6 +49,11 @@ def test_rule_10_text_stays_text_and_no_get_changes_a_store(open_dashboard, work
     run_inspection(workspace, detector="basic")
     db.add("e", f"{hostile} 9 now")
     run_inspection(workspace, detector="basic")
+    db.add("f", f"Notes go in {hostile}")
+    said = {"reason": hostile, "correction": hostile}
+    finding = deep.claim(oldId="f", newId="e", stale=hostile, evidence=hostile, **said)
+    flag = {"id": "e", "kind": "junk", **said}
+    assert deep.report(workspace, finding, flags=[flag], model=hostile[:40])["accepted"] == ["f", "e"]
     client, before = open_dashboard(), contents(data_dir)
     details = (
         "/reports/1",

@@ -25,6 +25,7 @@ PAGES = (
     "/trash/texts",
     "/settings",
 )
+NARROWEST_TABLE = 1141  # Below this width, a table's rows are stacked.
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 360)])
@@ -61,4 +62,9 @@ def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, m
         page.get_by_role("button", name=button).click()
         expect(page.get_by_role("dialog")).to_be_visible()
         check(button)
+    page.set_viewport_size({"width": NARROWEST_TABLE, "height": 800})
+    for path in PAGES:
+        page.goto(path)
+        if page.evaluate("document.documentElement.scrollWidth") > NARROWEST_TABLE:
+            faults.append((path, "is too wide for a small window"))
     assert not faults, "\n".join(map(str, faults))

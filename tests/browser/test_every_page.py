@@ -28,6 +28,14 @@ PAGES = (
 NARROWEST_TABLE = 1141  # Below this width, a table's rows are stacked.
 
 
+def too_wide(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    for path in PAGES:
+        page.goto(path)
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            yield path, f"is wider than {width}"
+
+
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 360)])
 def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, model, theme, width):
     for port in range(6):
@@ -62,9 +70,5 @@ def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, m
         page.get_by_role("button", name=button).click()
         expect(page.get_by_role("dialog")).to_be_visible()
         check(button)
-    page.set_viewport_size({"width": NARROWEST_TABLE, "height": 800})
-    for path in PAGES:
-        page.goto(path)
-        if page.evaluate("document.documentElement.scrollWidth") > NARROWEST_TABLE:
-            faults.append((path, "is too wide for a small window"))
+    faults += too_wide(page, NARROWEST_TABLE)
     assert not faults, "\n".join(map(str, faults))

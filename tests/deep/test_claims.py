@@ -135,6 +135,8 @@ def test_the_loss_is_ours_even_if_the_reader_quotes_everything(workspace, db, ol
     reply = report(workspace, claim(verdict=said, stale=old, evidence=new, loses=""))
     found = card(workspace)
     assert (found.verdict, lost in found.loses, bool(reply["notes"])) == (verdict, True, said != verdict)
+    cause = "word for word" if said == "duplicate" else "could lose words"
+    assert all(cause in note for note in reply["notes"])
     decide.mark(workspace, review.suggested(read_stores(workspace)))
     assert purge_now(workspace).done == ["old"] * found.verdict.suggested
 
@@ -153,7 +155,8 @@ def test_no_pair_that_is_labelled_partial_can_be_made_a_suggestion(workspace, db
 def test_a_claim_against_the_dates_is_shown_but_never_suggested(workspace, db):
     db.add("new", "The port is now 90.")
     db.add("old", "The port is 80.")
-    report(workspace, claim(verdict="superseded", stale="port is 80", evidence="now 90"))
+    reply = report(workspace, claim(verdict="superseded", stale="port is 80", evidence="now 90"))
+    assert "the dates do not show" in reply["notes"][0]
     assert (card(workspace).verdict, "later date" in card(workspace).opinion) == ("conflict", True)
 
 
@@ -194,7 +197,10 @@ def test_a_disputed_finding_leaves_the_suggestions_for_the_end_of_the_queue(work
         "suspected"
     ]
     dispute = {"oldId": "a", "newId": "b", "verdict": "compatible", "reason": "It has two ports."}
-    assert report(workspace, dispute)["accepted"] == ["a"]
+    reply = report(workspace, dispute)
+    assert reply["accepted"] == ["a"]
+    assert reply["message"].startswith("Accepted 1 dispute.")
+    assert "no longer suggested" in reply["message"]
     for _ in range(2):
         found = read_stores(workspace)
         assert [(c.findings[0].old.id, c.findings[0].label) for c in review.cards(found)] == [

@@ -43,6 +43,7 @@ def test_inspect_is_bounded_and_says_what_it_left_off(workspace, db):
     (store,) = reply["stores"]
     assert len(json.dumps(reply)) < 25_000
     assert 0 < len(store["findings"]) == 119 - store["left_off"] < 119
+    assert "did not fit" in reply["message"]
 
 
 def test_a_long_inspection_returns_what_it_has_and_says_that_more_is_coming(workspace, chain, monkeypatch):

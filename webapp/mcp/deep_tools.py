@@ -1,15 +1,18 @@
 """The replies of `mnemon_gc_read_store` and `mnemon_gc_report_findings`, and the prompt that uses them."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from webapp.display import count
+from webapp.domain import Verdict
 from webapp.errors import Refused
 from webapp.governance.inspection.deep import agent, progress
 from webapp.governance.store_state import AllStores, StoreState, read_stores
 from webapp.governance.workspace import Workspace
 from webapp.outbound import instructions
+from webapp.state.claims import Claim, ClaimKind
 
 READ, REPORT = "mnemon_gc_read_store", "mnemon_gc_report_findings"
 _MOST_STORES = 30
@@ -71,9 +74,11 @@ def report_findings(workspace: Workspace, arguments: Mapping[str, Any]) -> dict[
         workspace, state, arguments.get("findings", []), arguments.get("flags", []), reader
     )
     changed = [claim for claim in checked.claims if claim.verdict not in ("", claim.said)]
-    message = (
-        f"Accepted {count(len(checked.claims), 'claim')}. Nothing is marked: the person decides in Review."
-    )
+    kinds = Counter(claim.kind for claim in checked.claims)
+    accepted = ", ".join(count(number, kind) for kind, number in kinds.items()) or "nothing"
+    message = f"Accepted {accepted}. Nothing is marked: the person decides in Review."
+    if ClaimKind.DISPUTE in kinds:
+        message += " A finding that you called compatible is no longer suggested, and is listed last."
     if not all(refusal.is_final for refusal in checked.refused):
         message += " You can mend the refused ones and report only those again."
     return {
@@ -83,12 +88,18 @@ def report_findings(workspace: Workspace, arguments: Mapping[str, Any]) -> dict[
             dict(zip(("id", "newId"), refusal.ids, strict=False), reason=refusal.reason)
             for refusal in checked.refused
         ],
-        "notes": [
-            f"{c.old} is shown as {c.verdict}, as our checks cannot confirm {c.said}." for c in changed
-        ],
+        "notes": [f"{claim.old} {_shown_as(claim)} There is nothing to mend." for claim in changed],
         "unread": len(progress.unread(workspace, state)),
         "message": message,
     }
+
+
+def _shown_as(claim: Claim) -> str:
+    if claim.said == Verdict.DUPLICATE:
+        return "is shown as a possible duplicate, since it is not repeated word for word."
+    if claim.verdict == Verdict.PARTIAL:
+        return "is shown as partial, since a purge could lose words that still hold."
+    return "is shown as a conflict, since the dates do not show that it is the older one."
 
 
 def _readable(workspace: Workspace) -> AllStores:

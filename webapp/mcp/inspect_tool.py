@@ -21,6 +21,7 @@ _NEXT = (
     "If the person wants marks, mark the findings that are right, and any doubtful pair whose old memory you "
     "know to be outdated. This finds only plain cases: mnemon_gc_read_store lets you look for the rest."
 )
+_LEFT_OFF = "left_off counts the findings that did not fit in this reply."
 _MORE_IS_COMING = (
     "The inspection is still running, and more is coming. These are its findings so far: call again later."
 )
@@ -50,10 +51,11 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
         }
         for state, listed, unsure in zip(states, sure, doubtful, strict=True)
     ]
+    message = f"{_NEXT} {report.note}".strip() if report else _MORE_IS_COMING
     return {
         "notice": NOTICE,
         "complete": report is not None,
-        "message": f"{_NEXT} {report.note}".strip() if report else _MORE_IS_COMING,
+        "message": f"{message} {_LEFT_OFF}" if any(store["left_off"] for store in stores) else message,
         "detector": report and report.detector,
         "stores": stores,
         "stores_left_off": len(found.states) - len(states),

@@ -8,11 +8,11 @@ from typing import Any
 from webapp.display import count
 from webapp.domain import Verdict
 from webapp.errors import Refused
+from webapp.governance.inspection.claims import COMPATIBLE
 from webapp.governance.inspection.deep import agent, progress
 from webapp.governance.store_state import AllStores, StoreState, read_stores
 from webapp.governance.workspace import Workspace
 from webapp.outbound import instructions
-from webapp.state.claims import Claim, ClaimKind
 
 READ, REPORT = "mnemon_gc_read_store", "mnemon_gc_report_findings"
 _MOST_STORES = 30
@@ -77,7 +77,7 @@ def report_findings(workspace: Workspace, arguments: Mapping[str, Any]) -> dict[
     kinds = Counter(claim.kind for claim in checked.claims)
     accepted = ", ".join(count(number, kind) for kind, number in kinds.items()) or "nothing"
     message = f"Accepted {accepted}. Nothing is marked: the person decides in Review."
-    if ClaimKind.DISPUTE in kinds:
+    if any(claim.said == COMPATIBLE for claim in checked.claims):
         message += " A finding that you called compatible is no longer suggested, and is listed last."
     if not all(refusal.is_final for refusal in checked.refused):
         message += " You can mend the refused ones and report only those again."
@@ -88,16 +88,16 @@ def report_findings(workspace: Workspace, arguments: Mapping[str, Any]) -> dict[
             dict(zip(("id", "newId"), refusal.ids, strict=False), reason=refusal.reason)
             for refusal in checked.refused
         ],
-        "notes": [f"{claim.old} {_shown_as(claim)} There is nothing to mend." for claim in changed],
+        "notes": [f"{c.old} {_shown_as(c.said, c.verdict)} There is nothing to mend." for c in changed],
         "unread": len(progress.unread(workspace, state)),
         "message": message,
     }
 
 
-def _shown_as(claim: Claim) -> str:
-    if claim.said == Verdict.DUPLICATE:
+def _shown_as(said: str, verdict: str) -> str:
+    if said == Verdict.DUPLICATE:
         return "is shown as a possible duplicate, since it is not repeated word for word."
-    if claim.verdict == Verdict.PARTIAL:
+    if verdict == Verdict.PARTIAL:
         return "is shown as partial, since a purge could lose words that still hold."
     return "is shown as a conflict, since the dates do not show that it is the older one."
 

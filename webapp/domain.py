@@ -229,8 +229,17 @@ class Flag:
     memory: Memory
     kind: str
     reason: str
-    reader: str
+    reader: str = ""
+    """Who reported it in a deep inspection. Empty if our own rules found it."""
     correction: str = ""
+    spans: tuple[Span, ...] = ()
+    """The flagged words. Empty if the flag is about the whole memory."""
+    since: datetime | None = None
+    """When a status was written, or when a date passes."""
+
+    def is_due(self, now: datetime, max_age_days: float) -> bool:
+        waits_days = max_age_days if self.kind == "status" else 0
+        return self.since is None or (now - self.since).total_seconds() > waits_days * 86_400
 
 
 def dismissal_key(one: str, other: str) -> str:

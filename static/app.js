@@ -7,6 +7,7 @@ document.addEventListener("htmx:afterSettle", (event) => {
   const target = event.detail.target;
   if (target.id === "page") showSelection();
   if (target.id === "dialog") target.querySelector("dialog")?.showModal();
+  if (target.id === "correction") target.querySelector(".bad")?.scrollIntoView({ block: "nearest" });
   if (target.id === "notice") document.querySelector("dialog[open]")?.close();
   if (target.matches(".says")) {
     target.previousElementSibling.setAttribute("aria-invalid", Boolean(target.querySelector(".error")));
@@ -82,16 +83,22 @@ document.addEventListener("input", () => {
 
 // The ticked cards, which stay ticked when the page is refreshed around them.
 let selected = new Set();
+// The server treats cards that were ticked all at once with more care, so that is remembered too.
+let isAllSelected = false;
 
 function showSelection() {
   const boxes = all("input[form=bulk]");
   for (const box of boxes) box.checked = selected.has(box.value);
   selected = new Set(boxes.filter((box) => box.checked).map((box) => box.value));
   for (const button of all("[data-needs-selection]")) button.disabled = selected.size === 0;
+  isAllSelected &&= selected.size > 0;
+  for (const box of all("[data-select-all]")) box.checked = isAllSelected;
 }
 
 document.addEventListener("change", (event) => {
+  if (event.target.closest("dialog")) return;
   event.target.closest("[data-submit-on-change]")?.submit();
+  if (event.target.matches("[data-select-all]")) isAllSelected = event.target.checked;
   const isChosen = (box) => (event.target.matches("[data-select-all]") ? event.target : box).checked;
   selected = new Set(all("input[form=bulk]").filter(isChosen).map((box) => box.value));
   showSelection();

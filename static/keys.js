@@ -15,6 +15,7 @@ function focusCard(card) {
 }
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.closest("dialog.editor form")?.requestSubmit();
   const typing = event.target.matches("input:not([type=checkbox]), select, textarea");
   if (typing || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   if (event.key === "j" || event.key === "k") {
@@ -23,7 +24,7 @@ document.addEventListener("keydown", (event) => {
   }
   // A held key must not decide cards that nobody has read.
   if (event.repeat || place) return;
-  const scope = "uP/".includes(event.key) ? document : currentCard();
+  const scope = "uPXMRD/".includes(event.key) ? document : currentCard();
   const control = scope?.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
   if (!control) return;
   event.preventDefault();

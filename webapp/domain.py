@@ -1,9 +1,10 @@
 """The product's main types: stores, memories, findings and marks. There is no I/O here."""
 
 import json
+import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +15,8 @@ from webapp.decay.decisions import digest as digest
 Span = tuple[int, int]
 PERSON = "you"
 EXPERTS = ("identity", "knowledge", "projects", "preferences")
+FLAG_KINDS = ("secret", "expired", "status", "dead-path", "unloaded", "junk")
+"""The most urgent first."""
 UNDATED = datetime.min.replace(tzinfo=UTC)
 """Sorts before every date."""
 DISPUTED_SCORE = 0.05
@@ -117,6 +120,7 @@ class Memory:
     """When we first read it, if its store has no date for this text."""
     older_words: frozenset[str] = frozenset()
     """If it may be an edited memory: the words that were there before the edit, and so are not new."""
+    corrected_at: datetime | None = None
 
     def strength(self, now: datetime) -> float | None:
         return self.decay.at(now) if self.decay else None
@@ -126,6 +130,17 @@ class Memory:
         """Sorts the oldest first, with undated memories before all others."""
         return self.created_at or UNDATED, self.first_seen or UNDATED
 
+    def as_last_written(self) -> "Memory":
+        """Dated by its correction, if it has one. By its first date, older memories would outdate that."""
+        if self.corrected_at is None:
+            return self
+        is_dated = self.created_at is not None
+        return replace(
+            self,
+            created_at=self.corrected_at if is_dated else None,
+            first_seen=None if is_dated else self.corrected_at,
+        )
+
     def is_older_than(self, other: "Memory") -> bool:
         """A creation date is never compared with a first sighting, which may be much later than creation."""
         pairs = (self.created_at, other.created_at), (self.first_seen, other.first_seen)
@@ -134,7 +149,7 @@ class Memory:
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """The recorded decision that memory `old` is superseded by memory `new`."""
+    """The recorded decision that memory `old` is superseded by `new`. A retirement has one id as both."""
 
     old: str
     new: str
@@ -146,6 +161,11 @@ class Mark:
     loses: str = ""
     """What a purge would lose, if the finding was partial."""
     is_by_person: bool = False
+
+    @property
+    def is_retirement(self) -> bool:
+        """Only a person retires. Another tool's link from a memory to itself is no mark."""
+        return self.old == self.new and self.is_by_person and bool(self.texts_digest)
 
     def fields(self) -> dict[str, str]:
         """The stored form. It has no `old`, since it is saved with that memory."""
@@ -237,9 +257,18 @@ class Flag:
     since: datetime | None = None
     """When a status was written, or when a date passes."""
 
-    def is_due(self, now: datetime, max_age_days: float) -> bool:
+    @property
+    def key(self) -> str:
+        """The key under which "keep" is remembered."""
+        return digest(self.kind, self.memory.text)
+
+    def due_at(self, max_age_days: float) -> float:
+        """The Unix time from which it is shown."""
         waits_days = max_age_days if self.kind == "status" else 0
-        return self.since is None or (now - self.since).total_seconds() > waits_days * 86_400
+        return self.since.timestamp() + waits_days * 86_400 if self.since else -math.inf
+
+    def is_due(self, now: datetime, max_age_days: float) -> bool:
+        return self.due_at(max_age_days) < now.timestamp()
 
 
 def dismissal_key(one: str, other: str) -> str:
@@ -289,18 +318,6 @@ class Forgotten:
     text: str
     at: datetime
     why: str
-
-
-@dataclass(frozen=True, slots=True)
-class Capacity:
-    """A store's size limit, in characters."""
-
-    used: int
-    limit: int
-    separator: int
-
-    def freed_by(self, texts: Sequence[str]) -> int:
-        return min(sum(len(text) + self.separator for text in texts), self.used)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -68,6 +68,14 @@ def read_at_most(path: Path, limit: int) -> bytes:
 def decode(raw: bytes) -> str:
     """UTF-8, or what a byte order mark declares. Anything else raises: a wrong guess would be saved."""
     return webencodings.decode(raw, "utf-8", errors="strict")[0].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def edit_text(path: Path, limit: int, edit: Callable[[str], str]) -> None:
+    """Replaces a file's text, and keeps its encoding, byte order mark, line ends and permissions."""
+    raw = read_at_most(path, limit)
+    text, encoding = webencodings.decode(raw, "utf-8", errors="strict")
+    order_mark = raw[: len(raw) - len(webencodings.encode(text, encoding))]
+    write_atomically(path, order_mark + webencodings.encode(edit(text), encoding), keep_access=True)
 
 
 def fingerprint(*paths: Path) -> Hashable | None:

@@ -160,7 +160,7 @@ def test_marking_suggestions_says_when_the_basic_detector_ran(gc, chain, detecto
     assert gc("mark", "--suggested")["detector"] == "basic"
 
 
-@pytest.mark.parametrize("moment", ["Journal.finish_purge", "Journal.begin_purge"])
+@pytest.mark.parametrize("moment", ["Journal.finish_purge", "Journal.begin"])
 def test_ctrl_c_in_a_purge_says_what_was_done_and_how_to_undo_it(gc, chain, moment):
     """The real command sends itself the signal during the second of three writes."""
     script = f"""

@@ -89,7 +89,7 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_change_just_before_the_write_is_refused(workspace, store, monkeypatch, change):
     mark(workspace, store["a"], store["b"])
-    begin, left = Journal.begin_purge, []
+    begin, left = Journal.begin, []
 
     def begin_then_change(*arguments):
         entry = begin(*arguments)
@@ -97,7 +97,7 @@ def test_a_change_just_before_the_write_is_refused(workspace, store, monkeypatch
         left.append(store.whole)
         return entry
 
-    monkeypatch.setattr(Journal, "begin_purge", begin_then_change)
+    monkeypatch.setattr(Journal, "begin", begin_then_change)
     assert list(reasons(purge_now(workspace))) == [store["a"]]
     assert [store.whole] == left
     assert (store_state(workspace).marks, workspace.journal.batch_ids()) == ({}, [])
@@ -262,14 +262,14 @@ def test_a_long_run_purged_at_once_goes_back_in_its_place(workspace, store):
 def test_one_memory_that_changes_at_the_last_moment_stops_no_other(workspace, store, monkeypatch):
     for name in "abx":
         mark(workspace, store[name], store["c"])
-    begin = Journal.begin_purge
+    begin = Journal.begin
 
     def begin_then_change(*arguments):
         entries = begin(*arguments)
         store.edit(store["b"], "Edited")
         return entries
 
-    monkeypatch.setattr(Journal, "begin_purge", begin_then_change)
+    monkeypatch.setattr(Journal, "begin", begin_then_change)
     outcome = purge_now(workspace)
     assert (set(outcome.done), list(reasons(outcome))) == ({store["a"], store["x"]}, [store["b"]])
     assert (trash.count(workspace), "Edited" in store.texts.values()) == (2, True)

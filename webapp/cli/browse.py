@@ -1,5 +1,7 @@
 """`stores`, `list` and `log`."""
 
+from typing import Any
+
 import click
 
 from webapp import display
@@ -18,7 +20,7 @@ def stores(session: Session) -> None:
     capacities = {
         state.store: {"used": capacity.used, "limit": capacity.limit}
         for state in found.states
-        if (capacity := state.snapshot.capacity)
+        if (capacity := state.snapshot.capacity) and capacity.counts_characters
     }
     rows = [
         {
@@ -59,6 +61,11 @@ def stores(session: Session) -> None:
     session.finish({"stores": rows, "errors": found.errors}, show, found.problems)
 
 
+def _labels(row: dict[str, Any]) -> list[str]:
+    decided = ["retired"] if row["retired"] else ["marked"] if row["marked"] else []
+    return [row["tier"], *decided, *row["flags"]]
+
+
 @click.command("list")
 @click.option("--search", "words", default="", metavar="WORDS", help="Only memories with all of these words.")
 @click.option("--only", type=click.Choice(list(search.FILTERS)), help="Only this tier or flag.")
@@ -74,6 +81,8 @@ def list_memories(session: Session, words: str, only: str | None, reveal: bool) 
             "text": memory.text if reveal else mask(memory.text),
             "tier": state.tier(memory),
             "marked": memory.id in state.marks,
+            "retired": memory.id in state.marks and state.marks[memory.id].is_retirement,
+            "flags": [flag.kind for flag in state.flags_on(memory.id)],
             "strength": memory.strength(state.now),
             "expert": state.expert(memory),
             "expert_is_stored": state.kind.has_experts,
@@ -92,7 +101,7 @@ def list_memories(session: Session, words: str, only: str | None, reveal: bool) 
             (
                 str(row["id"])[:8],
                 short_key(str(row["store"])),
-                f"{row['tier']}, marked" if row["marked"] else row["tier"],
+                ", ".join(_labels(row)),
                 "" if row["strength"] is None else f"{row['strength']:.3g}",
                 f"[{row['peer']}] {row['text']}" if row["peer"] else row["text"],
             )

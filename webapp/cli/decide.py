@@ -1,14 +1,16 @@
-"""`mark`, `unmark`, `dismiss`, `protect` and `unprotect`."""
+"""`mark`, `retire`, `unmark`, `dismiss`, `keep`, `protect` and `unprotect`."""
 
 from functools import partial
+from itertools import chain
 
 import click
 
 from webapp.cli.inspect import run_inspection
 from webapp.cli.session import Session, each_found, on_stores
+from webapp.domain import FLAG_KINDS
 from webapp.governance.actions import decide
 from webapp.governance.actions import protect as protection
-from webapp.governance.queries import reports, review
+from webapp.governance.queries import flagged, reports, review
 from webapp.governance.store_state import read_stores
 
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
@@ -46,8 +48,20 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
 @click.command()
 @_ids
 @on_stores
+def retire(session: Session, ids: tuple[str, ...]) -> None:
+    """Record that memories are no longer true, and have no successor. Deletes nothing."""
+    memories, unknown = each_found(ids, read_stores(session.workspace).find)
+    outcome = decide.retire(session.workspace, memories).after(unknown)
+    session.finish_action(
+        "retired", outcome, "Retired {}. Nothing is deleted until you run purge-superseded."
+    )
+
+
+@click.command()
+@_ids
+@on_stores
 def unmark(session: Session, ids: tuple[str, ...]) -> None:
-    """Take back the marks on memories, whoever made them."""
+    """Take back the marks on memories, whoever made them, and retirements."""
     memories, unknown = each_found(ids, read_stores(session.workspace).find)
     session.finish_action(
         "unmarked", decide.unmark(session.workspace, memories).after(unknown), "Unmarked {}."
@@ -70,6 +84,20 @@ def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
     if undo:
         session.finish_action("undismissed", outcome, "Took back the dismissal of {}.")
     session.finish_action("dismissed", outcome, "Dismissed the finding on {}.")
+
+
+@click.command()
+@_ids
+@click.option("--kind", type=click.Choice(FLAG_KINDS), help="Only this flag.")
+@click.option("--undo", is_flag=True, help="Let them be flagged again.")
+@on_stores
+def keep(session: Session, ids: tuple[str, ...], kind: str | None, undo: bool) -> None:
+    """Keep flagged memories as they are. Their flags do not come back unless the text changes."""
+    found, unknown = each_found(ids, partial(flagged.on_memory, read_stores(session.workspace), kind=kind))
+    outcome = decide.keep(session.workspace, chain.from_iterable(found), undo).after(unknown)
+    if undo:
+        session.finish_action("unkept", outcome, "Took back “keep” for {}.")
+    session.finish_action("kept", outcome, "Kept {}.")
 
 
 @click.command()

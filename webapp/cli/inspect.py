@@ -45,7 +45,11 @@ def _announce_deep(session: Session, reread: bool) -> list[str]:
 
 
 @click.command("inspect")
-@click.option("--limit", type=click.IntRange(1, 100_000), help="The most findings listed per store.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 100_000),
+    help="The most findings, and the most flags, listed per store.",
+)
 @click.option(
     "--detector",
     type=click.Choice(DETECTORS),
@@ -60,7 +64,7 @@ def _announce_deep(session: Session, reread: bool) -> list[str]:
 def inspect_stores(
     session: Session, limit: int | None, detector: str | None, exit_status: bool, deep: bool, reread: bool
 ) -> None:
-    """Find superseded memories and save a report. Changes no store."""
+    """Find outdated memories and save a report. Changes no store."""
     if reread and not deep:
         raise click.UsageError("--reread needs --deep.")
     report = run_inspection(session, limit, detector, _announce_deep(session, reread) if deep else (), reread)
@@ -83,7 +87,9 @@ def inspect_stores(
             )
         if report.open:
             session.out.say("Next: `mnemon-gc serve` to review, or `mnemon-gc mark OLD NEW`.")
-        elif not report.stores and not report.errors:
+        if any(store.flagged for store in report.stores):
+            session.out.say("For a flag: `mnemon-gc correct ID`, `retire ID` or `keep ID`.")
+        if not report.stores and not report.errors:
             session.out.say(f"No stores in {', '.join(session.workspace.discover().places)}.")
 
     status = _OPEN_FINDINGS_STATUS if exit_status and report.open else 0
@@ -139,8 +145,8 @@ def _show_report(session: Session, report: reports.Report) -> None:
                 loses = f.loses and f"A purge would lose: {f.loses}"
                 out.pair(heading, (f.old, f.old_text), (f.new, f.new_text), loses, f.opinion)
             if flags:
-                cells = [(flag.id[:8], flag.kind, flag.reason, flag.reader) for flag in flags]
-                out.table(("Flagged", "Kind", "Reason", "By"), cells)
+                cells = [(f.id[:8], f.kind, f.reason + (f.reader and f" By {f.reader}.")) for f in flags]
+                out.table(("Flagged", "Kind", "Reason"), cells)
             out.say("")
     if not report.readable:
         return
@@ -149,14 +155,23 @@ def _show_report(session: Session, report: reports.Report) -> None:
         ("Store", *map(str.capitalize, columns)),
         [(short_key(s.key), *(s.counts[name] for name in columns)) for s in report.readable],
     )
-    for remark in report_text.remarks(report):
-        out.say(f"{remark.store.key}: {remark.text}", "yellow")
-        for memory_id in remark.ids if remark.topic == "orphans" else ():
-            out.say("  " + display.command(["mnemon-gc", "restore", "--store", remark.store.key, memory_id]))
+    _show_remarks(session, report)
     if report.trimmed:
         out.say(report_text.unlisted(report, report.open))
     out.say(f"{report_text.headline(report)}. {report_text.compared_with(report)}", "bold")
+    if counts := report_text.flag_counts(report):
+        out.say(f"Flags: {counts}.")
     out.say(f"Report {report.id}, by the {report.detector} detector.")
+
+
+def _show_remarks(session: Session, report: reports.Report) -> None:
+    out = session.out
+    for remark in report_text.remarks(report):
+        out.say(f"{remark.store.key}: {remark.text}", "yellow")
+        if remark.topic == "nearly_full" and remark.ids:
+            out.say("  The largest: " + ", ".join(memory_id[:8] for memory_id in remark.ids))
+        for memory_id in remark.ids if remark.topic == "orphans" else ():
+            out.say("  " + display.command(["mnemon-gc", "restore", "--store", remark.store.key, memory_id]))
 
 
 def _show_saved(session: Session, number: int, format_name: str | None) -> NoReturn:

@@ -3,7 +3,7 @@
 import click
 
 from webapp import display
-from webapp.cli.session import Session, each_found, on_stores
+from webapp.cli.session import NOT_CONFIRMED, Session, each_found, on_stores, yes_option
 from webapp.decay.credentials import mask
 from webapp.domain import Refusal
 from webapp.governance.actions import purge
@@ -14,10 +14,10 @@ from webapp.governance.store_state import read_stores
 @click.command("purge-superseded")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--dry-run", is_flag=True, help="Show what would be purged, and stop.")
-@click.option("--yes", "-y", is_flag=True, help="Confirm without being asked.")
+@yes_option
 @on_stores
 def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes: bool) -> None:
-    """Soft-delete marked memories, after showing them and asking.
+    """Soft-delete marked and retired memories, after showing them and asking.
 
     With no ID it takes all that are marked, except those that are only partly superseded.
     """
@@ -34,9 +34,7 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
     if dry_run:
         message = f"A purge would take {size}. Nothing was changed."
     elif asking and not session.confirm(f"Purge {size}?"):
-        outcome.refused += [
-            Refusal(i, "Not confirmed. Answer yes on a terminal, or pass --yes.") for i in planned
-        ]
+        outcome.refused += [Refusal(i, NOT_CONFIRMED) for i in planned]
     else:
         with session.steps("Purging", len(planned)) as step:
             outcome = purge.purge(session.workspace, plan.confirmed, step).after(outcome)
@@ -52,9 +50,9 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
 def _show(session: Session, plan: purge_plan.Plan) -> None:
     for store, item in plan.items:
         session.out.pair(
-            f"{store.key}, marked by {item.mark.by}",
+            f"{store.key}, {'marked' if item.successor else 'retired'} by {item.mark.by}",
             (item.memory.id, item.memory.text),
-            (item.successor.id, item.successor.text),
+            (item.successor.id, item.successor.text) if item.successor else None,
             item.loses and f"You would lose: {item.loses}",
         )
     for note in plan.notes:
@@ -64,3 +62,5 @@ def _show(session: Session, plan: purge_plan.Plan) -> None:
             f"Stays in {stored.store.key}: {stored.memory.id[:8]} {mask(stored.memory.text)}\n  {reason}",
             "yellow",
         )
+    if any(stored.state.immunity(stored.memory) for stored, _ in plan.refused):
+        session.out.say("For an immune memory, see: mnemon-gc correct, lift or unprotect")

@@ -21,6 +21,7 @@ from webapp.settings.typed import unquote
 
 Found = TypeVar("Found")
 Command = Callable[..., None]
+NOT_CONFIRMED = "Not confirmed. Answer yes on a terminal, or pass --yes."
 
 
 @dataclass
@@ -112,7 +113,7 @@ def folder(_context: click.Context, _option: click.Parameter, typed: str | None)
 data_dir_option = click.option("--data-dir", metavar="DIR", callback=folder, help="Mnemon's data dir.")
 store_option = click.option("--store", metavar="KEY", help="Only this store, such as mnemon:default or work.")
 
-
+yes_option = click.option("--yes", "-y", is_flag=True, help="Confirm without being asked.")
 reveal_option = click.option(
     "--reveal", is_flag=True, help="Show passwords and keys, which are otherwise masked."
 )

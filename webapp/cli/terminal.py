@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from webapp import display
-from webapp.decay.credentials import mask
+from webapp.decay.credentials import mask, secrets_in
+from webapp.text.diff import changed_spans
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -58,22 +59,35 @@ class Terminal:
             table.add_row(*row)
         self.console.print(table)
 
-    def pair(self, heading: str, old: tuple[str, str], new: tuple[str, str], *notes: str) -> None:
-        """Two memories, each given as (id, text), with their secrets masked."""
+    def pair(self, heading: str, old: tuple[str, str], new: tuple[str, str] | None, *notes: str) -> None:
+        """A memory and its successor, each given as (id, text), with their secrets masked."""
         from rich.table import Table
 
         def masked(text: str) -> str:
-            return mask(text, old[1], new[1])
+            return mask(text, *(memory[1] for memory in (old, new) if memory))
 
         grid = Table.grid(padding=(0, 1))
         grid.add_column(no_wrap=True)
         grid.add_column(overflow="fold")
         grid.add_row(plain(f"  - {old[0][:8]}", "red"), plain(masked(old[1])))
-        grid.add_row(plain(f"  + {new[0][:8]}", "green"), plain(masked(new[1])))
+        if new:
+            grid.add_row(plain(f"  + {new[0][:8]}", "green"), plain(masked(new[1])))
         for note in filter(None, notes):
             grid.add_row("", plain(masked(note), "yellow"))
         self.say(heading, "bold")
         self.console.print(grid)
+
+    def change(self, heading: str, old: str, new: str) -> None:
+        """Two versions of a text, with their secrets masked and the changed words in colour."""
+        known = secrets_in([old, new])
+        texts = plain(mask(old, known=known)), plain(mask(new, known=known))
+        self.say(heading, "bold")
+        changes = changed_spans(texts[0].plain, texts[1].plain)
+        for sign, colour, text, spans in zip("-+", ("red", "green"), texts, changes, strict=True):
+            for span in spans:
+                text.stylize(f"bold {colour}", *span)
+            for line in text.split():
+                self.console.print(plain(f"  {sign} ", colour) + line, soft_wrap=True)
 
     @contextmanager
     def progress(self) -> Iterator[Callable[[str, float], None]]:

@@ -5,8 +5,16 @@ from functools import partial
 
 import click
 
-from webapp.cli.session import Session, each_found, on_stores, reveal_option, with_session
-from webapp.decay.credentials import mask
+from webapp.cli.session import (
+    NOT_CONFIRMED,
+    Session,
+    each_found,
+    on_stores,
+    reveal_option,
+    with_session,
+    yes_option,
+)
+from webapp.decay.credentials import mask, secrets_in
 from webapp.errors import Refused
 from webapp.governance.actions import erase, restore
 from webapp.governance.queries import held_texts, trash
@@ -15,11 +23,14 @@ from webapp.governance.store_state import short_key
 
 @click.command("restore")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
-@click.option("--batch", metavar="BATCH", help="Everything that one purge removed.")
+@click.option("--batch", metavar="BATCH", help="All of one purge, correction or lift.")
 @click.option("--keep-marks", is_flag=True, help="Bring their marks back too, exactly as before the purge.")
 @on_stores
 def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None, keep_marks: bool) -> None:
-    """Bring purged memories back, with their edges, and unmarked unless you keep the marks."""
+    """Undo a purge, a correction or a lift.
+
+    Purged memories come back with their edges, and unmarked unless you keep the marks.
+    """
     if bool(ids) == bool(batch):
         raise click.UsageError("Give ids, or --batch.")
     workspace = session.workspace
@@ -30,7 +41,10 @@ def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None, 
         entries, unknown = each_found(ids, partial(trash.find, workspace))
     with session.steps("Restoring", len(entries)) as step:
         outcome = restore.restore(workspace, entries, step, keep_marks).after(unknown)
-    unmarked = [{"id": mark.old, "successor": mark.new, "by": mark.by} for mark in outcome.unmarked]
+    unmarked = [
+        {"id": mark.old, "successor": None if mark.is_retirement else mark.new, "by": mark.by}
+        for mark in outcome.unmarked
+    ]
     session.finish_action("restored", outcome, "Restored {}.", unmarked=unmarked)
 
 
@@ -38,11 +52,11 @@ def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None, 
 @reveal_option
 @with_session
 def list_trash(session: Session, reveal: bool) -> None:
-    """List the purged and forgotten memories that can be restored."""
-    entries = [e if reveal else replace(e, text=mask(e.text)) for e in trash.restorable(session.workspace)]
+    """List what can be restored: purged and forgotten memories, corrections and lifts."""
+    entries = [e if reveal else _masked(e) for e in trash.restorable(session.workspace)]
     rows = [
         {"batch": e.batch, "at": e.at, "store": e.store_key, "id": e.memory_id, "text": e.text}
-        | {"forgotten": bool(e.archive_key)}
+        | {"forgotten": bool(e.archive_key), "action": e.action, "new_text": e.new_text or None}
         for e in entries
     ]
 
@@ -53,7 +67,7 @@ def list_trash(session: Session, reveal: bool) -> None:
                     e.batch,
                     short_key(e.store_key),
                     e.memory_id[:8],
-                    "(forgotten) " * bool(e.archive_key) + e.text,
+                    _described(e),
                 )
                 for e in entries
             ]
@@ -64,10 +78,22 @@ def list_trash(session: Session, reveal: bool) -> None:
     session.finish({"trash": rows}, show)
 
 
+def _masked(entry: trash.Entry) -> trash.Entry:
+    known = secrets_in([entry.text, entry.new_text])
+    return replace(entry, text=mask(entry.text, known=known), new_text=mask(entry.new_text, known=known))
+
+
+def _described(entry: trash.Entry) -> str:
+    if entry.action is trash.Action.CORRECT:
+        return f"(corrected) {entry.text}\n→ {entry.new_text or '(erased)'}"
+    label = "(lifted) " if entry.action is trash.Action.LIFT else "(forgotten) " if entry.archive_key else ""
+    return label + entry.text
+
+
 @click.command("erase")
 @click.argument("batch", required=False)
 @click.option("--text", "words", metavar="WORDS", help="Every text that we hold with these words in it.")
-@click.option("--yes", "-y", is_flag=True, help="Confirm without being asked.")
+@yes_option
 @with_session
 def erase_texts(session: Session, batch: str | None, words: str | None, yes: bool) -> None:
     """Remove a batch's texts, or any text, from all of Mnemon GC's own files. This cannot be undone."""
@@ -82,7 +108,7 @@ def erase_texts(session: Session, batch: str | None, words: str | None, yes: boo
         cells = [(mask(each.text), " ".join(each.batches), " ".join(each.live_in)) for each in chosen]
         session.out.table(("Text", "In Trash", "Live in"), cells)
     if not (yes or session.confirm("Erase these for good? They can then no longer be restored.")):
-        raise Refused("Not confirmed. Answer yes on a terminal, or pass --yes.")
+        raise Refused(NOT_CONFIRMED)
     erased = erase.erase(workspace, chosen)
     session.finish(
         {

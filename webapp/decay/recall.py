@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .records import Record
     from .storefile import Document
 
-_MAX_RECALLED_LENGTH = 2000  # A very long memory would take the reply over the daemon's size limit.
+MAX_RECALLED_LENGTH = 2000  # A very long memory would take the reply over the daemon's size limit.
 # Half of all memories have one of these, so sharing it says little.
 _COMMON_VERBS = frozenset(
     map(keywords.stem, "prefer like use want always люблю хочу использую предпочитаю 喜欢 使用 需要".split())
@@ -53,4 +53,4 @@ def refresh(recalled: Sequence[tuple[Record, float]], stated: Sequence[str], now
 
 
 def format_memory(record: Record, strength: float) -> str:
-    return f"{statements.RECALL_PREFIX} ({strength:.0%}): {mask(record['content'])[:_MAX_RECALLED_LENGTH]}"
+    return f"{statements.RECALL_PREFIX} ({strength:.0%}): {mask(record['content'])[:MAX_RECALLED_LENGTH]}"

@@ -43,6 +43,12 @@ def repeated_in(olds: Sequence[Statement], news: Sequence[Statement]) -> Span | 
     return spans[0][0], spans[-1][1]
 
 
+def repeated_spans(old: str, new: str) -> list[Span]:
+    """The statements of `old` that `new` has too."""
+    repeated = set(map(_key, statements(new)))
+    return [with_markup(each.plain, each.span) for each in statements(old) if _key(each) in repeated]
+
+
 def repeats(old: str, new: str) -> bool:
     return repeated_in(statements(old), statements(new)) is not None
 

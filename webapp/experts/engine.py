@@ -19,11 +19,10 @@ from webapp.experts.router import Example
 from webapp.experts.router_file import RouterFile
 from webapp.models.folder import ModelFolder
 from webapp.state.schemas import cache_file
-from webapp.stores.mome.folder import MomeFolder, Record, id_of, new_record
+from webapp.stores.mome.folder import MAX_FACT, MomeFolder, Record, id_of, new_record
 
 TOP_K = 3
 MAX_TOP_K = 100
-MAX_FACT = 10_000
 _MAX_QUERY = 10_000
 _EMPTY_SEARCH_WEIGHT = 0.5
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from webapp.domain import digest
 from webapp.errors import Problem
 from webapp.governance import moves
 from webapp.governance.workspace import Workspace
-from webapp.state.journal import Entry, Restoration, State
+from webapp.state.journal import Action, Entry, Restoration, State
 from webapp.stores.base import Snapshot
 
 _WAIT_SECONDS = 60
@@ -33,17 +34,36 @@ def settle(workspace: Workspace) -> None:
     for uid in {entry.store for entry in unsettled}:
         with suppress(Problem):
             snapshot = workspace.read(workspace.store_anywhere(uid))
-            _settle(workspace, snapshot, [entry for entry in unsettled if entry.store == uid])
+            entries = [entry for entry in unsettled if entry.store == uid]
+            _settle_purges(workspace, snapshot, [each for each in entries if each.action is Action.PURGE])
+            for entry in (each for each in entries if each.action is not Action.PURGE):
+                _settle_edit(workspace, snapshot, entry)
 
 
-def _settle(workspace: Workspace, snapshot: Snapshot, entries: Sequence[Entry]) -> None:
+def _settle_edit(workspace: Workspace, snapshot: Snapshot, entry: Entry) -> None:
+    """If the agent has changed the memory since, the entry stays in Trash, so that its text is not lost."""
+    memory = snapshot.memory(entry.memory_id)
+    is_as_before = memory is not None and digest(memory.text) == entry.text_digest
+    if memory and entry.action is Action.LIFT:
+        is_as_before = bool(memory.immunity)
+    if entry.state is State.PURGING and is_as_before:
+        workspace.journal.cancel([entry])
+    elif entry.state is State.PURGING:
+        workspace.edits.finish(entry)
+    elif is_as_before:
+        workspace.edits.finish_undo(entry, workspace.now(), "recovery")
+    else:
+        workspace.journal.cancel_restore(entry)
+
+
+def _settle_purges(workspace: Workspace, snapshot: Snapshot, entries: Sequence[Entry]) -> None:
     def is_live(entry: Entry) -> bool:
         memory = snapshot.memory(entry.restored_as or entry.memory_id)
         return memory is not None and memory.text == entry.text
 
     journal = workspace.journal
     purging = [entry for entry in entries if entry.state is State.PURGING]
-    journal.cancel_purge([entry for entry in purging if is_live(entry)])
+    journal.cancel([entry for entry in purging if is_live(entry)])
     journal.finish_purge([entry for entry in purging if not is_live(entry)])
     restored = []
     for entry in (entry for entry in entries if entry.state is State.RESTORING):

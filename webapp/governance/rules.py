@@ -11,22 +11,32 @@ from webapp.errors import Refused
 def holds(view: StoreView, mark: Mark) -> bool:
     """A mark lapses when either memory is gone or has changed."""
     old, new = view.memory(mark.old), view.memory(mark.new)
-    return bool(old and new and old.id != new.id and mark.texts_digest in ("", digest(old.text, new.text)))
+    is_sound = mark.old != mark.new or mark.is_retirement
+    return bool(old and new and is_sound and mark.texts_digest in ("", digest(old.text, new.text)))
 
 
 def mark_on(view: StoreView, memory_id: str) -> Mark | None:
-    """The latest mark that holds."""
+    """Its retirement, or else the latest mark that holds."""
     holding = [mark for mark in view.marks_on(memory_id) if holds(view, mark)]
-    return max(holding, key=lambda mark: (mark.at or UNDATED, mark.new), default=None)
+    return max(holding, key=lambda mark: (mark.is_retirement, mark.at or UNDATED, mark.new), default=None)
+
+
+def is_retired(view: StoreView, memory_id: str) -> bool:
+    mark = mark_on(view, memory_id)
+    return mark is not None and mark.is_retirement
 
 
 def successors(view: StoreView, memory_id: str) -> Iterator[str]:
     """The ids met by following marks. On a cycle, the memory itself comes last."""
     seen = set()
-    while (mark := mark_on(view, memory_id)) and mark.new not in seen:
+    while (mark := mark_on(view, memory_id)) and not mark.is_retirement and mark.new not in seen:
         memory_id = mark.new
         seen.add(memory_id)
         yield memory_id
+
+
+def ends_in_retirement(view: StoreView, memory_id: str) -> bool:
+    return any(is_retired(view, later) for later in successors(view, memory_id))
 
 
 def live(view: StoreView, memory_id: str) -> Memory:
@@ -47,16 +57,39 @@ def check_mark(view: StoreView, mark: Mark) -> None:
         raise Refused("One of the two memories has changed or is gone.")
     if live(view, mark.old).peer != live(view, mark.new).peer:
         raise Refused("The two memories belong to different people.")
+    if is_retired(view, mark.new):
+        raise Refused(f"Its successor {mark.new[:8]} is retired. Retire this one too, or unmark that one.")
     if mark.old in successors(view, mark.new):
         raise Refused(
             f"Its successor {mark.new[:8]} is itself marked as superseded by it. Unmark that one first."
         )
 
 
+def check_retirement(view: StoreView, mark: Mark) -> None:
+    if not holds(view, mark):
+        raise Refused("It has changed or is gone.")
+
+
+def check_text(view: StoreView, memory_id: str, text_digest: str) -> Memory:
+    """Returns the memory, unless it is no longer as it was shown."""
+    if digest((memory := live(view, memory_id)).text) != text_digest:
+        raise Refused("Its text has changed meanwhile.")
+    return memory
+
+
+def check_lift(view: StoreView, protected: Container[str], shown: Memory) -> None:
+    memory = check_text(view, shown.id, digest(shown.text))
+    if memory.is_protected or memory.id in protected:
+        raise Refused("You protected it. Unprotect it first.")
+    if not memory.immunity:
+        raise Refused("Its store does not make it immune.")
+
+
 def check_agent_mark(view: StoreView, dismissed: Container[str], old: Memory, new: Memory) -> None:
     """An agent may not overrule the person's mark, or their choice to keep both memories."""
     if (earlier := mark_on(view, old.id)) and earlier.is_by_person:
-        raise Refused(f"The person has already marked it as superseded by {earlier.new}.")
+        how = "retired it" if earlier.is_retirement else f"marked it as superseded by {earlier.new}"
+        raise Refused(f"The person has already {how}.")
     if dismissal_key(old.text, new.text) in dismissed:
         raise Refused("The person chose to keep both of these memories.")
 
@@ -67,19 +100,19 @@ class Purgeable:
 
     memory: Memory
     mark: Mark
-    successor: Memory
-    """The live memory outside the batch that its marks lead to."""
+    successor: Memory | None
+    """The live memory outside the batch that its marks lead to. None if it is retired."""
     loses: str
 
     @property
-    def texts(self) -> tuple[str, str]:
-        return self.memory.text, self.successor.text
+    def texts(self) -> tuple[str, ...]:
+        return tuple(each.text for each in (self.memory, self.successor) if each)
 
     @property
     def shown_digest(self) -> str:
         """A digest of all that a confirmation shows about it, which is checked at the write (rule 6)."""
-        shown = (self.memory.id, self.memory.text, self.successor.id, self.successor.text)
-        return digest(*shown, self.mark.by, self.loses)
+        ids = (each.id for each in (self.memory, self.successor) if each)
+        return digest(*ids, *self.texts, self.mark.by, self.loses)
 
 
 @dataclass(frozen=True)
@@ -90,6 +123,8 @@ class PurgeRules:
 
     def loses(self, mark: Mark) -> str:
         """What a purge would lose. A mark made by hand or by another tool does not record this."""
+        if mark.is_retirement:
+            return ""  # The person has said that none of it is true.
         finding = self.findings.get(mark.old)
         if mark.loses or (finding and finding.new.id == mark.new and finding.verdict is not Verdict.CONFLICT):
             return mark.loses or self.findings[mark.old].loses
@@ -112,6 +147,8 @@ class PurgeRules:
                 "Its marks lead back to itself (a cycle or a two-way mark), so no successor would remain. "
                 "Unmark the memory that is current."
             )
+        if ends_in_retirement(self.view, memory_id):
+            raise Refused("Its successor is retired, so nothing would take its place. Retire it too.")
         if not named and (loses := self.loses(mark)):
             raise Refused(
                 "Only part of it is superseded, so it is purged only on its own. "
@@ -121,6 +158,8 @@ class PurgeRules:
 
     def assess(self, memory_id: str, batch: Container[str]) -> Purgeable:
         mark = self.admit(memory_id, named=True)
+        if mark.is_retirement:
+            return Purgeable(live(self.view, memory_id), mark, None, "")
         outside = next((later for later in successors(self.view, memory_id) if later not in batch), None)
         if outside is None:
             raise Refused("No live successor would remain.")

@@ -1,5 +1,6 @@
 """The present state of each store: its memories, combined with our findings and the person's decisions."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,12 +22,13 @@ from webapp.domain import (
     dismissal_key,
 )
 from webapp.errors import Refused, StoreError
-from webapp.governance import moves, rules
+from webapp.governance import flags, moves, rules
 from webapp.governance.arrays import Mask, MemoryArrays, Numbers, count
 from webapp.governance.findings import combined
 from webapp.governance.workspace import Workspace
 from webapp.settings import Settings
-from webapp.state.claims import Claim, ClaimKind
+from webapp.state.claims import Claim
+from webapp.state.report import ListedFlag
 from webapp.stores import KINDS
 from webapp.stores.base import Kind, Snapshot
 
@@ -42,6 +44,8 @@ class StoreState:
     dismissed: frozenset[str]
     detected: Mapping[str, Finding]
     """The detector's findings. Purges go by these alone, so that no reader has a say in what one loses."""
+    detected_flags: Sequence[Flag]
+    kept_flags: frozenset[str]
     claims: Sequence[Claim]
     settings: Settings
     now: datetime
@@ -60,13 +64,28 @@ class StoreState:
         return combined(self.detected, self.claims, self.snapshot.memories, self.dismissed)
 
     @cached_property
+    def due_flags(self) -> list[Flag]:
+        """Whether kept or not."""
+        return flags.due(self._own_flags, self.claims, self.snapshot.memories, self.now, self.settings)
+
+    @cached_property
     def flags(self) -> list[Flag]:
-        """Those on memories that are not marked."""
-        return [
-            Flag(self.snapshot.memories[claim.old], claim.said, claim.reason, claim.reader, claim.correction)
-            for claim in self.claims
-            if claim.kind is ClaimKind.FLAG and claim.old not in self.marks
-        ]
+        """Those that wait for a decision."""
+        return [f for f in self.due_flags if flags.is_open(f, self.marks.get(f.memory.id), self.kept_flags)]
+
+    @property
+    def listed_flags(self) -> list[ListedFlag]:
+        return list(map(ListedFlag.of, self.flags[: self.settings.limit]))
+
+    @property
+    def next_flag_at(self) -> float:
+        """The Unix time at which another flag comes due."""
+        times = (flag.due_at(self.settings.max_age_days) for flag in self._own_flags)
+        return min((time for time in times if time >= self.now.timestamp()), default=math.inf)
+
+    @property
+    def _own_flags(self) -> list[Flag]:
+        return [*self.detected_flags, *self.snapshot.flags]
 
     @cached_property
     def open_findings(self) -> dict[str, Finding]:
@@ -141,11 +160,34 @@ class StoreState:
 
     def _is_open(self, finding: Finding) -> bool:
         old, new = finding.old, finding.new
-        is_swapped = new.id in self.marks and self.marks[new.id].new == old.id
-        return not (old.id in self.marks or is_swapped or dismissal_key(old.text, new.text) in self.dismissed)
+        # A successor that is retired, or marked the other way round, replaces nothing.
+        is_settled = new.id in self.marks and self.marks[new.id].new in (old.id, new.id)
+        return not (old.id in self.marks or is_settled or dismissal_key(old.text, new.text) in self.dismissed)
 
     def immunity(self, memory: Memory) -> str:
         return rules.immunity(memory, self.protected)
+
+    def mark_effect(self, is_retirement: bool = False) -> str:
+        """What a mark does for the agent's recall in this store."""
+        if is_retirement and self.kind.keeps_marks and not self.kind.keeps_retirements:
+            return (
+                f"{self.kind.program} cannot see that a memory is retired, and recalls it until it is purged."
+            )
+        return self.snapshot.mark_caveat or self.kind.mark_effect
+
+    def advice_on_immune(self, memory: Memory, mark: Mark | None = None) -> str:
+        way = "unprotected" if memory.id in self.protected else "have its immunity lifted"
+        return f"{self.mark_effect(bool(mark and mark.is_retirement))} It can be corrected, or {way}."
+
+    def flags_on(self, memory_id: str) -> list[Flag]:
+        return self._flags_by_id.get(memory_id, [])
+
+    @cached_property
+    def _flags_by_id(self) -> dict[str, list[Flag]]:
+        by_id: dict[str, list[Flag]] = {}
+        for flag in self.flags:
+            by_id.setdefault(flag.memory.id, []).append(flag)
+        return by_id
 
     def tier(self, memory: Memory) -> Tier:
         return next(tier for tier, mask in self.in_tier.items() if mask[self.arrays.row[memory.id]])
@@ -192,7 +234,11 @@ class Pair:
     @property
     def finding(self) -> Finding | None:
         finding = self.state.findings.get(self.old.id)
-        return finding if finding and finding.new.id == self.new.id else None
+        return (
+            finding
+            if finding and (finding.new.id, finding.new.text) == (self.new.id, self.new.text)
+            else None
+        )
 
     def masked(self, quote: str) -> str:
         """Masks the secrets in a quotation, so that a mark does not copy one within the store."""
@@ -242,6 +288,12 @@ class AllStores:
                 return StoredMemory(state, rules.live(state.snapshot, memory_id))
         raise Refused(" ".join(["Its store cannot be found or read.", *self.problems]))
 
+    def memory_as_shown(self, store_uid: str, memory_id: str, text_digest: str) -> StoredMemory:
+        """The memory that a page showed, unless its text has changed since (rule 6)."""
+        stored = self.memory(store_uid, memory_id)
+        rules.check_text(stored.state.snapshot, memory_id, text_digest)
+        return stored
+
     def pair_as_shown(self, store_uid: str, old_id: str, new_id: str, texts_digest: str, reason: str) -> Pair:
         """The pair that a page showed, unless either text has changed since (rule 6)."""
         old, new = self.memory(store_uid, old_id), self.memory(store_uid, new_id)
@@ -266,6 +318,8 @@ def read_store_state(workspace: Workspace, store: Store, settings: Settings) -> 
             once_protected=workspace.decisions.once_protected(store.uid),
             dismissed=workspace.decisions.dismissed(store.uid),
             detected=workspace.findings.current(store.uid, snapshot),
+            detected_flags=workspace.flags.current(store.uid, snapshot),
+            kept_flags=workspace.decisions.kept_flags(store.uid),
             claims=workspace.claims.current(store.uid, snapshot),
             settings=settings,
             now=now,

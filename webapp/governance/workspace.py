@@ -14,16 +14,18 @@ from typing import Any, TypeVar
 from filelock import FileLock, Timeout
 
 from webapp import files, stores
-from webapp.domain import Mark, Store, uid_parts
+from webapp.domain import Mark, Store, digest, uid_parts, words_of
 from webapp.errors import Problem, Refused, StateError
 from webapp.settings import Settings, SettingsFile
 from webapp.state import schemas
 from webapp.state.baselines import Baselines
 from webapp.state.claims import Claims
 from webapp.state.decisions import Decisions
+from webapp.state.edits import Edits
 from webapp.state.erasure import Erasure
 from webapp.state.findings import Findings
-from webapp.state.journal import Journal
+from webapp.state.flags import Flags
+from webapp.state.journal import Action, Journal, State
 from webapp.state.journal_marks import JournalMarks
 from webapp.state.log import Event, Log
 from webapp.state.readings import Readings
@@ -83,8 +85,8 @@ class Workspace:
     def __post_init__(self) -> None:
         journal, reports = schemas.journal_file(self.state_dir), schemas.reports_file(self.state_dir)
         self.journal, self.decisions, self.log = Journal(journal), Decisions(journal), Log(journal)
-        self.journal_marks = JournalMarks(journal)
-        self.reports, self.findings = Reports(reports), Findings(reports)
+        self.journal_marks, self.edits = JournalMarks(journal), Edits(journal)
+        self.reports, self.findings, self.flags = Reports(reports), Findings(reports), Flags(reports)
         self.claims, self.readings = Claims(reports), Readings(reports)
         self.cache_file = schemas.cache_file(self.state_dir)
         self.baselines = Baselines(reports)
@@ -144,7 +146,7 @@ class Workspace:
     def read(self, store: Store) -> Snapshot:
         """The store, with the dates and marks that our journal keeps for it."""
         # Read the marks first. A mark that a restore adds after we read the store would look abandoned.
-        marks = [] if stores.KINDS[store.kind].keeps_marks else self.journal_marks.all(store.uid)
+        marks = [] if stores.KINDS[store.kind].keeps_retirements else self.journal_marks.all(store.uid)
         snapshot = self.read_store_only(store)
         return self.memo.get(("read", store), (snapshot, marks), lambda: self._merge(store, snapshot, marks))
 
@@ -159,8 +161,16 @@ class Workspace:
         # Where ids are reused, a new text can keep the date of the one that it overwrote.
         undated = [memory for memory in live.values() if memory.created_at is None or reuses_ids]
         dated = {m.id: m for m in Sightings(self.journal.file).date(store.uid, undated, self.now())}
+        for entry in self.journal.of_store(store.uid, Action.CORRECT):
+            memory = dated.get(entry.successor_id) or live.get(entry.successor_id)
+            if memory and digest(memory.text) == entry.successor_digest and entry.state is not State.RESTORED:
+                # Once the old text is erased, no word is known to be new.
+                kept_words = frozenset(words_of(memory.text) & words_of(entry.text or memory.text))
+                dated[memory.id] = replace(memory, corrected_at=entry.at, older_words=kept_words)
         # Forget the mark on a deleted memory, or it would apply again if the agent restated that text.
-        abandoned = [mark for mark in marks if mark.old not in live and mark.new in live]
+        abandoned = [
+            mark for mark in marks if mark.old not in live and (mark.new in live or mark.is_retirement)
+        ]
         self.journal_marks.change(store.uid, remove=abandoned)
         by_old = {old: list(own) for old, own in snapshot.marks.items()}
         for mark in marks:

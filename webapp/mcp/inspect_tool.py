@@ -1,25 +1,29 @@
 """The reply of `mnemon_gc_inspect`."""
 
 import json
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
 from webapp.domain import Finding, Verdict
 from webapp.errors import Problem
+from webapp.governance.flags import masked as masked_flags
 from webapp.governance.inspection.child_process import InspectionProcess, InspectionRequest
 from webapp.governance.queries import reports
 from webapp.governance.store_state import StoreState, read_stores
 from webapp.governance.workspace import Workspace
 from webapp.mcp.quoting import NOTICE, quoted
 
+Item = dict[str, Any]
 WAIT_SECONDS = 20.0
 """Clients give up on a call after 30 or 60 seconds."""
 _MOST_STORES = 30
-_FINDINGS_SIZE, _DOUBTFUL_SIZE = 14_000, 6_000
+_FINDINGS_SIZE, _DOUBTFUL_SIZE, _FLAGS_SIZE = 12_000, 5_000, 4_000
 _NEXT = (
     "If the person wants marks, mark the findings that are right, and any doubtful pair whose old memory you "
-    "know to be outdated. This finds only plain cases: mnemon_gc_read_store lets you look for the rest."
+    "know to be outdated. Only the person can correct or retire a flagged memory, in Review. "
+    "This finds only plain cases: mnemon_gc_read_store lets you look for the rest."
 )
 _LEFT_OFF = "left_off counts the findings that did not fit in this reply."
 _MORE_IS_COMING = (
@@ -38,8 +42,9 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
     report = reports.get(workspace, process.report)
     found = read_stores(workspace)
     states = sorted(found.states, key=lambda state: -len(state.open_findings))[:_MOST_STORES]
-    sure = _best_that_fit(states, doubtful=False, size=_FINDINGS_SIZE)
-    doubtful = _best_that_fit(states, doubtful=True, size=_DOUBTFUL_SIZE)
+    sure = _best_that_fit([_findings(state, doubtful=False) for state in states], _FINDINGS_SIZE)
+    doubtful = _best_that_fit([_findings(state, doubtful=True) for state in states], _DOUBTFUL_SIZE)
+    flags = _best_that_fit([_flags(state) for state in states], _FLAGS_SIZE)
     stores = [
         {
             "key": state.store.key,
@@ -48,8 +53,10 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
             "findings": listed,
             "doubtful": unsure,
             "left_off": len(state.open_findings) - len(listed) - len(unsure),
+            "flags": flagged,
+            "flag_counts": Counter(flag.kind for flag in state.flags),
         }
-        for state, listed, unsure in zip(states, sure, doubtful, strict=True)
+        for state, listed, unsure, flagged in zip(states, sure, doubtful, flags, strict=True)
     ]
     message = f"{_NEXT} {report.note}".strip() if report else _MORE_IS_COMING
     return {
@@ -63,20 +70,25 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def _best_that_fit(states: Iterable[StoreState], doubtful: bool, size: int) -> list[list[dict[str, Any]]]:
-    """Takes each store's next best finding in turn, until they fill `size` characters."""
-    queues = [
-        [finding for finding in state.listed_findings if (finding.verdict is Verdict.CONFLICT) == doubtful]
-        for state in states
-    ]
-    chosen: list[list[dict[str, Any]]] = [[] for _ in queues]
+def _findings(state: StoreState, doubtful: bool) -> Iterator[Item]:
+    return (_described(f) for f in state.listed_findings if (f.verdict is Verdict.CONFLICT) == doubtful)
+
+
+def _flags(state: StoreState) -> Iterator[Item]:
+    for flag in masked_flags(state.listed_flags):
+        yield {"id": flag.id, "kind": flag.kind, "reason": flag.reason, "text": quoted(flag.text)}
+
+
+def _best_that_fit(queues: Sequence[Iterator[Item]], size: int) -> list[list[Item]]:
+    """Takes each store's next item in turn, until they fill `size` characters."""
+    chosen: list[list[Item]] = [[] for _ in queues]
     for turn in zip_longest(*queues):
-        for listed, finding in zip(chosen, turn, strict=True):
-            if finding is not None:
-                size -= len(json.dumps(described := _described(finding), ensure_ascii=False))
+        for listed, item in zip(chosen, turn, strict=True):
+            if item is not None:
+                size -= len(json.dumps(item, ensure_ascii=False))
                 if size < 0:
                     return chosen
-                listed.append(described)
+                listed.append(item)
     return chosen
 
 

@@ -14,6 +14,7 @@ from webapp.governance.store_state import StoredMemory, read_stores
 from webapp.governance.workspace import Workspace
 from webapp.mcp.quoting import NOTICE, quoted
 
+_NO_SUCCESSOR = "It is retired, and has no successor."
 _MOST_AT_ONCE = 20
 """A client's dialog is small, and a list that nobody reads is no confirmation."""
 
@@ -52,7 +53,7 @@ def question(proposal: Proposal) -> str:
             "",
             f"{store.key}, marked by {_literal(item.mark.by)}",
             f"Goes: {_literal(item.memory.text, *item.texts)}",
-            f"Stays: {_literal(item.successor.text, *item.texts)}",
+            f"Stays: {_literal(item.successor.text, *item.texts)}" if item.successor else _NO_SUCCESSOR,
         ]
         lines += [f"You would lose: {_literal(item.loses, *item.texts)}"] if item.loses else []
     lines += ["", *plan.notes]
@@ -120,8 +121,8 @@ def _reply(proposal: Proposal, outcome: Outcome, message: str) -> dict[str, Any]
                 "store": store.key,
                 "id": item.memory.id,
                 "text": quoted(item.memory.text, *item.texts),
-                "successor": item.successor.id,
-                "successor_text": quoted(item.successor.text, *item.texts),
+                "successor": item.successor and item.successor.id,
+                "successor_text": item.successor and quoted(item.successor.text, *item.texts),
                 "marked_by": quoted(item.mark.by),
                 "loses": quoted(item.loses, *item.texts),
             }

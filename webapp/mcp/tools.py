@@ -10,7 +10,7 @@ from jsonschema.exceptions import best_match
 from webapp.errors import Problem, Refused
 from webapp.experts import tools as mome
 from webapp.governance.actions import decide
-from webapp.governance.inspection.claims import FLAG_KINDS, MOST_AT_ONCE, VERDICTS
+from webapp.governance.inspection.claims import MOST_AT_ONCE, READER_FLAGS, VERDICTS
 from webapp.governance.queries import experts, review
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
@@ -76,7 +76,8 @@ _GOVERNING = (
     Tool(
         "mnemon_gc_inspect",
         "Find memories that a newer memory has superseded. Changes no store. Returns each store's tiers, the "
-        "surest findings with both texts, and doubtful pairs for you to judge.",
+        "surest findings with both texts, doubtful pairs for you to judge, and flags on memories that may be "
+        "stale with no successor.",
         _object(store=_STORE),
         lambda workspace, arguments: inspect_tool.inspect(workspace),
         is_read_only=True,
@@ -151,7 +152,7 @@ _GOVERNING = (
                 "kind",
                 "reason",
                 id=_text("The id of a memory that is stale with no successor."),
-                kind={"type": "string", "enum": list(FLAG_KINDS)},
+                kind={"type": "string", "enum": list(READER_FLAGS)},
                 reason=_REASON,
                 correction=_CORRECTION,
             ),

@@ -43,22 +43,25 @@ def compose(report: Report, unsent: Mapping[str, UnsentNews], quotable: Listed) 
     for finding in quoted[:_MOST_QUOTED]:
         lines += ["", f"Old: {_quote(finding.old_text)}", f"New: {_quote(finding.new_text)}"]
     lines += ["", f"Nothing was marked or purged. To read it all: mnemon-gc reports {report.id}"]
-    return Notice(f"Mnemon GC: {_subject(report, len(fresh_ids))}", "\n".join(lines), bool(report.problems))
+    subject = _subject(report, len(fresh_ids), sum(len(fresh.secrets) for _, fresh in news))
+    return Notice(f"Mnemon GC: {subject}", "\n".join(lines), bool(report.problems))
 
 
-def _subject(report: Report, new_findings: int) -> str:
+def _subject(report: Report, new_findings: int, new_secrets: int) -> str:
     if report.status == "failed":
         return "the inspection failed"
     if report.problems == [report.deep_inspection]:
         return "the deep inspection failed"
     if report.problems:
         return "a store could not be read"
-    return count(new_findings, "new finding") if new_findings else "a store has changed"
+    news = ((new_secrets, "new secret"), (new_findings, "new finding"))
+    return ", ".join(count(number, noun) for number, noun in news if number) or "a store has changed"
 
 
 def _counts(unsent: UnsentNews) -> list[str]:
     said = (
         (len(unsent.findings), lambda number: count(number, "new finding")),
+        (len(unsent.secrets), report_text.secrets),
         (unsent.vanished, report_text.vanished),
         (len(unsent.returned), report_text.returned),
         (len(unsent.orphans), report_text.orphans),

@@ -1,9 +1,12 @@
 """A report in sentences, the same on its page, in the terminal and in its downloads."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from webapp.display import count, minute
+from webapp.domain import FLAG_KINDS
 from webapp.state.report import Report, StoreSummary
 from webapp.stores import KINDS
 
@@ -64,7 +67,7 @@ def vanished(number: int) -> str:
 
 
 def returned(number: int) -> str:
-    return f"{count(number, 'purged memory')} came back"
+    return f"{count(number, 'purged or corrected memory')} came back"
 
 
 def orphans(number: int) -> str:
@@ -91,8 +94,35 @@ def remarks(report: Report) -> Iterator[Remark]:
         if store.vanished:
             text = kind.on_vanished.format(count(store.vanished, "memory"))
             yield Remark(store, "vanished", text, store.vanished_ids)
-        if store.left_off:
-            yield Remark(store, "left_off", f"{count(store.left_off, 'finding')} left off by the limit.", [])
+        yield from _on_size(store)
+
+
+def _on_size(store: StoreSummary) -> Iterator[Remark]:
+    if full := store.nearly_full:
+        yield Remark(store, "nearly_full", _nearly_full(full, KINDS[store.kind].when_full), full["ids"])
+    if store.left_off:
+        yield Remark(store, "left_off", f"{count(store.left_off, 'finding')} left off by the limit.", [])
+    if store.flags_left_off:
+        yield Remark(store, "left_off", f"{count(store.flags_left_off, 'flag')} left off by the limit.", [])
+
+
+def _nearly_full(full: Mapping[str, Any], effect: str) -> str:
+    how = "over" if full["used"] > full["limit"] else "at" if full["used"] == full["limit"] else "near"
+    size = f"It is {how} its cap, with {full['used']:,} of {count(full['limit'], full['unit'])}. {effect}"
+    if not full["stale"]:
+        return f"{size} Shortening its longest memories would free the most." if full["ids"] else size
+    freed = f" {count(full['frees'], 'character')}" if full["unit"] == "character" else " that much room"
+    return f"{size} Purging {count(full['stale'], 'marked, suggested or flagged memory')} would free{freed}."
+
+
+def flag_counts(report: Report) -> str:
+    """Empty if there are no flags."""
+    totals = sum((Counter(store.flag_counts) for store in report.stores), Counter[str]())
+    return ", ".join(f"{totals[kind]:,} {kind}" for kind in FLAG_KINDS if totals[kind])
+
+
+def secrets(number: int) -> str:
+    return f"{count(number, 'memory')} newly flagged as holding a secret"
 
 
 def unlisted(report: Report, number: int) -> str:

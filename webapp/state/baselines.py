@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 
 from webapp.state.database import Database, stamp
@@ -23,9 +23,10 @@ class UnsentNews:
     orphans: Sequence[str] = ()
     returned: Sequence[str] = ()
     vanished: int = 0
+    secrets: Sequence[str] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.findings or self.orphans or self.returned or self.vanished)
+        return bool(self.findings or self.orphans or self.returned or self.vanished or self.secrets)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Baseline:
     """Every open finding, listed or not: its old id, then its new id and the digest of both texts."""
     orphans: Sequence[str] = ()
     returned: Sequence[str] = ()
+    secrets: Sequence[str] = ()
+    """The memories that are flagged as holding one."""
     unsent: UnsentNews = field(default_factory=UnsentNews)
 
 
@@ -49,10 +52,8 @@ class Baselines:
             row = db.execute("SELECT * FROM baselines WHERE store = ?", (store,)).fetchone()
         if row is None:
             return Baseline()
-        live, found, orphans, returned = json.loads(zlib.decompress(row["contents"]))
-        return Baseline(
-            row["report"], live, found, orphans, returned, UnsentNews(**json.loads(row["untold"]))
-        )
+        saved = Baseline(row["report"], *json.loads(zlib.decompress(row["contents"])))
+        return replace(saved, unsent=UnsentNews(**json.loads(row["untold"])))
 
     def advance(self, baselines: Mapping[str, Baseline], at: datetime) -> None:
         """Saves the baselines, and drops the data of stores that no inspection has read for a year."""
@@ -62,7 +63,7 @@ class Baselines:
         ]
         with self.file.writing() as db:
             db.executemany("INSERT OR REPLACE INTO baselines VALUES (?, ?, ?, ?, ?)", rows)
-            for table in ("findings", "claims", "readings", "read_memories", "baselines"):
+            for table in ("findings", "flags", "claims", "readings", "read_memories", "baselines"):
                 db.execute(
                     f"DELETE FROM {table} WHERE store IN (SELECT store FROM baselines WHERE at < ?)",
                     (stamp(at - _KEPT_FOR),),
@@ -86,5 +87,5 @@ class Baselines:
 
 
 def _packed(baseline: Baseline) -> bytes:
-    contents = [baseline.live, baseline.open, baseline.orphans, baseline.returned]
+    contents = [baseline.live, baseline.open, baseline.orphans, baseline.returned, baseline.secrets]
     return zlib.compress(json.dumps(contents).encode(), level=1)

@@ -1,4 +1,4 @@
-"""What people decided and no store can hold: protections and dismissals."""
+"""What people decided and no store can hold: protections, dismissals and kept flags."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,9 @@ class Decisions:
         with self.file.reading() as db:
             rows = db.execute("SELECT old, new FROM dismissals WHERE store = ? ORDER BY rowid DESC", (store,))
             return [(old, new) for old, new in rows]
+
+    def kept_flags(self, store: str) -> frozenset[str]:
+        return self._all("SELECT key FROM kept_flags WHERE store = ?", store)
 
     def once_protected(self, store: str) -> frozenset[str]:
         """Ids protected and not since unprotected. The log also covers protections kept in a store."""
@@ -53,6 +56,11 @@ class Decisions:
         add = "INSERT OR REPLACE INTO dismissals VALUES (:store, :texts, :old, :new)"
         remove = "DELETE FROM dismissals WHERE store = :store AND texts = :texts"
         self._record(add if dismissed else remove, event, texts)
+
+    def set_flag_kept(self, key: str, kept: bool, event: Event) -> None:
+        add = "INSERT OR IGNORE INTO kept_flags VALUES (:store, :texts)"
+        remove = "DELETE FROM kept_flags WHERE store = :store AND key = :texts"
+        self._record(add if kept else remove, event, key)
 
     def _all(self, query: str, store: str) -> frozenset[str]:
         with self.file.reading() as db:

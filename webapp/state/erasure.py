@@ -1,6 +1,6 @@
 """The memory texts that our databases hold, and removing one from all of them.
 
-Trash and reports hold whole texts. Findings, models' claims and marks quote parts, and are reached by
+Trash and reports hold whole texts. Findings, flags, models' claims and marks quote parts, and are reached by
 the ids of their memories.
 """
 
@@ -48,6 +48,7 @@ class Erasure:
         with self.journal.reading() as db:
             rows = db.execute(
                 "SELECT text, store, memory_id, '' FROM entries"
+                " UNION SELECT new_text, store, successor_id, '' FROM entries WHERE new_text != ''"
                 " UNION SELECT text, store, restored_as, '' FROM entries WHERE restored_as NOT NULL"
                 " UNION SELECT reason || char(10) || loses, store, old, new FROM marks"
             ).fetchall()
@@ -56,6 +57,7 @@ class Erasure:
                 "SELECT old_text, store, old, '' FROM report_findings"
                 " UNION SELECT new_text, store, new, '' FROM report_findings"
                 " UNION SELECT text, store, memory_id, '' FROM report_flags"
+                " UNION SELECT reason, store, memory_id, memory_id FROM flags"
                 f" UNION SELECT {_QUOTES}, store, old, new FROM findings"
                 f" UNION SELECT {_CLAIM_QUOTES}, store, old, new FROM claims"
             ).fetchall()
@@ -100,6 +102,9 @@ class Erasure:
                 listed,
             )
             db.execute(
+                "UPDATE entries SET new_text = '' WHERE new_text IN (SELECT value FROM json_each(?))", listed
+            )
+            db.execute(
                 "UPDATE entries SET text = '', record = '',"
                 f" state = CASE state WHEN 'restored' THEN state ELSE 'erased' END {where}",
                 listed,
@@ -108,5 +113,6 @@ class Erasure:
 
 def _erase_open_findings(db: sqlite3.Connection, ids: Ids) -> None:
     db.executemany(_READ_AGAIN.format(f"FROM claims WHERE {_EITHER_END}"), ids)
+    db.executemany("DELETE FROM flags WHERE store = ? AND memory_id = ?", ids)
     for table in ("findings", "claims"):
         db.executemany(f"DELETE FROM {table} WHERE {_EITHER_END}", ids)

@@ -1,10 +1,10 @@
-"""The undo journal: one entry for each purged memory, and the edges that wait to go back.
+"""The undo journal: one entry for each purge, correction or lift of a memory, and the edges that wait.
 
     purging -> purged -> restoring -> restored
                    \\-> erased
 
 The two "-ing" states are written before the store is touched. Finding one while no change is under way
-means that a process crashed.
+means that a process crashed. Corrections and lifts go through the same states, in `edits.py`.
 """
 
 import json
@@ -28,9 +28,15 @@ class State(StrEnum):
     ERASED = "erased"
 
 
+class Action(StrEnum):
+    PURGE = "purge"
+    CORRECT = "correct"
+    LIFT = "lift"
+
+
 @dataclass(frozen=True)
 class Entry:
-    """One purged memory."""
+    """One memory that was purged, corrected or lifted."""
 
     id: int
     batch: str
@@ -45,9 +51,13 @@ class Entry:
     text_digest: str
     """Tells it from another memory with the same id, even once it is erased."""
     successor_id: str
+    """Empty for a retired memory. For a correction or a lift, the memory's own id afterwards."""
     successor_digest: str
     """Not the text itself, or erasing the successor would leave a copy here."""
     restored_as: str | None
+    action: Action = Action.PURGE
+    new_text: str = ""
+    """The text that a correction wrote."""
     archive_key: str = ""
     """Set if the agent dropped the memory. Its record is then in its store's archive, not the journal."""
 
@@ -65,15 +75,15 @@ class Entry:
 
 @dataclass(frozen=True)
 class Removal:
-    """A purge that is about to happen."""
+    """A purge that is about to happen. For a correction or a lift, `successor` is what the memory becomes."""
 
     store: Store
     capture: Capture
-    successor: Memory
+    successor: Memory | None
     dismissals: Mapping[str, str]
     """The pairs that count as dismissed if it is restored, each with the other memory's id."""
     forwarded: Sequence[tuple[str, str]]
-    """The (old, new) marks that replace those which named it as successor."""
+    """The (old, new) marks that come with the change, and that its undo withdraws."""
 
 
 @dataclass(frozen=True)
@@ -91,12 +101,13 @@ class Restoration:
 _LISTED = "(SELECT value FROM json_each(?))"
 _ENTRY = (
     "SELECT id, batch, at, via, state, store, store_key, data_dir, memory_id, text, text_digest,"
-    " successor_id, successor_text AS successor_digest, restored_as FROM entries"
+    " successor_id, successor_text AS successor_digest, restored_as, action, new_text FROM entries"
 )
 
 
 def _entry(row: sqlite3.Row) -> Entry:
-    return Entry(**{**row, "at": datetime.fromisoformat(row["at"]), "state": State(row["state"])})
+    parsed = {"at": datetime.fromisoformat(row["at"]), "state": State(row["state"])}
+    return Entry(**{**row, **parsed, "action": Action(row["action"])})
 
 
 @dataclass(frozen=True)
@@ -106,11 +117,13 @@ class Journal:
     def entries(self, ids: Iterable[int]) -> list[Entry]:
         return self._select(f"id IN {_LISTED}", json.dumps(list(ids)))
 
-    def of_store(self, store: str) -> list[Entry]:
-        return self._select("store = ?", store)
+    def of_store(self, store: str, action: Action) -> list[Entry]:
+        return self._select("store = ? AND action = ?", store, action)
 
     def with_id_from(self, prefix: str) -> list[Entry]:
-        return self._select("state != 'restored' AND instr(lower(memory_id), ?) = 1", prefix)
+        now = "CASE action WHEN 'purge' THEN memory_id ELSE successor_id END"
+        fits = f"1 IN (instr(lower(memory_id), ?1), instr(lower({now}), ?1))"
+        return self._select(f"state != 'restored' AND {fits}", prefix)
 
     def batch(self, batch: str) -> list[Entry]:
         return self._select("batch = ?", batch)
@@ -119,7 +132,9 @@ class Journal:
         return self._select("state IN ('purging', 'restoring')")
 
     def removed_from(self, store: str) -> list[Entry]:
-        return self._select("state IN ('purged', 'restoring', 'erased') AND store = ?", store)
+        """The texts that a purge or a correction has taken out of the store."""
+        removed = "state IN ('purged', 'restoring', 'erased') AND action != 'lift'"
+        return self._select(f"{removed} AND store = ?", store)
 
     def about(self, store: str, memory_id: str) -> list[Entry]:
         return self._select("store = ? AND memory_id = ?", store, memory_id)
@@ -135,9 +150,11 @@ class Journal:
                 row[0] for row in db.execute("SELECT batch FROM entries GROUP BY batch ORDER BY MIN(id) DESC")
             ]
 
-    def begin_purge(self, batch: str, at: datetime, via: str, removals: Sequence[Removal]) -> list[Entry]:
+    def begin(
+        self, batch: str, at: datetime, via: str, removals: Sequence[Removal], action: Action = Action.PURGE
+    ) -> list[Entry]:
         with self.file.writing() as db:
-            ids = [_add(db, (batch, stamp(at), via), removal) for removal in removals]
+            ids = [_add(db, (batch, stamp(at), via), removal, action) for removal in removals]
             rows = db.execute(f"{_ENTRY} WHERE id IN {_LISTED} ORDER BY id", (json.dumps(ids),))
             return list(map(_entry, rows))
 
@@ -147,7 +164,7 @@ class Journal:
                 db.execute("UPDATE entries SET state = 'purged' WHERE id = ?", (entry.id,))
                 log.append(db, entry.event(entry.at, entry.via, "purge", entry.successor_id))
 
-    def cancel_purge(self, entries: Sequence[Entry]) -> None:
+    def cancel(self, entries: Sequence[Entry]) -> None:
         with self.file.writing() as db:
             db.executemany("DELETE FROM entries WHERE id = ?", [(entry.id,) for entry in entries])
 
@@ -197,17 +214,16 @@ class Journal:
             return [_entry(row) for row in db.execute(f"{_ENTRY} WHERE {clause} ORDER BY id", values)]
 
 
-def _add(db: sqlite3.Connection, when: tuple[str, str, str], removal: Removal) -> int:
+def _add(db: sqlite3.Connection, when: tuple[str, str, str], removal: Removal, action: Action) -> int:
     store, capture, successor = removal.store, removal.capture, removal.successor
     values = (
         *(*when, State.PURGING, store.uid, store.key, str(store.data_dir)),
         *(capture.id, capture.text, digest(capture.text), capture.record),
-        *(successor.id, digest(successor.text)),
-        *(json.dumps(removal.dismissals), json.dumps(removal.forwarded)),
+        *((successor.id, digest(successor.text)) if successor else ("", "")),
+        *(json.dumps(removal.dismissals), json.dumps(removal.forwarded), None),
+        *(action, successor.text if successor and action is Action.CORRECT else ""),
     )
-    entry_id = (
-        db.execute(f"INSERT INTO entries VALUES (NULL, {'?, ' * len(values)}NULL)", values).lastrowid or 0
-    )
+    entry_id = db.execute(f"INSERT INTO entries VALUES (NULL{', ?' * len(values)})", values).lastrowid or 0
     waiting_edges.add(db, entry_id, store.uid, capture.edges)
     return entry_id
 

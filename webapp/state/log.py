@@ -20,7 +20,7 @@ class Event:
     other_id: str = ""
     note: str = ""
     batch: str = ""
-    """Set for a purge or restore. It is stored, and shown, as the note."""
+    """Set for what Trash lists, and for its undo. It is stored, and shown, as the note."""
 
 
 _BATCH = "batch "
@@ -71,5 +71,7 @@ class Log:
 
 
 def _event(row: sqlite3.Row) -> Event:
-    batch = row["note"].removeprefix(_BATCH) if row["action"] in ("purge", "restore") else ""
+    batch = (
+        row["note"].removeprefix(_BATCH) if row["action"] in ("purge", "correct", "lift", "restore") else ""
+    )
     return Event(**{**row, "at": datetime.fromisoformat(row["at"]), "batch": batch})

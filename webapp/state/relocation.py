@@ -9,10 +9,10 @@ from webapp.domain import Store
 from webapp.errors import StateError
 from webapp.state.database import Database
 
-_DECISIONS = ("protections", "dismissals", "marks", "sightings")
+_DECISIONS = ("protections", "dismissals", "marks", "sightings", "kept_flags")
 _BY_MODELS = ("claims", "readings", "read_memories")
 _DECIDED = """SELECT store FROM protections UNION SELECT store FROM dismissals UNION SELECT store FROM marks
-    UNION SELECT store FROM sightings WHERE older_words NOT NULL
+    UNION SELECT store FROM kept_flags UNION SELECT store FROM sightings WHERE older_words NOT NULL
     UNION SELECT store FROM entries WHERE state IN ('purging', 'purged', 'restoring')"""
 
 
@@ -60,11 +60,15 @@ class Relocation:
                 return [tuple(row) for row in db.execute(query, (store,))]
 
             named = rows("memory_id", "protections") + rows("old, new", "marks")
+            # An undone correction has taken its text back.
+            has_successor = "successor_id != '' AND (action = 'purge' OR state != 'restored') ORDER BY id"
+            successors = rows("successor_id, successor_text", "entries", has_successor)
+            gone = "state != 'restored' AND successor_id != memory_id"
             return KnownMemories(
                 ids={memory_id for row in named for memory_id in row},
-                text_digests={row[0]: row[1] for row in rows("successor_id, successor_text", "entries")},
+                text_digests={row[0]: row[1] for row in successors},
                 dismissed=[(old, new, texts) for old, new, texts in rows("old, new, texts", "dismissals")],
-                purged={row[0] for row in rows("memory_id", "entries", "state != 'restored'")},
+                purged={row[0] for row in rows("memory_id", "entries", gone)},
             )
 
     def move(self, old: str, store: Store) -> None:
@@ -110,9 +114,9 @@ def _move_reports(db: sqlite3.Connection, names: dict[str, str]) -> None:
             " WHERE store = :old",
             names,
         )
-        for table in ("report_findings", "report_flags", "findings", "baselines"):
+        for table in ("report_findings", "report_flags", "findings", "flags", "baselines"):
             db.execute(f"UPDATE OR IGNORE {table} SET store = :new WHERE store = :old", names)
     for table in _BY_MODELS:  # These hold wherever the texts do, and were paid for.
         db.execute(f"UPDATE OR IGNORE {table} SET store = :new WHERE store = :old", names)
-    for table in ("findings", "baselines", *_BY_MODELS):
+    for table in ("findings", "flags", "baselines", *_BY_MODELS):
         db.execute(f"DELETE FROM {table} WHERE store = :old", names)

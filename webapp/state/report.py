@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from webapp.domain import Finding, Flag, Store
 
@@ -83,6 +84,11 @@ class StoreSummary:
     idle: int = 0
     flagged: int = 0
     """How many memories have a flag other than faded and idle."""
+    flag_counts: dict[str, int] = field(default_factory=dict)
+    """By kind, listed or not."""
+    flags_left_off: int = 0
+    nearly_full: dict[str, Any] | None = None
+    """Set if near its cap: `used`, `limit`, `unit`, what the `stale` memories `frees`, and some `ids`."""
     orphans: list[str] = field(default_factory=list)
     returned: list[str] = field(default_factory=list)
     lapsed_protections: list[str] = field(default_factory=list)

@@ -52,6 +52,11 @@ _JOURNAL = (
     CREATE TABLE separate_stores (store TEXT, other TEXT, PRIMARY KEY (store, other));
     CREATE INDEX log_protections ON log (store, memory_id) WHERE action IN ('protect', 'unprotect')
     """,
+    """
+    ALTER TABLE entries ADD COLUMN action TEXT NOT NULL DEFAULT 'purge';
+    ALTER TABLE entries ADD COLUMN new_text TEXT NOT NULL DEFAULT '';
+    CREATE TABLE kept_flags (store TEXT, key TEXT, PRIMARY KEY (store, key))
+    """,
 )
 
 _REPORTS = (
@@ -129,6 +134,12 @@ _REPORTS = (
     ALTER TABLE report_findings ADD COLUMN reader TEXT NOT NULL DEFAULT '';
     ALTER TABLE report_findings ADD COLUMN correction TEXT NOT NULL DEFAULT '';
     ALTER TABLE reports ADD COLUMN deep_inspection TEXT NOT NULL DEFAULT ''
+    """,
+    """
+    CREATE TABLE flags (
+        store TEXT, memory_id TEXT, kind TEXT, text_digest TEXT NOT NULL, reason TEXT NOT NULL,
+        spans TEXT NOT NULL, since TEXT, PRIMARY KEY (store, memory_id, kind)
+    )
     """,
 )
 

@@ -59,13 +59,25 @@ def _known(db: sqlite3.Connection, store: str) -> dict[str, _Sighting]:
     return {text: _Sighting(*rest) for text, *rest in rows}
 
 
+def _our_changes(db: sqlite3.Connection, store: str) -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
+    """By digest: the state and time of each text's last removal, and what each corrected text replaced."""
+    columns = "text_digest, state, at, action, successor_text"
+    purges, corrected_from = {}, {}
+    query = f"SELECT {columns} FROM entries WHERE store = ? AND action != 'lift' ORDER BY id"
+    for text, state, at, action, successor in db.execute(query, (store,)):
+        purges[text] = state, at
+        if action == "correct":
+            purges.pop(successor, None)
+            corrected_from[successor] = text
+    return purges, corrected_from
+
+
 def _updated(
     db: sqlite3.Connection, store: str, known: dict[str, _Sighting], live: Mapping[str, Memory], now: datetime
 ) -> dict[str, _Sighting]:
     if not (known or live):
         return {}
-    rows = db.execute("SELECT text_digest, state, at FROM entries WHERE store = ? ORDER BY id", (store,))
-    purges = {text: (state, at) for text, state, at in rows}
+    purges, corrected_from = _our_changes(db, store)
     # A memory in Trash keeps its date, or a restore would make the oldest memory the newest.
     in_trash = [text for text in known if purges.get(text, ("restored",))[0] != "restored"]
     seen = {text: known[text]._replace(words="") for text in in_trash}
@@ -77,8 +89,8 @@ def _updated(
         state, purged_at = purges.get(text, ("", ""))
         words = sorted(set(map(_hash, words_of(memory.text))))
         is_said_again = state in ("purged", "erased") and text in known and (known[text].at or "") < purged_at
-        if text in known and not is_said_again:
-            seen[text] = known[text]._replace(words=" ".join(words))
+        if (earlier := known.get(text) or known.get(corrected_from.get(text, ""))) and not is_said_again:
+            seen[text] = earlier._replace(words=" ".join(words))
             continue
         # A new text that is dated before our last read has overwritten another, and kept its date.
         is_edit = removed and (memory.created_at is None or stamp(memory.created_at) < latest)

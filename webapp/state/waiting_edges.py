@@ -22,10 +22,16 @@ def touching(db: sqlite3.Connection, store: str, memory_ids: Iterable[str]) -> d
             SELECT id FROM edges WHERE store = :store AND source IN ids
             UNION SELECT id FROM edges WHERE store = :store AND target IN ids
             UNION SELECT edges.id FROM entries JOIN edges ON entry = entries.id
-                WHERE state = 'restored' AND entries.store = :store)""",
+                WHERE state = 'restored' AND entries.store = :store)
+        AND (SELECT action FROM entries WHERE entries.id = entry) = 'purge'""",
         {"store": store, "ids": json.dumps(list(memory_ids))},
     )
     return {edge_id: Edge(*rest) for edge_id, *rest in rows}
+
+
+def marks_of_entry(db: sqlite3.Connection, entry_id: int) -> list[Edge]:
+    query = "SELECT source, target, data, marks, unmarked FROM edges WHERE entry = ? AND marks NOT NULL"
+    return [Edge(*row) for row in db.execute(f"{query} ORDER BY id", (entry_id,))]
 
 
 def drop_marks_on(db: sqlite3.Connection, store: str, memory_id: str) -> None:

@@ -7,8 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
-from webapp.domain import Capacity, Capture, Edge, Forgotten, Mark, Memory, Returning, Store, StoreView
+from webapp.domain import Capture, Edge, Flag, Forgotten, Mark, Memory, Returning, Store, StoreView
 from webapp.settings import Settings
+from webapp.stores.capacity import Capacity
 
 MOST_AT_ONCE = 1000
 """Memories in one write. Smaller writes would rewrite the same index pages, and lock for longer in total."""
@@ -25,12 +26,14 @@ class Snapshot:
     marks: Mapping[str, Sequence[Mark]] = field(default_factory=dict)
     mark_caveat: str = ""
     """Set where a mark does not change what the agent recalls: why, and what would."""
-    removal_command: tuple[str, ...] = ()
-    """How the store's own tool deletes a memory, whose id comes last."""
     warning: str = ""
     """Set if the memories were read, but another file of the store could not be."""
     capacity: Capacity | None = None
     forgotten: Sequence[Forgotten] = ()
+    flags: Sequence[Flag] = ()
+    """Those that only this kind of store can tell, such as `unloaded`."""
+    project_dir: Path | None = None
+    """The folder that its memories' relative paths start from, if it belongs to one project."""
 
     def memory(self, memory_id: str) -> Memory | None:
         return self.memories.get(memory_id)
@@ -90,6 +93,15 @@ class Writer(StoreView, Protocol):
         Returns a note, by id, for each memory that could not come back exactly as it was.
         """
 
+    def correct(self, capture: Capture, text: str, check: Check, /) -> None:
+        """Replaces the text, renews what was derived from it, and removes the capture's marks.
+
+        Raises StoreChanged if the memory differs from the capture.
+        """
+
+    def undo_correction(self, capture: Capture, now_id: str, marks: Sequence[Edge], check: Check, /) -> None:
+        """Puts back the captured text, what was derived from it, and `marks`. Later use is kept."""
+
 
 class PlainWriter(Protocol):
     """For a store with no room for marks, which our journal then keeps. Its ids must come from its texts."""
@@ -102,6 +114,10 @@ class PlainWriter(Protocol):
         """Calls `check` under the store's lock."""
 
     def put_back(self, captures: Sequence[Capture]) -> None: ...
+
+    def correct(self, capture: Capture, text: str, check: Callable[[], None]) -> None: ...
+
+    def undo_correction(self, capture: Capture, now_id: str, check: Callable[[], None]) -> None: ...
 
 
 class Protecting(Protocol):
@@ -120,6 +136,18 @@ class Immunising(Protocol):
     def immunise(self, memory_id: str) -> None: ...
 
     def undo_immunity(self, memory_id: str, before: str) -> None: ...
+
+
+class Lifting(Protocol):
+    """A writer of a kind whose memories can have an `immunity`."""
+
+    def before_lift(self, memory_id: str) -> str:
+        """What `undo_lift` will need."""
+
+    def lift(self, memory_id: str, before: str, check: Check) -> None:
+        """Raises StoreChanged if `before` is out of date."""
+
+    def undo_lift(self, memory_id: str, before: str, check: Check) -> None: ...
 
 
 class Archiving(Protocol):
@@ -167,9 +195,15 @@ class Kind:
     """Whether --store means this store, though it is neither its key nor its label."""
     settings: Mapping[str, Callable[[Settings], str]] = field(default_factory=dict)
     """The settings that only this kind reads, each with a function that says what its value does."""
+    check_text: Callable[[Snapshot, Memory, str], None] = lambda snapshot, memory, text: None
+    """Raises Refused if the store cannot take this text in place of the memory's."""
+    corrected_id: Callable[[str, str], str] = lambda memory_id, text: memory_id
+    """The id that a memory has once it has this text."""
 
     keeps_marks: bool = True
     """If not, its writer is a PlainWriter."""
+    keeps_retirements: bool = False
+    """If not, our journal keeps them."""
     keeps_protection: bool = False
     prunes: bool = False
     """Its program deletes memories that are not immune."""
@@ -181,8 +215,15 @@ class Kind:
     reuses_ids: bool = False
     """Another text under the same id is another memory, and not an edit."""
 
+    mark_effect: str = ""
+    """What a mark does for recall, where the snapshot has no `mark_caveat`."""
     purge_caveat: str = ""
     """Shown before a purge: what could undo it."""
+    correction_caveat: str = ""
+    lift_effect: str = ""
+    """Shown before a lift: what it changes in the store."""
+    when_full: str = ""
+    """What its program does at the cap."""
     erase_caveat: str = ""
     """Shown after an erasure: where the store itself still has the text."""
     on_vanished: str = "{} edited or removed outside Mnemon GC."

@@ -1,23 +1,28 @@
 """LibreFang's context-decay stores: a JSON file for each agent."""
 
+import math
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from datetime import UTC, datetime
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from webapp import files
-from webapp.decay import archive, decisions, formula, peers, records, storefile, times
+from webapp.decay import archive, decisions, formula, keywords, peers, recall, records, storefile, times
+from webapp.decay.credentials import mask
 from webapp.decay.errors import StoreFileError
-from webapp.display import count
-from webapp.domain import Decay, Forgotten, Memory, Store, digest, storable
+from webapp.display import clip, count, one_line
+from webapp.domain import Decay, Flag, Forgotten, Memory, Store, digest, storable
 from webapp.errors import Refused, StoreError
 from webapp.settings import Settings
 from webapp.stores.base import Discovery, Kind, Snapshot
+from webapp.stores.capacity import Capacity, length_limit
 from webapp.stores.json_records import Record, RecordFormat, Records, RecordWriter
 
 _PART = "memories"
+_LONGEST_QUOTE = 60
 _WHY = {
     archive.PRUNED: f"faded below {formula.PRUNE_BELOW}",
     archive.CAP: f"over the cap of {formula.MAX_MEMORIES}",
@@ -101,8 +106,13 @@ class _Format(RecordFormat):
             unread = archive.unreadable_lines(self.store.path)
         found = self.of(document)
         is_ours = (self.store.data_dir.with_name("mnemon-gc") / "plugin.toml").is_file()
+        memories = found.memories()
+        # The original plugin has one cap for the store, and ours has one for each person.
+        sizes = Counter(memory.peer if is_ours else "" for memory in memories.values())
         return Snapshot(
-            memories=found.memories(),
+            memories=memories,
+            capacity=Capacity(max(sizes.values(), default=0), formula.MAX_MEMORIES),
+            flags=[flag for memory in memories.values() for flag in _unloaded(memory, is_ours)],
             marks=found.marks(),
             mark_caveat="" if is_ours else _MARK_CAVEAT,
             warning=_UNREAD.format(count(unread, "line"), archive.path_of(self.store.path)) if unread else "",
@@ -111,6 +121,21 @@ class _Format(RecordFormat):
                 for d in dropped
             ],
         )
+
+
+def _unloaded(memory: Memory, is_ours: bool) -> Iterator[Flag]:
+    """An unprotected memory that is too weak to be recalled is merely faded, and will be dropped."""
+    if is_ours and len(memory.text) > recall.MAX_RECALLED_LENGTH:
+        cut = recall.MAX_RECALLED_LENGTH
+        words = clip(one_line(mask(memory.text[cut:], memory.text)), _LONGEST_QUOTE)
+        reason = f"The agent gets only its first {cut:,} characters, and nothing from “{words}” on."
+        yield Flag(memory, "unloaded", reason, spans=((cut, len(memory.text)),))
+    if memory.is_protected and (decay := memory.decay):
+        days = math.log2(max(decay.peak / formula.RECALL_ABOVE, 1)) * decay.half_life_days
+        words = clip(one_line(mask(memory.text)), _LONGEST_QUOTE)
+        reason = f"It is protected, but too faded to be recalled until you say it again: “{words}”"
+        with suppress(OverflowError):
+            yield Flag(memory, "unloaded", reason, since=decay.anchor + timedelta(days=days))
 
 
 class _Writer(RecordWriter):
@@ -137,6 +162,9 @@ class _Writer(RecordWriter):
     def _unused_id(self) -> str:
         with _naming_errors(self._store):
             return storefile.read(self._store.path).next_id()
+
+    def _derived_from(self, text: str) -> Record:
+        return {"keywords": keywords.keywords(text)}
 
     def _revive(self, record: Record, purged_at: datetime) -> str:
         now = datetime.now(UTC)
@@ -177,9 +205,14 @@ KIND: Kind = Kind(
     paths=lambda folder, agent: [Path(storefile.store_path(folder, agent))],
     short_name=lambda agent: re.sub(r"^([0-9a-f]{8})-[0-9a-f-]{27}$", r"\1", agent),
     is_alias=_starts_agent_id,
+    check_text=length_limit(recall.MAX_RECALLED_LENGTH, "characters", len),
+    keeps_retirements=True,
     keeps_protection=True,
     has_archive=True,
     has_decay=True,
     decay_levels=(("recall", formula.RECALL_ABOVE), ("prune", formula.PRUNE_BELOW)),
     reuses_ids=True,
+    mark_effect="Our plugin no longer recalls a marked memory.",
+    when_full="At the cap, the plugin drops the weakest memories.",
+    erase_caveat="LibreFang keeps the conversation that the text came from.",
 )

@@ -1,6 +1,7 @@
 """Hermes' built-in MEMORY.md and USER.md: entries with no id, date or spare field."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -9,18 +10,22 @@ from pathlib import Path
 
 from webapp import files
 from webapp.decay.errors import explain_decode_error
-from webapp.domain import Capacity, Capture, Memory, Store, digest
+from webapp.domain import Capture, Flag, Memory, Store, digest
 from webapp.errors import Refused, StoreError
 from webapp.settings import Settings, hermes_homes
 from webapp.stores import position
 from webapp.stores.base import Discovery, Kind, Snapshot, StoreChanged
+from webapp.stores.capacity import Capacity
 
 SEPARATOR = "\n§\n"
-_SEPARATOR_AS_EDITED = re.compile(r"\n[^\S\n]*§[^\S\n]*\n")
+_SEPARATOR_AS_EDITED = re.compile(r"((?:\r\n?|\n)[^\S\r\n]*§[^\S\r\n]*(?:\r\n?|\n))")
+_LINE_END = re.compile(r"\r\n?|\n")
+_SWITCHES = {"memory": "memory_enabled", "user": "user_profile_enabled"}
 _FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "Hermes user profile", 1375)}
 _LARGEST_FILE = 16 * 2**20
 _LOCK_SECONDS = 10
 _MARK_CAVEAT = "Hermes cannot see a mark, and keeps an entry in its prompt until it is purged."
+_RUNNING_SESSION = "A Hermes session that is under way keeps its own copy until it ends."
 
 
 def _path(home: Path, name: str) -> Path:
@@ -56,23 +61,60 @@ def _entries(store: Store) -> dict[str, str]:
         ) from error
     if "\0" in text:
         raise StoreError(f"{store.key} cannot be read: {store.path} is not a text file.")
-    return {digest(entry)[:12]: entry for entry in map(str.strip, _SEPARATOR_AS_EDITED.split(text)) if entry}
+    return _split(text)
 
 
-def _limit(store: Store) -> tuple[int, str]:
-    """The size limit, and a warning if config.yaml is damaged. Hermes also uses the default then."""
+def _split(text: str) -> dict[str, str]:
+    return {_id_of(entry): entry for entry in map(str.strip, _SEPARATOR_AS_EDITED.split(text)[::2]) if entry}
+
+
+def _id_of(entry: str) -> str:
+    return digest(entry)[:12]
+
+
+def _replaced(written: str, old: str, new: str) -> str:
+    """The file's text with one entry replaced, and every other character as it was."""
+    parts, line_end = _SEPARATOR_AS_EDITED.split(written), _LINE_END.search(written)
+    for at in range(0, len(parts), 2):
+        if _LINE_END.sub("\n", entry := parts[at].strip()) == old:
+            parts[at] = parts[at].replace(entry, new.replace("\n", line_end[0] if line_end else os.linesep))
+    edited = "".join(parts)
+    before, after = (list(_split(_LINE_END.sub("\n", text)).values()) for text in (written, edited))
+    if new in before:
+        raise Refused("Another entry has exactly this text. Mark one of the two instead.")
+    if after != [new if entry == old else entry for entry in before]:
+        raise Refused("A line with only § would split the entry in two.")
+    return edited
+
+
+def _check_text(snapshot: Snapshot, memory: Memory, text: str) -> None:
+    _replaced(SEPARATOR.join(each.text for each in snapshot.memories.values()), memory.text, text)
+    capacity, growth = snapshot.capacity, len(text) - len(memory.text)
+    if capacity and growth > 0 and (size := capacity.used + growth) > capacity.limit:
+        raise Refused(f"It does not fit: the file would have {size:,} of {capacity.limit:,} characters.")
+
+
+@dataclass(frozen=True)
+class _Config:
+    limit: int
+    is_switched_off: bool = False
+    warning: str = ""
+
+
+def _config(store: Store) -> _Config:
+    """Like Hermes, we use the defaults if config.yaml is damaged."""
     import yaml  # Slow to import, and needed only for Hermes.
 
     path, default = store.data_dir / "config.yaml", _FILES[store.local_name][2]
     try:
-        config = yaml.safe_load(files.decode(files.read_at_most(path, 2**20)))
-        limit = int(config["memory"][f"{store.local_name}_char_limit"])
-    except (FileNotFoundError, LookupError, TypeError):
-        return default, ""
+        section = yaml.safe_load(files.decode(files.read_at_most(path, 2**20)))["memory"]
+        limit = int(section.get(f"{store.local_name}_char_limit") or default)
+    except (FileNotFoundError, LookupError, TypeError, AttributeError):
+        return _Config(default)
     except (OSError, ValueError, ArithmeticError, RecursionError, yaml.YAMLError):
         taken = f"its limit is taken as {default:,} characters"
-        return default, f"{store.key}: {path} cannot be read, so {taken}."
-    return limit if limit > 0 else default, ""
+        return _Config(default, warning=f"{store.key}: {path} cannot be read, so {taken}.")
+    return _Config(limit if limit > 0 else default, section.get(_SWITCHES[store.local_name]) is False)
 
 
 @dataclass(frozen=True)
@@ -83,12 +125,19 @@ class _Reader:
         return files.fingerprint(self.store.path, self.store.data_dir / "config.yaml")
 
     def read(self) -> Snapshot:
-        entries, (limit, warning) = _entries(self.store), _limit(self.store)
+        entries, config = _entries(self.store), _config(self.store)
+        memories = {entry_id: Memory(entry_id, text) for entry_id, text in entries.items()}
+        # Hermes loads a file whole, even one that is over its limit.
+        unloaded = memories.values() if config.is_switched_off else ()
+        why = f"Hermes does not load it: config.yaml has “{_SWITCHES[self.store.local_name]}: false”."
         return Snapshot(
-            memories={entry_id: Memory(entry_id, text) for entry_id, text in entries.items()},
+            memories=memories,
             mark_caveat=_MARK_CAVEAT,
-            warning=warning,
-            capacity=Capacity(len(SEPARATOR.join(entries.values())), limit, len(SEPARATOR)),
+            warning=config.warning,
+            capacity=Capacity(
+                len(SEPARATOR.join(entries.values())), config.limit, "character", len(SEPARATOR)
+            ),
+            flags=[Flag(memory, "unloaded", why) for memory in unloaded],
         )
 
 
@@ -126,14 +175,34 @@ class _Writer:
                 texts.insert(at, capture.text)
             if len(ids) == len(entries):
                 return
-            size, limit = len(SEPARATOR.join(texts)), _limit(self.store)[0]
-            # A file that was over its limit before the purge is allowed to return to that size.
-            if size > max(limit, *(json.loads(capture.record).get("size", 0) for capture in captures)):
-                raise Refused(
-                    f"It no longer fits: {self.store.path.name} would have {size:,} of {limit:,} characters. "
-                    f"Make room, or raise memory.{self.store.local_name}_char_limit in Hermes' config.yaml."
-                )
+            self._require_room(len(SEPARATOR.join(texts)), captures)
             self._save(texts)
+
+    def correct(self, capture: Capture, text: str, check: Callable[[], None]) -> None:
+        with self._locked():
+            check()
+            _check_text(_Reader(self.store).read(), Memory(capture.id, capture.text), text)
+            self._replace(capture.text, text)
+
+    def undo_correction(self, capture: Capture, now_id: str, check: Callable[[], None]) -> None:
+        with self._locked():
+            check()
+            entries = _entries(self.store)
+            if (growth := len(capture.text) - len(entries[now_id])) > 0:
+                self._require_room(len(SEPARATOR.join(entries.values())) + growth, [capture])
+            self._replace(entries[now_id], capture.text)
+
+    def _require_room(self, size: int, returning: Sequence[Capture]) -> None:
+        limit = _config(self.store).limit
+        # A file that was over its limit before our change is allowed to return to that size.
+        if size > max(limit, *(json.loads(capture.record).get("size", 0) for capture in returning)):
+            raise Refused(
+                f"It no longer fits: {self.store.path.name} would have {size:,} of {limit:,} characters. "
+                f"Make room, or raise memory.{self.store.local_name}_char_limit in Hermes' config.yaml."
+            )
+
+    def _replace(self, old: str, new: str) -> None:
+        files.edit_text(self.store.path, _LARGEST_FILE, lambda written: _replaced(written, old, new))
 
     def _save(self, texts: Sequence[str]) -> None:
         # Hermes stops editing a file that it would not have written byte for byte like this.
@@ -153,6 +222,11 @@ KIND: Kind = Kind(
     reader=_Reader,
     writer=lambda store, settings: nullcontext(_Writer(store)),
     paths=lambda home, name: [_path(home, name)],
+    check_text=_check_text,
+    corrected_id=lambda memory_id, text: _id_of(text),
     keeps_marks=False,
-    purge_caveat="A Hermes session that is under way keeps its own copy until it ends.",
+    purge_caveat=_RUNNING_SESSION,
+    correction_caveat=_RUNNING_SESSION,
+    when_full="Hermes refuses an entry that does not fit.",
+    erase_caveat="Hermes keeps the text in its saved sessions, and in any .bak copy of the file.",
 )

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from webapp.decay import decisions
-from webapp.domain import Capture, Edge, Mark, Memory, Returning, Store, storable
+from webapp.domain import Capture, Edge, Mark, Memory, Returning, Store, digest, storable
 from webapp.errors import Refused, StoreError
 from webapp.stores import position
 from webapp.stores.base import MOST_AT_ONCE, Check, StoreChanged, edges_by_memory
@@ -94,6 +94,13 @@ class Records:
         if self.marks_on(old_id):
             self.decide(old_id, "marks", new_id and self._marks_except(old_id, new_id))
 
+    def copies(self, memory_id: str) -> Iterator[Record]:
+        """Each record with this id, for the caller to change."""
+        for part, records in self.parts.items():
+            for record in (record for record in records if str(record["id"]) == memory_id):
+                self.changed.setdefault(part, 0)
+                yield record
+
     def remove(self, memory_id: str) -> None:
         for part, records in self.parts.items():
             kept = [record for record in records if str(record["id"]) != memory_id]
@@ -149,6 +156,10 @@ class RecordWriter(ABC):
 
     @abstractmethod
     def _unused_id(self) -> str: ...
+
+    @abstractmethod
+    def _derived_from(self, text: str) -> Record:
+        """The fields that a record has for searching this text."""
 
     def _revive(self, record: Record, purged_at: datetime) -> str:
         """Adjusts a record that is being restored, if its kind needs that, and says how."""
@@ -215,6 +226,31 @@ class RecordWriter(ABC):
             for old_id, new_id in withdrawn:
                 records.remove_marks(old_id, new_id)
         return {memory_id: note for memory_id, note in notes.items() if note}
+
+    def correct(self, capture: Capture, text: str, check: Check) -> None:
+        with self._changing() as records:
+            check(records)
+            if records.capture([capture.id]) != [capture]:
+                raise StoreChanged
+            for mark in records.marks_touching([capture.id]):
+                records.remove_marks(mark.old, mark.new)
+            self._rewrite(records, capture.id, {self._format.text_key: text, **self._derived_from(text)})
+
+    def undo_correction(self, capture: Capture, now_id: str, marks: Sequence[Edge], check: Check) -> None:
+        saved = json.loads(capture.record)["record"]
+        names = (self._format.text_key, *self._derived_from(capture.text))
+        with self._changing() as records:
+            check(records)
+            self._rewrite(records, now_id, {name: saved[name] for name in names if name in saved})
+            for edge in marks:
+                records.add_mark(Mark.from_edge(edge))
+
+    def _rewrite(self, records: Records, memory_id: str, fields: Record) -> None:
+        for record in records.copies(memory_id):
+            was_protected = decisions.is_protected(record, records.text(record))
+            record.update(fields)
+            if was_protected:
+                decisions.set_field(record, "protected", digest(records.text(record)))
 
     @contextmanager
     def _changing(self) -> Iterator[Records]:

@@ -13,6 +13,7 @@ from webapp.web.dashboard import Dashboard
 from webapp.web.pages import (
     decisions,
     deep,
+    edits,
     insights,
     memories,
     overview,
@@ -33,7 +34,8 @@ def create_app(dashboard: Dashboard, access: Access) -> Flask:
     Htmx(app)
     security.guard(app, access)
     templating.install(app)
-    for page in (overview, review, deep, decisions, purge, memories, reports, insights, trash, settings):
+    pages = overview, review, deep, decisions, edits, purge, memories, reports, insights, trash, settings
+    for page in pages:
         app.register_blueprint(page.blueprint)
     app.register_error_handler(Problem, _problem)
     app.register_error_handler(HTTPException, _http_error)

@@ -18,6 +18,14 @@ class Undo:
     values: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Offer:
+    """A next step, which opens a dialog."""
+
+    url: str
+    label: str
+
+
 def events(*names: str) -> str:
     """Fires on the body, since a refresh may have removed the pressed button before the reply comes."""
     return json.dumps({name: {"target": "body"} for name in names})
@@ -29,9 +37,10 @@ def notice(
     undo: Undo | None = None,
     status: int = 200,
     refresh: bool = True,
+    offer: Offer | None = None,
 ) -> Response:
     body = render_template(
-        "parts/notice.html", message=message, details=details, undo=undo, failed=status != 200
+        "parts/notice.html", message=message, details=details, undo=undo, offer=offer, failed=status != 200
     )
     response: Response = make_response(
         body, status, retarget="#notice", reswap="innerHTML", trigger=events("changed") if refresh else None
@@ -47,14 +56,16 @@ def inspecting(message: str) -> Response:
     return response
 
 
-def outcome_notice(outcome: Outcome, template: str, undo: Undo | None = None) -> Response:
+def outcome_notice(
+    outcome: Outcome, template: str, undo: Undo | None = None, offer: Offer | None = None
+) -> Response:
     """`template` has a `{}` for the number of memories."""
     details = [f"{refusal.id[:8]}: {refusal.reason}" for refusal in outcome.refused]
     if not outcome.done:
         return notice("Nothing was changed.", details, status=409)
     refused = f" {display.count(len(details), 'other')} refused:" if details else ""
     message = template.format(display.count(len(outcome.done), "memory")) + refused
-    return notice(message, details + outcome.notes, undo)
+    return notice(message, details + outcome.notes, undo, offer=offer)
 
 
 def reference(*parts: str) -> str:

@@ -10,11 +10,12 @@ from urllib.parse import urlencode
 from flask import Flask, g, request, url_for
 
 from webapp import __version__, display
-from webapp.domain import EXPERTS, Memory, Span, Store
+from webapp.domain import EXPERTS, Memory, Span, Store, digest
 from webapp.errors import Problem
 from webapp.governance.moves import Move
 from webapp.governance.queries import reports, review, trash
 from webapp.governance.store_state import short_key
+from webapp.text.diff import changed_spans
 from webapp.web import quoting, replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
 
@@ -54,11 +55,6 @@ def _common_prefix_length(one: str, other: str) -> int:
 def _common_ends(old: str, new: str) -> tuple[int, int]:
     start = _common_prefix_length(old, new)
     return start, _common_prefix_length(old[start:][::-1], new[start:][::-1])
-
-
-def _changed_span(old: str, new: str) -> list[Span]:
-    start, end = _common_ends(old, new)
-    return [(start, len(new) - end)]
 
 
 def _difference(old: str, new: str) -> tuple[list[Span], list[Span]]:
@@ -105,7 +101,7 @@ def install(app: Flask) -> None:
         version=__version__,
         dashboard=dashboard,
         workspace=workspace,
-        changed_span=_changed_span,
+        changed_spans=changed_spans,
         difference=_difference,
         experts=EXPERTS,
         frame=_frame,
@@ -114,5 +110,6 @@ def install(app: Flask) -> None:
         this_page=_this_page,
         memory_url=_memory_url,
         reference=replies.reference,
+        as_shown=lambda store, memory: replies.reference(store.uid, memory.id, digest(memory.text)),
         finding_key=review.finding_key,
     )

@@ -27,15 +27,15 @@ from webapp.state.journal import Journal
 
 def after_journal(monkeypatch, action):
     """Runs an action in the gap between the journal's write and the store's."""
-    begin = Journal.begin_purge
+    begin = Journal.begin
 
     def begin_then_act(*arguments):
         entry = begin(*arguments)
-        monkeypatch.setattr(Journal, "begin_purge", begin)
+        monkeypatch.setattr(Journal, "begin", begin)
         action()
         return entry
 
-    monkeypatch.setattr(Journal, "begin_purge", begin_then_act)
+    monkeypatch.setattr(Journal, "begin", begin_then_act)
 
 
 def test_rule_3_age_weakness_and_findings_purge_nothing(workspace, chain):

@@ -42,7 +42,7 @@ def test_nothing_is_purged_unless_the_journal_was_written(workspace, marked, mon
     def full(*_):
         raise StateError("The disk is full.")
 
-    monkeypatch.setattr(Journal, "begin_purge", full)
+    monkeypatch.setattr(Journal, "begin", full)
     assert "disk is full" in reasons(purge_now(workspace))["a"]
     assert len(marked.live) == 4
 

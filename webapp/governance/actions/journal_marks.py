@@ -66,6 +66,14 @@ class JournalMarksWriter:
         )
         return {}
 
+    def correct(self, capture: Capture, text: str, check: Check) -> None:
+        self.plain.correct(capture, text, lambda: check(self))
+        self.marks.change(self.store, remove=self._touching([capture.id]))
+
+    def undo_correction(self, capture: Capture, now_id: str, marks: Sequence[Edge], check: Check) -> None:
+        self.plain.undo_correction(capture, now_id, lambda: check(self))
+        self.marks.change(self.store, add=list(map(Mark.from_edge, marks)))
+
     def _touching(self, memory_ids: Sequence[str]) -> list[Mark]:
         return [
             mark for mark in self.marks.all(self.store) if mark.old in memory_ids or mark.new in memory_ids

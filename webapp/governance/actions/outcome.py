@@ -1,11 +1,17 @@
 """What an action on several memories did. One refusal never stops the rest."""
 
+import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from webapp.domain import Mark, Refusal
 from webapp.errors import Problem
+
+
+def new_batch(now: datetime) -> str:
+    return f"{now:%Y%m%d}-{secrets.token_hex(4)}"
 
 
 @dataclass

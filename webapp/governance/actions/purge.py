@@ -1,13 +1,12 @@
 """A purge: removes exactly the memories that the person confirmed."""
 
-import secrets
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from webapp.errors import Problem, StateError
 from webapp.governance import moves
-from webapp.governance.actions.outcome import Outcome
+from webapp.governance.actions.outcome import Outcome, new_batch
 from webapp.governance.actions.removals import Removals
 from webapp.governance.actions.writers import Writers
 from webapp.governance.queries.purge_plan import Confirmed
@@ -18,7 +17,7 @@ from webapp.governance.workspace import Workspace
 def purge(
     workspace: Workspace, confirmed: Sequence[Confirmed], on_step: Callable[[], None] = lambda: None
 ) -> Outcome:
-    outcome = Outcome(batch=f"{workspace.now():%Y%m%d}-{secrets.token_hex(4)}")
+    outcome = Outcome(batch=new_batch(workspace.now()))
     shown_digests: dict[str, dict[str, str]] = defaultdict(dict)
     for line in confirmed:
         shown_digests[line.store][line.id] = line.shown_digest

@@ -56,11 +56,11 @@ class Removals:
             for memory_id in items:
                 self._assess(again, memory_id)
 
-        entries = workspace.journal.begin_purge(self._batch, workspace.now(), workspace.via, removals)
+        entries = workspace.journal.begin(self._batch, workspace.now(), workspace.via, removals)
         try:
             writer.purge(captures, [mark for marks in forwarded.values() for mark in marks], check)
         except (StoreChanged, Refused):
-            workspace.journal.cancel_purge(entries)
+            workspace.journal.cancel(entries)
             _withdraw(writer, [mark for marks in forwarded.values() for mark in marks])
             raise
         except StoreError as error:
@@ -82,7 +82,7 @@ class Removals:
     def _removal(
         self, view: StoreView, item: rules.Purgeable, capture: Capture, forwarded: Sequence[Mark]
     ) -> Removal:
-        kept_pairs = (item.successor, rules.live(view, item.mark.new))
+        kept_pairs = (item.successor, rules.live(view, item.mark.new)) if item.successor else ()
         return Removal(
             store=self._store,
             capture=capture,
@@ -106,7 +106,7 @@ class Removals:
                 if rules.holds(writer, mark) and all(m.new != mark.new for m in writer.marks_on(mark.old)):
                     writer.mark(mark, lambda view: None)
         ids = {capture.id for capture in stayed}
-        self._workspace.journal.cancel_purge([entry for entry in entries if entry.memory_id in ids])
+        self._workspace.journal.cancel([entry for entry in entries if entry.memory_id in ids])
         return [entry for entry in entries if entry.memory_id not in ids]
 
 
@@ -126,7 +126,7 @@ def _forwarded(
     made = set()
     for capture in captures:
         for mark in _marks_in(writer, capture):
-            if mark.old in items or not rules.holds(view, mark):
+            if mark.old in items or items[capture.id].mark.is_retirement or not rules.holds(view, mark):
                 continue
             chain = [capture.id, *takewhile(items.__contains__, rules.successors(view, capture.id))]
             successor = rules.live(view, items[chain[-1]].mark.new)

@@ -1,22 +1,24 @@
-"""The undo of a purge (rule 7)."""
+"""The undo of what Trash lists (rule 7). `edit.py` has the write for corrections and lifts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 from operator import attrgetter
 from typing import cast
 
 from webapp.domain import Returning, Store
 from webapp.errors import Problem, Refused, StateError
 from webapp.governance import moves
+from webapp.governance.actions import edit
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.actions.returning_edges import ReturningEdges
 from webapp.governance.actions.writers import Writers
 from webapp.governance.queries import trash
 from webapp.governance.recovery import reconcile
 from webapp.governance.workspace import Workspace
-from webapp.state.journal import Entry, Restoration, State
+from webapp.state.journal import Action, Entry, Restoration, State
 from webapp.stores.base import Archiving, StoreChanged, Writer
 
 
@@ -45,7 +47,9 @@ def restore(
                 outcome.refuse((entry.memory_id for entry in its_entries), problem)
             else:
                 run = _Restore(workspace, uid, keep_marks).run
-                writers.change_in_groups(store, its_entries, attrgetter("memory_id"), run, outcome, on_step)
+                # Purges go back together, and each correction or lift by itself.
+                for _, group in groupby(its_entries, key=lambda e: 0 if e.action is Action.PURGE else e.id):
+                    writers.change_in_groups(store, [*group], attrgetter("memory_id"), run, outcome, on_step)
     outcome.done.reverse()
     if outcome.is_interrupted:  # Ctrl-C may have come after a write that `outcome` lacks.
         with suppress(StateError):
@@ -87,6 +91,11 @@ class _Restore:
     keeps_marks: bool
 
     def run(self, writer: Writer, entries: Sequence[Entry]) -> Outcome:
+        if entries[0].action is Action.PURGE:
+            return self._undo_purges(writer, entries)
+        return edit.undo(self.workspace, writer, entries[0])
+
+    def _undo_purges(self, writer: Writer, entries: Sequence[Entry]) -> Outcome:
         workspace, journal, outcome = self.workspace, self.workspace.journal, Outcome()
         restorations: dict[str, Restoration] = {}
         returning, forwarded = [], {}
@@ -102,7 +111,7 @@ class _Restore:
         if not restorations:
             return outcome
         waiting = journal.waiting_edges(self.store, restorations)
-        returning_edges = ReturningEdges(writer, restorations, journal.of_store(self.store))
+        returning_edges = ReturningEdges(writer, restorations, journal.of_store(self.store, Action.PURGE))
         returning_edges.take_waiting(waiting)
         for each in returning:
             returning_edges.take_saved(restorations[each.capture.id], writer.edges_in(each.capture))
@@ -128,7 +137,9 @@ class _Restore:
                 None, (writer.mark_in(e) for e in waiting.values() if e.marks in restorations)
             )
             outcome.notes += [
-                f"{mark.old[:8]}: Removed its mark, made by {mark.by}, as superseded by {mark.new[:8]}."
+                f"{mark.old[:8]}: It is no longer retired."
+                if mark.is_retirement
+                else f"{mark.old[:8]}: Removed its mark, made by {mark.by}, as superseded by {mark.new[:8]}."
                 for mark in outcome.unmarked
             ]
         return outcome

@@ -9,6 +9,7 @@ from webapp import stores
 from webapp.domain import Store
 from webapp.errors import Problem, Refused, StateError, StoreError
 from webapp.governance.actions.journal_marks import JournalMarksWriter
+from webapp.governance.actions.journal_retirements import JournalRetirementsWriter
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.recovery import change_lock, settle
 from webapp.governance.workspace import Workspace
@@ -40,7 +41,7 @@ class Writers(ExitStack):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._open: dict[str, Writer] = {}
+        self._open: dict[str, Writer | PlainWriter] = {}
         self._failures: dict[str, list[StoreError]] = {}
         self._journal_failure = ""
 
@@ -79,7 +80,7 @@ class Writers(ExitStack):
         id_of: Callable[[Item], str],
         write: Callable[[Writer, Sequence[Item]], Outcome],
         outcome: Outcome,
-        on_step: Callable[[], None],
+        on_step: Callable[[], None] = lambda: None,
     ) -> None:
         """Makes few writes, since each can lock the agent out (rule 8).
 
@@ -106,17 +107,17 @@ class Writers(ExitStack):
                 on_step()
 
     def _writer(self, store: Store) -> Writer:
+        kind, marks = stores.KINDS[store.kind], self._workspace.journal_marks
         if store.uid not in self._open:
-            kind = stores.KINDS[store.kind]
-            writer = self.enter_context(kind.writer(store, self._workspace.settings()))
-            if not kind.keeps_marks:
-                writer = JournalMarksWriter(
-                    cast(PlainWriter, writer), self._workspace.journal_marks, store.uid
-                )
-            self._open[store.uid] = cast(Writer, writer)
+            writer = self._open[store.uid] = self.enter_context(
+                kind.writer(store, self._workspace.settings())
+            )
             if kind.prunes:
                 # Apply protections that the store does not have yet, as after an upgrade or a crash.
                 with suppress(StoreError):
                     for memory_id in self._workspace.decisions.protected(store.uid):
                         immunise(self._workspace, store, cast(Immunising, writer), memory_id)
-        return self._open[store.uid]
+        if not kind.keeps_marks:
+            return JournalMarksWriter(cast(PlainWriter, self._open[store.uid]), marks, store.uid)
+        whole = cast(Writer, self._open[store.uid])
+        return whole if kind.keeps_retirements else JournalRetirementsWriter(whole, marks, store.uid)

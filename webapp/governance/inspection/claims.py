@@ -8,14 +8,15 @@ from typing import Any
 from webapp.decay.credentials import MASK, mask
 from webapp.detect import repeats, would_lose, would_lose_besides
 from webapp.display import clip, escape, one_line
-from webapp.domain import Memory, Span, Verdict, digest, dismissal_key
+from webapp.domain import FLAG_KINDS, Memory, Span, Verdict, digest, dismissal_key
 from webapp.errors import Refused
 from webapp.governance.inspection.masking import MaskedStore
 from webapp.state.claims import Claim, ClaimKind
+from webapp.text.masked import unmasked
 
 COMPATIBLE = "compatible"
 VERDICTS = (*Verdict, COMPATIBLE)
-FLAG_KINDS = ("status", "expired", "junk", "secret", "dead-path")
+READER_FLAGS = tuple(kind for kind in FLAG_KINDS if kind != "unloaded")
 MOST_AT_ONCE = 200
 _LONGEST_REASON, _MOST_ADDED_BY_CORRECTION = 300, 2_000
 _SHORTEST_PREFIX = 4
@@ -143,7 +144,7 @@ class Checker:
             raise Settled("The two memories are already marked the other way round.")
 
     def _flag(self, item: Mapping[str, Any]) -> Claim:
-        memory, kind = self._memory(item, "id"), choice(item, "kind", FLAG_KINDS)
+        memory, kind = self._memory(item, "id"), choice(item, "kind", READER_FLAGS)
         # The reader's own reason could quote a secret that we have failed to recognise.
         reason = _SECRET_REASON if kind == "secret" else reason_of(item, self.store.secrets)
         about = memory.id, memory.id, digest(memory.text, memory.text), self.reader, kind, reason
@@ -169,14 +170,10 @@ class Checker:
     def _correction(self, item: Mapping[str, Any], memory: Memory) -> str:
         if item.get("correction") in (None, ""):
             return ""
-        proposed, secrets = _text(item, "correction"), self.store.secrets_of(memory)
-        if len(proposed) > len(memory.text) + _MOST_ADDED_BY_CORRECTION:
+        typed = _text(item, "correction")
+        if len(typed) > len(memory.text) + _MOST_ADDED_BY_CORRECTION:
             raise Refused("correction is much longer than the memory. Mend only the outdated words.")
-        first, *others = escape(proposed).split(MASK)
-        if others and len(others) != len(secrets):
-            raise Refused(f"correction must keep each {MASK} of the memory, or none.")
         # Put the secrets back, or applying the correction would overwrite them with the mask.
-        proposed = first + "".join(
-            secret + following for secret, following in zip(secrets, others, strict=False)
-        )
+        if (proposed := unmasked(escape(typed), memory.text, self.store.secrets)) is None:
+            raise Refused(f"correction must keep each {MASK} of the memory with the words before it.")
         return "" if proposed == memory.text.strip() else proposed

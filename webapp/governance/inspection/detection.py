@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import partial
 
 from webapp import detect, stores
+from webapp.detect import flags
 from webapp.domain import Finding, Memory, dismissal_key, uid_parts
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
@@ -39,7 +40,7 @@ def find(
 
     by_peer: dict[str, list[Memory]] = defaultdict(list)
     for memory in state.snapshot.memories.values():
-        by_peer[memory.peer].append(memory)
+        by_peer[memory.peer].append(memory.as_last_written())
     numbers = StoreCache(workspace.cache_file, uid, Section.NUMBERS)
     judgements = StoreCache(workspace.cache_file, uid, Section.QUOTES)
     for done, memories in enumerate(by_peer.values()):
@@ -57,6 +58,11 @@ def find(
     if not (detector.missing_models and by_peer):
         numbers.drop_unused()
     return found
+
+
+def find_flags(state: StoreState) -> flags.Flagging:
+    memories = [memory.as_last_written() for memory in state.snapshot.memories.values()]
+    return flags.find(memories, state.snapshot.project_dir)
 
 
 def drop_caches_of_gone_stores(workspace: Workspace, found: Discovery) -> None:

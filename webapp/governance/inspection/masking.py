@@ -27,9 +27,6 @@ class MaskedStore:
     def mask_quote(self, quote: str, memory: Memory) -> str:
         return credentials.mask(quote, memory.text, known=self.secrets)
 
-    def secrets_of(self, memory: Memory) -> list[str]:
-        return [memory.text[start:end] for start, end in credentials.find(memory.text, known=self.secrets)]
-
     def locate(self, quote: str, memory: Memory) -> Span | None:
         """A span of the real text. The masked one is searched, or a reader could test guesses at a secret."""
         if not (span := quotes.locate(quote, self.mask(memory.text))):

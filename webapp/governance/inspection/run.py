@@ -103,7 +103,10 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
             errors += filter(None, [state.snapshot.warning])
             purges = since_last_report.Purges.of(workspace, state)
 
-            # 2. Find outdated memories, and ask another model about the doubtful ones if that is set up.
+            # 2. Find flags and outdated memories, and ask another model about the doubtful ones if set up.
+            flagging = detection.find_flags(state)
+            workspace.flags.replace(store.uid, flagging.flags)
+            state = replace(state, detected_flags=flagging.flags)
             state = replace(state, detected=detection.find(workspace, state, detector, on_step))
             state = opinions.review(state, on_step)
             workspace.findings.replace(store.uid, list(state.detected.values()))
@@ -116,9 +119,11 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
             # 4. Compare with the store's last report, and save its part of this one.
             changes = since_last_report.compare(workspace.baselines.get(store.uid), state, purges)
             earlier = workspace.reports.findings(changes.baseline.report or 0, store.uid)
-            workspace.reports.add_store(number, changes.summary(), changes.listed(earlier), changes.flags())
+            workspace.reports.add_store(
+                number, changes.summary(), changes.listed(earlier), state.listed_flags
+            )
             baselines[store.uid] = changes.next_baseline(number)
-            shortcut.add_store(state)
+            shortcut.add_store(state, flagging.paths)
 
     status = "failed" if found.errors and not found.stores else "done"
     missing = [family.name for family in detector.missing_models]

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from webapp.domain import dismissal_key
-from webapp.governance.queries import trash
+from webapp.governance.queries import capacity, trash
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.state.baselines import Baseline, UnsentNews, checksum
-from webapp.state.report import ListedFinding, ListedFlag, StoreSummary
+from webapp.state.journal import Action, State
+from webapp.state.report import ListedFinding, StoreSummary
 
 _VANISHED_IDS_KEPT = 100
 _NOT_QUOTED = "A memory was changed or removed outside Mnemon GC, so it is not quoted"
@@ -17,9 +18,10 @@ _NOT_QUOTED = "A memory was changed or removed outside Mnemon GC, so it is not q
 
 @dataclass(frozen=True)
 class Purges:
-    """What the journal says that we have purged from a store."""
+    """What the journal says that we have purged from a store, or replaced in it."""
 
     ids: frozenset[str]
+    corrected: frozenset[str]
     checksums: frozenset[tuple[str, int]]
     """Each id with a checksum of its text."""
     orphans: list[str]
@@ -30,9 +32,13 @@ class Purges:
         uid = state.store.uid
         entries = [entry for entry in workspace.journal.unsettled() if entry.store == uid]
         entries += workspace.journal.removed_from(uid)
+        corrections = workspace.journal.of_store(uid, Action.CORRECT)
+        texts = [(entry.memory_id, entry.text) for entry in entries]
+        texts += [(e.successor_id, e.new_text) for e in corrections if e.state is State.RESTORED]
         return cls(
-            ids=frozenset(entry.memory_id for entry in entries),
-            checksums=frozenset((entry.memory_id, checksum(entry.text)) for entry in entries),
+            ids=frozenset(entry.memory_id for entry in entries if entry.action is Action.PURGE),
+            corrected=frozenset(entry.memory_id for entry in entries if entry.action is Action.CORRECT),
+            checksums=frozenset((memory_id, checksum(text)) for memory_id, text in texts),
             orphans=[entry.memory_id for entry in trash.orphans(workspace, state)],
             returned=[entry.memory_id for entry in trash.returned(workspace, state)],
         )
@@ -64,6 +70,9 @@ class Changes:
             faded=state.faded_count,
             idle=state.idle_count,
             flagged=len({flag.memory.id for flag in state.flags}),
+            flag_counts=dict(Counter(flag.kind for flag in state.flags)),
+            flags_left_off=max(len(state.flags) - state.settings.limit, 0),
+            nearly_full=capacity.nearly_full(state),
             orphans=self.purges.orphans,
             returned=self.purges.returned,
             lapsed_protections=state.lapsed_protections,
@@ -76,9 +85,6 @@ class Changes:
         """The open findings, and then those of the previous report that are now resolved."""
         listed = [ListedFinding.of(f, f.old.id in self.new) for f in self.state.listed_findings]
         return listed + [self._resolved(f) for f in earlier if not f.resolution and f.old in self.resolved]
-
-    def flags(self) -> list[ListedFlag]:
-        return list(map(ListedFlag.of, self.state.flags[: self.state.settings.limit]))
 
     def _resolved(self, f: ListedFinding) -> ListedFinding:
         """A text that another program has removed is not quoted again, since it may have been private."""
@@ -99,14 +105,16 @@ class Changes:
         Only scheduled inspections notify, so one that an agent started must not count them as sent.
         """
         last, unsent, purges = self.baseline, self.baseline.unsent, self.purges
+        secrets = [flag.memory.id for flag in self.state.flags if flag.kind == "secret"]
         still_unsent = UnsentNews(
             findings=_unsent(self.open, self.open.keys() - self.new, unsent.findings),
             orphans=_unsent(purges.orphans, last.orphans, unsent.orphans),
             returned=_unsent(purges.returned, last.returned, unsent.returned),
             vanished=unsent.vanished + len(self.vanished),
+            secrets=_unsent(secrets, last.secrets, unsent.secrets),
         )
         live = {memory.id: checksum(memory.text) for memory in self.state.snapshot.memories.values()}
-        return Baseline(report, live, self.open, purges.orphans, purges.returned, still_unsent)
+        return Baseline(report, live, self.open, purges.orphans, purges.returned, secrets, still_unsent)
 
 
 def _unsent(current: Iterable[str], known: Collection[str], unsent: Collection[str]) -> list[str]:
@@ -145,8 +153,10 @@ def compare(baseline: Baseline, state: StoreState, purges: Purges) -> Changes:
 
 def _resolution(state: StoreState, purges: Purges, old_id: str, new_id: str) -> str:
     old, new = state.snapshot.memory(old_id), state.snapshot.memory(new_id)
-    if old_id in state.marks or (new_id in state.marks and state.marks[new_id].new == old_id):
+    if old_id in state.marks or (new_id in state.marks and state.marks[new_id].new in (old_id, new_id)):
         return "marked"
+    if {old_id, new_id} & purges.corrected - purges.ids:
+        return "corrected"
     if old is None or new is None:
         return "purged" if (new_id if old else old_id) in purges.ids else "gone"
     return "dismissed" if dismissal_key(old.text, new.text) in state.dismissed else "no longer found"

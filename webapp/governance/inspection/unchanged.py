@@ -1,9 +1,13 @@
 """A shortcut for when nothing has changed: the last report is copied, and no store is opened.
 
 At 10,000 memories this is four times as fast as reading them again. Anything that could change a report
-must be part of `_inputs_digest`, or be counted afresh in `_recounted`.
+must be part of `_inputs_digest`, be checked in `_flags_hold`, or be counted afresh in `_recounted`.
 """
 
+import json
+import math
+import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +27,7 @@ from webapp.state.cache import Section, StoreCache
 from webapp.state.report import Report, StoreSummary
 from webapp.stores.base import Discovery
 
-_LAST_REPORT = "last report"
+_LAST_REPORT, _FLAGS_DEPEND_ON = "last report", "flags depend on"
 
 
 class UnchangedShortcut:
@@ -32,17 +36,23 @@ class UnchangedShortcut:
         self._workspace, self._settings = workspace, settings
         self._inputs_digest = _inputs_digest(workspace, settings, found)
         self._cache = StoreCache(workspace.cache_file, "repeat", Section.NUMBERS)
+        self._quotes = StoreCache(workspace.cache_file, "repeat", Section.QUOTES)
         self._moments: dict[str, bytes] = {}
+        self._next_flag_at = math.inf
+        self._paths: dict[str, bool] = {}
 
-    def add_store(self, state: StoreState) -> None:
+    def add_store(self, state: StoreState, paths: Mapping[str, bool]) -> None:
         """Keeps when each memory fades and was last used, from which later days' counts can be made."""
         fades_at = state.arrays.decay.crossing(self._settings.threshold)
         self._moments[f"fades {state.store.uid}"] = fades_at.tobytes()
         self._moments[f"used {state.store.uid}"] = state.arrays.last_used.tobytes()
+        self._next_flag_at = min(self._next_flag_at, state.next_flag_at)
+        self._paths |= paths
 
     def save(self, report: Report) -> None:
         if self._inputs_digest and not report.problems:
             with suppress(StateError):
+                self._quotes.put({_FLAGS_DEPEND_ON: json.dumps([self._next_flag_at, self._paths]).encode()})
                 self._cache.put({**self._moments, _LAST_REPORT: self._signature(report)})
                 self._cache.drop_unused()
 
@@ -54,6 +64,7 @@ class UnchangedShortcut:
             not (self._inputs_digest and last)
             or last.trimmed
             or self._cache.get(_LAST_REPORT) != self._signature(last)
+            or not self._flags_hold()
         ):
             return None
         reports.add_unchanged(number, [self._recounted(summary, last) for summary in last.stores])
@@ -64,6 +75,12 @@ class UnchangedShortcut:
         with suppress(StateError):
             self._cache.put({_LAST_REPORT: self._signature(report)})
         return report
+
+    def _flags_hold(self) -> bool:
+        """Whether no flag has come due, and no file that a memory names has come or gone."""
+        next_flag_at, paths = json.loads(self._quotes.get(_FLAGS_DEPEND_ON) or "[0, {}]")
+        is_early = self._workspace.now().timestamp() <= next_flag_at
+        return is_early and all(os.path.lexists(path) == existed for path, existed in paths.items())
 
     def _signature(self, report: Report) -> bytes:
         return digest(self._inputs_digest, str(report.id), report.started_at.isoformat()).encode()

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from webapp.decay.credentials import secrets_in
 from webapp.domain import digest
 from webapp.errors import Problem, Refused
 from webapp.governance.queries import trash
@@ -49,7 +50,12 @@ def of_batch(workspace: Workspace, batch: trash.Batch) -> list[HeldText]:
     texts = {entry.text for entry in batch.entries if entry.text}
     if not texts:
         raise Refused("The text of this batch has already been erased.")
-    return _described(workspace, _copies(workspace), texts)
+    copies = _copies(workspace)
+    # A secret that a correction cut out must also go from the memory's earlier versions, and from its copies.
+    corrections = (entry for entry in batch.entries if entry.action is trash.Action.CORRECT)
+    cut = {secret for e in corrections for secret in secrets_in([e.text]) if secret not in e.new_text}
+    texts |= {copy.text for copy in copies if not copy.other_id and any(s in copy.text for s in cut)}
+    return _described(workspace, copies, texts)
 
 
 def by_keys(workspace: Workspace, keys: Collection[str]) -> list[HeldText]:

@@ -25,7 +25,7 @@ def with_texts(workspace: Workspace, stores: AllStores, limit: int, offset: int)
     snapshots = {state.store.uid: state.snapshot for state in stores.states}
 
     def text(event: Event) -> str:
-        # Ids are reused, so the event is about the first memory with this id to have been purged since.
+        # Ids are reused, so the event is about the first text under this id that we have removed since.
         for entry in workspace.journal.about(event.store, event.memory_id):
             if entry.batch == event.batch if event.batch else entry.at >= event.at:
                 return entry.text

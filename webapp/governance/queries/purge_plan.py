@@ -52,24 +52,36 @@ def plan(all_stores: AllStores, named: Sequence[StoredMemory] | None = None, by_
                 moves.require_answered(all_stores.moves, state.store.uid)
                 admitted[memory_id] = purge_rules.admit(memory_id, named=is_named)
             except Refused as refusal:
-                result.refused.append((StoredMemory(state, state.snapshot.memories[memory_id]), str(refusal)))
+                stored = StoredMemory(state, state.snapshot.memories[memory_id])
+                result.refused.append((stored, _with_advice(stored, str(refusal))))
         # Oldest version first, so that no mark has to be forwarded within the batch.
         order: TopologicalSorter[str] = TopologicalSorter()
         for mark in admitted.values():
-            order.add(mark.new, mark.old)
+            order.add(mark.new, *{mark.old} - {mark.new})
         items = [purge_rules.assess(i, admitted) for i in order.static_order() if i in admitted]
         result.items += [(state.store, item) for item in items]
         result.notes += [note for note in _notes(state, items) if items and note not in result.notes]
     return result
 
 
+def _with_advice(stored: StoredMemory, reason: str) -> str:
+    state, memory = stored.state, stored.memory
+    if (mark := state.marks.get(memory.id)) and state.immunity(memory):
+        return f"{reason} {state.advice_on_immune(memory, mark)}"
+    return reason
+
+
 def _notes(state: StoreState, items: Sequence[rules.Purgeable]) -> Iterator[str]:
-    if capacity := state.snapshot.capacity:
+    if (capacity := state.snapshot.capacity) and capacity.counts_characters:
         freed = capacity.freed_by([item.memory.text for item in items])
         yield (
             f"{state.store.label}: frees {freed:,} characters, "
             f"leaving {capacity.used - freed:,} of {capacity.limit:,} in use."
         )
+    going = {item.memory.id for item in items}
+    retired = {item.memory.id for item in items if item.mark.is_retirement}
+    for mark in (m for m in state.marks.values() if m.new in retired and m.old not in going):
+        yield f"The mark on {mark.old[:8]} lapses with its retired successor, and it counts as current again."
     if lapsed := state.lapsed_protections:
         yield (
             f"{state.store.label}: {count(len(lapsed), 'memory')} that you protected changed or went. "

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from webapp.decay.credentials import MASK, mask
+from webapp.decay.credentials import mask
+from webapp.governance.flags import masked as masked_flags
 from webapp.governance.workspace import Workspace
 from webapp.outbound import exports, report_text
 from webapp.outbound.exports import FORMATS, Flagged, Listed, summary
-from webapp.state.report import ListedFinding, ListedFlag, Report
+from webapp.state.report import ListedFinding, Report
 from webapp.state.reports import Reports
 
 __all__ = ["FORMATS", "Listed", "Report", "report_text", "summary"]
@@ -63,16 +64,8 @@ def listed_unmasked(workspace: Workspace, report: Report) -> Listed:
 def flags(workspace: Workspace, report: Report) -> Flagged:
     """With secrets masked."""
     return [
-        (store, _masked_flag(f))
-        for store in report.stores
-        for f in workspace.reports.flags(report.id, store.uid)
+        (s, flag) for s in report.stores for flag in masked_flags(workspace.reports.flags(report.id, s.uid))
     ]
-
-
-def _masked_flag(flag: ListedFlag) -> ListedFlag:
-    # A memory that is flagged as secret holds one that the mask has missed.
-    text = MASK if flag.kind == "secret" else mask(flag.text)
-    return replace(flag, text=text, reason=mask(flag.reason, flag.text))
 
 
 def document(workspace: Workspace, report: Report) -> dict[str, Any]:

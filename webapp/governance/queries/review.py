@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from webapp.domain import UNDATED, Finding, Flag, Mark, Memory, Verdict, digest, dismissal_key
+from webapp.domain import UNDATED, Finding, Mark, Memory, Verdict, digest, dismissal_key
 from webapp.errors import Refused
+from webapp.governance import rules
 from webapp.governance.store_state import AllStores, Pair, StoredMemory, StoreState
 from webapp.governance.workspace import Workspace
 
@@ -76,7 +77,7 @@ def find_pair(all_stores: AllStores, old_id: str, new_id: str | None, reason: st
     old = all_stores.find(old_id, with_both[0] if len(with_both) == 1 else None)
     if new_id is not None:
         return Pair(old.state, old.memory, all_stores.find(new_id, old.store).memory, reason)
-    if mark := old.state.marks.get(old.memory.id):
+    if (mark := old.state.marks.get(old.memory.id)) and not mark.is_retirement:
         return Pair(old.state, old.memory, old.state.snapshot.memories[mark.new])
     if finding := old.state.findings.get(old.memory.id):
         return Pair.of(old.state, finding)
@@ -113,6 +114,10 @@ class Marked:
     def successor(self) -> Memory:
         return self.state.snapshot.memories[self.mark.new]
 
+    @property
+    def waits_for_retirement(self) -> bool:
+        return rules.ends_in_retirement(self.state.snapshot, self.mark.old)
+
     @cached_property
     def loses(self) -> str:
         return self.state.purge_rules.loses(self.mark)
@@ -144,12 +149,6 @@ def kept(workspace: Workspace, all_stores: AllStores) -> list[Pair]:
             if old and new and dismissal_key(old.text, new.text) in state.dismissed:
                 pairs.append(Pair(state, old, new))
     return pairs
-
-
-def flags(all_stores: AllStores) -> list[tuple[StoreState, Flag]]:
-    """Grouped by kind, oldest memory first."""
-    found = [(state, flag) for state in all_stores.states for flag in state.flags]
-    return sorted(found, key=lambda row: (row[1].kind, row[1].memory.age))
 
 
 def lapsed_protections(all_stores: AllStores) -> list[StoredMemory]:

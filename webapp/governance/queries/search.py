@@ -2,24 +2,32 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from webapp.domain import EXPERTS, Tier
+from webapp.domain import EXPERTS, FLAG_KINDS, Tier
 from webapp.governance.arrays import Mask, Numbers
 from webapp.governance.store_state import AllStores, StoredMemory, StoreState
 
 _SHORTEST_ID = 4
 _MOST_WORDS = 20
 
+
+def _flagged_as(kind: str, state: StoreState) -> Mask:
+    return state.arrays.among(flag.memory.id for flag in state.flags if flag.kind == kind)
+
+
 FILTERS: dict[str, Callable[[StoreState], Mask]] = {
     "superseded": lambda state: state.in_tier[Tier.SUPERSEDED],
     "watch": lambda state: state.in_tier[Tier.WATCH],
     "immune": lambda state: state.in_tier[Tier.IMMUNE],
     "marked": lambda state: state.arrays.among(state.marks),
+    "retired": lambda state: state.arrays.among(old for old, m in state.marks.items() if m.is_retirement),
     "protected": lambda state: state.arrays.among(state.protected),
     "flagged": lambda state: state.arrays.among(flag.memory.id for flag in state.flags),
+    **{kind: partial(_flagged_as, kind) for kind in FLAG_KINDS},
     "faded": lambda state: state.faded,
     "idle": lambda state: state.idle,
 }

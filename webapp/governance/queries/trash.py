@@ -1,4 +1,4 @@
-"""What is in Trash: the memories that we purged, and those that agents dropped by themselves."""
+"""What is in Trash: our purges, corrections and lifts, and the memories that agents dropped by themselves."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from webapp.domain import Forgotten, Store, StoreView, digest
 from webapp.errors import Problem, Refused
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
+from webapp.state.journal import Action as Action
 from webapp.state.journal import Entry as Entry
 from webapp.state.journal import State
 
@@ -22,6 +23,10 @@ class Batch:
     @property
     def in_trash(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.in_trash]
+
+    @property
+    def action(self) -> Action:
+        return self.entries[0].action
 
     @property
     def has_text(self) -> bool:
@@ -113,12 +118,12 @@ def by_key(workspace: Workspace, key: str) -> Entry:
 
 
 def find(workspace: Workspace, typed: str) -> Entry:
-    """The latest purge of a memory, by its id or a prefix that fits only one."""
+    """The latest change to a memory, by its id or a prefix that fits only one."""
     prefix, discovery = typed.strip().lower(), workspace.discover()
     purged, in_view = workspace.journal.with_id_from(prefix), {store.uid for store in discovery.stores}
     # Fall back to stores that --store or --data-dir leaves out, so that the refusal can explain that.
-    known = [entry for entry in purged if entry.store in in_view] + forgotten_entries(workspace)
-    known = [entry for entry in known if entry.memory_id.lower().startswith(prefix)] or purged
+    dropped = [entry for entry in forgotten_entries(workspace) if entry.memory_id.lower().startswith(prefix)]
+    known = [entry for entry in purged if entry.store in in_view] + dropped or purged
     fitting = {
         (entry.store, entry.memory_id): entry
         for entry in sorted(known, key=lambda entry: (entry.in_trash, entry.at))
@@ -151,21 +156,23 @@ def orphans(workspace: Workspace, state: StoreState) -> list[Entry]:
     for entry in reversed(removed):
         successor = state.snapshot.memory(entry.successor_id)
         onward = purged_later.get((entry.successor_id, entry.successor_digest))
-        if successor and digest(successor.text) == entry.successor_digest:
+        if not entry.successor_id or (successor and digest(successor.text) == entry.successor_digest):
             has_successor[entry.id] = True
         else:
             has_successor[entry.id] = bool(onward and has_successor.get(onward.id))
-    return [entry for entry in removed if entry.state is State.PURGED and not has_successor[entry.id]]
+    purged = (entry for entry in removed if entry.action is Action.PURGE and entry.state is State.PURGED)
+    return [entry for entry in purged if not has_successor[entry.id]]
 
 
 def returned(workspace: Workspace, state: StoreState) -> list[Entry]:
-    """Purged memories that are live again, not by a restore of ours."""
+    """Purged or corrected memories whose old text is live again, not by a restore or correction of ours."""
     latest = {entry.memory_id: entry for entry in _removed(workspace, state)}
     return [
         entry
         for entry in latest.values()
         if (memory := state.snapshot.memory(entry.memory_id))
         and memory.text == entry.text
+        and memory.corrected_at is None
         and workspace.journal.about(entry.store, entry.memory_id)[-1].state is State.PURGED
     ]
 
@@ -173,6 +180,7 @@ def returned(workspace: Workspace, state: StoreState) -> list[Entry]:
 def is_gone_again(workspace: Workspace, view: StoreView, entry: Entry) -> bool:
     """Whether another program has removed it since we restored it. It can then be restored again."""
     memory_id = entry.restored_as or entry.memory_id
-    if entry.state is not State.RESTORED or not entry.text or view.memory(memory_id):
+    is_restored_purge = entry.state is State.RESTORED and entry.action is Action.PURGE
+    if not is_restored_purge or not entry.text or view.memory(memory_id):
         return False
     return all(other.id <= entry.id for other in workspace.journal.about(entry.store, memory_id))

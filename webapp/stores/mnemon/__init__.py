@@ -1,6 +1,7 @@
 """Mnemon's SQLite stores."""
 
 from webapp.stores.base import Kind
+from webapp.stores.capacity import length_limit
 from webapp.stores.mnemon import cli, discovery
 from webapp.stores.mnemon.reader import MnemonReader
 from webapp.stores.mnemon.writer import open_writer
@@ -14,9 +15,16 @@ KIND = Kind(
     paths=discovery.paths,
     is_alias=lambda typed, store: typed == store.name,
     settings={"cliPath": cli.describe_setting, "dataDir": discovery.describe_setting},
+    check_text=length_limit(8000, "bytes", lambda text: len(text.encode())),
     prunes=True,
     has_decay=True,
-    erase_caveat="A Mnemon store keeps its own soft-deleted rows and its own log.",
+    mark_effect="Mnemon ranks a marked memory lower in recall, but can still return it.",
+    lift_effect="A lift lowers an importance above 3 to 3, and resets three or more recalls to none. Mnemon "
+    "may then prune the memory by itself, and three more recalls make it immune again.",
+    when_full="Above the cap, Mnemon prunes the weakest memories by itself, unless MNEMON_MAX_INSIGHTS is "
+    "higher for the agent.",
+    erase_caveat="A Mnemon store keeps its own soft-deleted rows and its own log, which has the first text "
+    "of recent memories. The file's free pages may hold it too.",
     on_vanished="{} vanished without a purge of ours, as with Mnemon's auto-prune or a forget. "
     "Trash has no copy.",
 )

@@ -19,10 +19,6 @@ TIMEOUT_SECONDS = 15.0
 _FLOAT32, _STORED_AT, _SUPERSEDES = (0, 1, 14), (0, 2, 0), (0, 2, 9)
 
 
-def store_flags(store: Store) -> tuple[str, ...]:
-    return "--data-dir", str(store.data_dir), "--store", store.local_name
-
-
 @dataclass(frozen=True)
 class MnemonCli:
     path: Path
@@ -65,7 +61,7 @@ class MnemonCli:
 
     def _run_on(self, store: Store, *arguments: str) -> None:
         try:
-            self._run(*store_flags(store), *arguments)
+            self._run("--data-dir", str(store.data_dir), "--store", store.local_name, *arguments)
         except StoreError as error:
             raise StoreError(f"{store.key}: {error}") from error
 

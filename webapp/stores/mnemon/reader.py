@@ -10,10 +10,11 @@ from pathlib import Path
 from webapp import files
 from webapp.domain import Mark, Store
 from webapp.stores.base import Snapshot
+from webapp.stores.capacity import Capacity
 from webapp.stores.mnemon import insights, marks
-from webapp.stores.mnemon.cli import store_flags
 from webapp.stores.mnemon.database import connect, read_schema
 
+_DEFAULT_CAP = 1000
 _NO_DEMOTION = (
     "This store predates Mnemon 0.2.9, so the agent still recalls a marked memory as before. "
     "Purge it, or upgrade Mnemon and mark it again."
@@ -35,12 +36,27 @@ class MnemonReader:
             has_edges = bool(schema.columns["edges"])
             edge_counts = _edge_counts(db) if has_edges else Counter()
             rows = db.execute(insights.select_live(schema) + " ORDER BY rowid")
+            memories = {row[0]: insights.to_memory(row, edge_counts[row[0]]) for row in rows}
             return Snapshot(
-                memories={row[0]: insights.to_memory(row, edge_counts[row[0]]) for row in rows},
+                memories=memories,
                 marks=_marks(db) if has_edges else {},
                 mark_caveat="" if schema.has_supersedes else _NO_DEMOTION,
-                removal_command=("mnemon", *store_flags(self.store), "forget"),
+                capacity=_capacity(len(memories)),
+                project_dir=_project_dir(self.store.data_dir),
             )
+
+
+def _capacity(used: int) -> Capacity | None:
+    chosen = os.environ.get("MNEMON_MAX_INSIGHTS", "").strip()
+    limit = int(chosen) if chosen.isdecimal() else _DEFAULT_CAP
+    return Capacity(used, limit) if limit else None
+
+
+def _project_dir(data_dir: Path) -> Path | None:
+    """A workspace has its own data dir as `.mnemon`, beside its repository's `.git`."""
+    folder = data_dir.parent
+    is_project = data_dir.name == ".mnemon" and os.path.lexists(folder / ".git")
+    return folder if is_project and folder != Path.home() else None
 
 
 def _edge_counts(db: sqlite3.Connection) -> Counter[str]:

@@ -20,8 +20,13 @@ _BY_KEY = "source_id = ? AND target_id = ? AND edge_type = ?"
 _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 
 
-def _now() -> str:
+def now() -> str:
     return insights.format_time(datetime.now(UTC))
+
+
+def readable_time(saved: object) -> str:
+    """A live row with a time that Mnemon cannot parse would break recall for the whole store."""
+    return str(saved) if _RFC_3339.fullmatch(str(saved)) else now()
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Tables:
             self._set_metadata(key, metadata)
         else:
             ends = {"source_id": source, "target_id": target, "edge_type": edge_type}
-            self._insert("edges", [ends | {"weight": 1.0, "metadata": metadata, "created_at": _now()}])
+            self._insert("edges", [ends | {"weight": 1.0, "metadata": metadata, "created_at": now()}])
         self._log("link", [source], f"{source[:8]}→{target[:8]} type={edge_type} weight=1.00")
 
     def remove_marks(self, old_id: str, new_id: str | None) -> None:
@@ -83,7 +88,7 @@ class Tables:
 
     def forget(self, rows: Rows) -> None:
         """The same three steps as `mnemon forget`."""
-        names = {"now": _now(), "ids": json.dumps(list(rows.insights))}
+        names = {"now": now(), "ids": json.dumps(list(rows.insights))}
         self.db.execute(f"UPDATE insights SET deleted_at = :now, updated_at = :now WHERE id IN {_IDS}", names)
         edges = {"ids": json.dumps([edge[-1] for edge in rows.edges])}
         self.db.execute(f"DELETE FROM edges WHERE rowid IN {_IDS}", edges)
@@ -96,9 +101,20 @@ class Tables:
         )
         self._log("gc_keep" if change > 0 else "gc_unkeep", [memory_id], detail)
 
+    def update(self, memory_id: str, values: Mapping[str, Any], operation: str) -> None:
+        """Columns that the table lacks are left out. The log gets no text, which may hold a secret."""
+        kept = {name: value for name, value in values.items() if name in self.schema.columns["insights"]}
+        assignments = ", ".join(f"{name} = :{name}" for name in kept)
+        self.db.execute(f"UPDATE insights SET {assignments} WHERE id = :id", kept | {"id": memory_id})
+        self._log(operation, [memory_id], "by Mnemon GC")
+
+    def put_back_marks(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Unlike `add_edges`, this replaces the ordinary edge that removing a mark can leave."""
+        for row in rows:
+            self._insert("edges", [row], verb="INSERT OR REPLACE")
+
     def revive(self, row: Mapping[str, Any]) -> None:
-        # A live row with a time that Mnemon cannot parse would break recall for the whole store.
-        updated_at = row["updated_at"] if _RFC_3339.fullmatch(str(row["updated_at"])) else _now()
+        updated_at = readable_time(row["updated_at"])
         if self.insight(row["id"]) is None:
             self._insert("insights", [{**row, "updated_at": updated_at}])
         else:
@@ -126,7 +142,7 @@ class Tables:
         self.db.execute(f"UPDATE edges SET metadata = ? WHERE {_BY_KEY}", (metadata, *key))
 
     def _log(self, operation: str, memory_ids: Sequence[str], detail: str) -> None:
-        entry = {"operation": operation, "detail": detail, "created_at": _now()}
+        entry = {"operation": operation, "detail": detail, "created_at": now()}
         self._insert("oplog", [entry | {"insight_id": memory_id} for memory_id in memory_ids])
 
     def _insert(self, table: str, rows: Sequence[Mapping[str, Any]], verb: str = "INSERT") -> None:

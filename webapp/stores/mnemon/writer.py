@@ -4,6 +4,7 @@ Mnemon has no busy timeout, so our write lock fails the agent's call. All that c
 before a transaction begins, and none spans a subprocess.
 """
 
+import json
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,10 +14,10 @@ from webapp.domain import Capture, Edge, Mark, Memory, Returning, Store
 from webapp.errors import StoreError
 from webapp.settings import Settings
 from webapp.stores.base import MOST_AT_ONCE, Check, StoreChanged
-from webapp.stores.mnemon import captures, insights, marks
+from webapp.stores.mnemon import captures, edits, insights, marks
 from webapp.stores.mnemon.cli import MnemonCli
 from webapp.stores.mnemon.database import DeferredSync, connect, naming_errors, read_schema
-from webapp.stores.mnemon.tables import Tables
+from webapp.stores.mnemon.tables import Tables, now, readable_time
 
 
 @contextmanager
@@ -127,6 +128,43 @@ class MnemonWriter:
                 self._tables.remove_marks(old_id, new_id)
         return {}
 
+    def correct(self, capture: Capture, text: str, check: Check) -> None:
+        values = edits.corrected(self._saved_row(capture), capture.text, text, now())
+        with self._writing(has_command=False):
+            check(self)
+            if self._tables.rows([capture.id]) != self._captured:
+                raise StoreChanged
+            self._tables.update(capture.id, values, "gc_correct")
+            # Mnemon knows nothing of lapsed marks, and would go on demoting by them.
+            for mark in filter(None, map(self.mark_in, capture.edges)):
+                self._tables.remove_marks(mark.old, mark.new)
+
+    def undo_correction(self, capture: Capture, now_id: str, marking: Sequence[Edge], check: Check) -> None:
+        saved = self._saved_row(capture)
+        values = {column: saved.get(column) for column in edits.CORRECTED_COLUMNS}
+        with self._writing(has_command=False):
+            check(self)
+            values["updated_at"] = readable_time(values["updated_at"])
+            self._tables.update(now_id, values, "gc_uncorrect")
+            self._tables.put_back_marks(list(map(marks.to_row, marking)))
+
+    def before_lift(self, memory_id: str) -> str:
+        with naming_errors(self._store):
+            return json.dumps(edits.causes_of_immunity(self._tables.insight(memory_id) or {}))
+
+    def lift(self, memory_id: str, before: str, check: Check) -> None:
+        with self._writing(has_command=False):
+            check(self)
+            if self.before_lift(memory_id) != before:
+                raise StoreChanged
+            self._tables.update(memory_id, edits.lifted(json.loads(before)), "gc_lift")
+
+    def undo_lift(self, memory_id: str, before: str, check: Check) -> None:
+        with self._writing(has_command=False):
+            check(self)
+            values = edits.unlifted(self._tables.insight(memory_id) or {}, json.loads(before))
+            self._tables.update(memory_id, values, "gc_unlift")
+
     def before_immunity(self, memory_id: str) -> str | None:
         memory = self.memory(memory_id)
         return str(self._recalls(memory_id)) if memory and not memory.immunity else None
@@ -167,14 +205,16 @@ class MnemonWriter:
             return self._tables.edge(marks.key_of(mark, native=True)) is None
 
     @contextmanager
-    def _writing(self, undo: bool = False) -> Iterator[None]:
+    def _writing(self, undo: bool = False, has_command: bool = True) -> Iterator[None]:
+        """`has_command` says whether Mnemon's CLI could make this change."""
         with self._transaction("IMMEDIATE"):
             unknown = self._tables.schema.unknown
             # The CLI has no undo, so SQL may take back what it did even on an unknown schema.
             if unknown and not (undo and self._cli):
+                advice = "Set cliPath to a Mnemon that matches it, or upgrade" if has_command else "Upgrade"
                 raise StoreError(
                     f"{self._store.key} has a schema that we do not know ({unknown}), so we do not write to "
-                    "it by SQL. Set cliPath to a Mnemon that matches it, or upgrade Mnemon GC."
+                    f"it by SQL. {advice} Mnemon GC."
                 )
             yield
         with naming_errors(self._store):

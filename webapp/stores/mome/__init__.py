@@ -10,6 +10,7 @@ from webapp.domain import EXPERTS, UNDATED, Memory, Store, storable
 from webapp.errors import Refused, StoreError
 from webapp.settings import Settings, hermes_homes
 from webapp.stores.base import Discovery, Kind, Snapshot
+from webapp.stores.capacity import length_limit
 from webapp.stores.json_records import Record, RecordFormat, Records, RecordWriter
 from webapp.stores.mome import folder as mome_folder
 from webapp.stores.mome.folder import MomeFolder
@@ -76,6 +77,9 @@ class _Writer(RecordWriter):
     def _unused_id(self) -> str:
         return str(uuid.uuid4())
 
+    def _derived_from(self, text: str) -> Record:
+        return {"embedding": mome_folder.ZERO_VECTOR}
+
     @contextmanager
     def _editing(self) -> Iterator[Records]:
         folder = self._mome.folder
@@ -99,7 +103,12 @@ KIND: Kind = Kind(
     reader=_Format,
     writer=lambda store, settings: nullcontext(_Writer(store)),
     paths=lambda home, name: [MomeFolder.of(home).path],
+    check_text=length_limit(mome_folder.MAX_FACT, "characters", len),
+    keeps_retirements=True,
     has_experts=True,
+    correction_caveat="The original MoME, while it runs, overwrites outside edits. Stop Hermes first, or use "
+    "our provider.",
+    erase_caveat="Hermes keeps the conversation that the text came from.",
     purge_caveat="The original MoME, while it runs, overwrites outside edits and would bring these back. "
     "Stop Hermes first, or use our provider. The next inspection reports any that came back.",
     on_returned="A running original MoME writes its own copy back: stop Hermes, then mark and purge again.",

@@ -29,6 +29,7 @@ Stamp = tuple[int, ...] | None
 
 MAX_BYTES = 1 << 30
 MAX_DEPTH = 64
+MAX_FACT = 10_000
 LOCK_SECONDS = 10.0
 _RETRY_DELAY_SECONDS = 0.3
 _RETRY_TIMEOUT_SECONDS = 6.0
@@ -43,15 +44,15 @@ class StoredVector:
     raw_json: bytes
 
 
-_ZERO_VECTOR = StoredVector(b"[" + b",".join([b"0.0"] * 384) + b"]")
-_REQUIRED = {"embedding": _ZERO_VECTOR, "access_count": 0}
+ZERO_VECTOR = StoredVector(b"[" + b",".join([b"0.0"] * 384) + b"]")
+_REQUIRED = {"embedding": ZERO_VECTOR, "access_count": 0}
 
 
 def new_record(text: str, peer: str = "") -> Record:
     record = {
         "id": str(uuid.uuid4()),
         "text": text,
-        "embedding": _ZERO_VECTOR,
+        "embedding": ZERO_VECTOR,
         "timestamp": time.time(),
         "access_count": 0,
     }

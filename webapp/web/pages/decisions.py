@@ -1,4 +1,4 @@
-"""Mark, keep both, swap, protect and move, from Review and from a memory's own page."""
+"""Mark, retire, keep, swap, protect and move, from Review and from a memory's own page."""
 
 from flask import Blueprint, Response, request, url_for
 
@@ -7,7 +7,7 @@ from webapp.governance.actions import decide
 from webapp.governance.actions import protect as protection
 from webapp.governance.actions.move_to_expert import move_to_expert
 from webapp.governance.actions.outcome import Outcome
-from webapp.governance.queries import review
+from webapp.governance.queries import flagged, review
 from webapp.governance.store_state import Pair, StoredMemory
 from webapp.web.dashboard import current_stores, workspace
 from webapp.web.replies import Undo, notice, outcome_notice, reference, references
@@ -17,6 +17,10 @@ blueprint = Blueprint("decisions", __name__)
 
 def _findings() -> list[Pair]:
     return review.pairs_for(current_stores(), request.form.getlist("finding"))
+
+
+def _flags() -> list[flagged.Flagged]:
+    return flagged.by_keys(current_stores(), request.form.getlist("flag"))
 
 
 def _memories() -> list[StoredMemory]:
@@ -36,7 +40,7 @@ def _undo(endpoint: str, pairs: list[Pair], outcome: Outcome) -> Undo:
     values = [
         reference(p.state.store.uid, p.old.id, p.new.id, p.texts_digest) for p in pairs if p.old.id in done
     ]
-    return Undo(url_for(endpoint), "pair", values)
+    return Undo(url_for(endpoint), "pair", list(dict.fromkeys(values)))
 
 
 def _mark(pairs: list[Pair]) -> Response:
@@ -59,6 +63,37 @@ def mark() -> Response:
 @blueprint.post("/swap")
 def swap() -> Response:
     return _mark([pair.swapped() for pair in _findings()])
+
+
+@blueprint.post("/retire")
+def retire() -> Response:
+    memories = [current_stores().memory_as_shown(*shown) for shown in references("memory", 3)]
+    return _retired(decide.retire(workspace(), memories), memories)
+
+
+@blueprint.post("/retire/flagged")
+def retire_flagged() -> Response:
+    flags = _flags()
+    outcome = decide.retire_flagged(workspace(), flags, ticked_singly="all" not in request.form)
+    return _retired(outcome, [each.stored for each in flags])
+
+
+def _retired(outcome: Outcome, memories: list[StoredMemory]) -> Response:
+    pairs = [Pair(each.state, each.memory, each.memory) for each in memories]
+    return outcome_notice(
+        outcome, "Retired {}. Nothing is deleted until you purge.", _undo(".undo_marks", pairs, outcome)
+    )
+
+
+@blueprint.post("/keep")
+def keep() -> Response:
+    undo = Undo(url_for(".unkeep"), "flag", request.form.getlist("flag"))
+    return outcome_notice(decide.keep(workspace(), _flags()), "Kept {}. The flag will not come back.", undo)
+
+
+@blueprint.post("/unkeep")
+def unkeep() -> Response:
+    return outcome_notice(decide.keep(workspace(), _flags(), undo=True), "Took back “keep” for {}.")
 
 
 @blueprint.post("/unmark")

@@ -4,6 +4,7 @@ from flask import Blueprint, render_template, request
 
 from webapp.errors import Refused
 from webapp.governance.queries import history, search
+from webapp.governance.queries.flagged import Flagged
 from webapp.governance.store_state import Pair, StoredMemory
 from webapp.web import decay_charts
 from webapp.web.dashboard import current_stores, workspace
@@ -49,7 +50,8 @@ def detail() -> str:
         state=state,
         memory=memory,
         curve=memory.decay and decay_charts.curves(state, [memory])[0],
-        supersedes=[mark for mark in state.marks.values() if mark.new == memory.id],
+        supersedes=[mark for mark in state.marks.values() if mark.new == memory.id != mark.old],
+        flagged=[Flagged(state, flag) for flag in state.flags_on(memory.id)],
         history=history.of_memory(workspace(), stored),
         candidates=[
             Pair(state, memory, other.memory)

@@ -1,7 +1,5 @@
 """Reports: the history with its trend, one report, and its downloads."""
 
-from collections import Counter
-
 from flask import Blueprint, Response, abort, render_template, request
 
 from webapp import display
@@ -67,7 +65,6 @@ def detail(number: int) -> str:
         shown=shown,
         findings=paging.of(findings),
         paging=paging,
-        flag_kinds=Counter(flag.kind for _, flag in reports.flags(workspace(), report)),
         formats=reports.FORMATS.values(),
         report_text=reports.report_text,
     )

@@ -1,10 +1,11 @@
 """Review: the findings and flags, and what was marked or kept."""
 
+from collections import Counter
 from dataclasses import replace
 
 from flask import Blueprint, render_template, request
 
-from webapp.governance.queries import reports, review
+from webapp.governance.queries import flagged, reports, review
 from webapp.web.dashboard import current_stores, workspace
 from webapp.web.paging import Page
 
@@ -17,6 +18,7 @@ def _render(template: str, **context: object) -> str:
         template,
         states=states,
         marked_count=sum(len(state.marks) for state in states),
+        flag_count=sum(len(state.flags) for state in states),
         **context,
     )
 
@@ -38,9 +40,17 @@ def page() -> str:
 
 @blueprint.get("/flags")
 def flags() -> str:
-    rows = review.flags(current_stores())
+    store, kind = request.args.get("store", ""), request.args.get("kind", "")
+    found = [each for each in flagged.waiting(current_stores()) if store in ("", each.state.store.key)]
+    rows = [each for each in found if kind in ("", each.flag.kind)]
     paging = Page(len(rows), 25)
-    return _render("flags.html", rows=paging.of(rows), paging=paging)
+    return _render(
+        "flags.html",
+        rows=paging.of(rows),
+        paging=paging,
+        counts=Counter(each.flag.kind for each in found),
+        last=reports.last_ended(workspace()),
+    )
 
 
 @blueprint.get("/marked")
@@ -52,6 +62,6 @@ def marked() -> str:
 
 @blueprint.get("/kept")
 def kept() -> str:
-    pairs = review.kept(workspace(), current_stores())
-    paging = Page(len(pairs), 25)
-    return _render("kept.html", pairs=paging.of(pairs), paging=paging)
+    rows = [*review.kept(workspace(), current_stores()), *flagged.kept(current_stores())]
+    paging = Page(len(rows), 25)
+    return _render("kept.html", rows=paging.of(rows), paging=paging)

@@ -58,7 +58,8 @@ def restore_entries() -> Response:
         entries = [trash.by_key(workspace(), key) for key in request.form.getlist("entry")]
     keep_marks = "keep_marks" in request.args
     outcome = restore.restore(workspace(), entries, keep_marks=keep_marks)
-    afterwards = " The pair is now under Review → Kept." if outcome.unmarked else ""
+    has_pair = any(not mark.is_retirement for mark in outcome.unmarked)
+    afterwards = " The pair is now under Review → Kept." if has_pair else ""
     return replies.outcome_notice(
         outcome, "Restored {}, marked as before." if keep_marks else f"Restored {{}}.{afterwards}"
     )

@@ -1,0 +1,138 @@
+"""Corrections and lifts, and their undo. Each is journalled before the store is changed (rule 7)."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+from webapp.domain import Capture, Memory, StoreView, digest
+from webapp.errors import Problem, Refused
+from webapp.governance import moves, rules
+from webapp.governance.actions import decide
+from webapp.governance.actions.outcome import Outcome, new_batch
+from webapp.governance.actions.writers import Writers
+from webapp.governance.queries.edit_plan import Correction
+from webapp.governance.store_state import Pair, StoredMemory
+from webapp.governance.workspace import Workspace
+from webapp.state.journal import Action, Entry, Removal, State
+from webapp.stores.base import Lifting, StoreChanged, Writer
+
+_CHANGED_SINCE = "It has changed since, so that was not undone. Undo any later change first."
+
+
+def correct(workspace: Workspace, correction: Correction) -> Outcome:
+    stored, outcome = correction.stored, Outcome(batch=new_batch(workspace.now()))
+    memory = stored.memory
+    new_id = stored.state.kind.corrected_id(memory.id, correction.text)
+    corrected = replace(memory, id=new_id, text=correction.text)
+    _each(workspace, [stored], partial(_correct, workspace, correction, corrected), outcome)
+    if outcome.done and corrected.id != memory.id:
+        outcome.notes.append(f"Its id comes from its text, and is now {corrected.id}.")
+    if outcome.done and correction.merged:
+        pair = Pair(stored.state, correction.merged, corrected, "You merged it into its successor.")
+        outcome.add(replace(decide.mark(workspace, [pair]), done=[]))
+    return outcome
+
+
+def lift(workspace: Workspace, memories: Sequence[StoredMemory]) -> Outcome:
+    outcome = Outcome(batch=new_batch(workspace.now()))
+    _each(workspace, memories, partial(_lift, workspace), outcome)
+    return outcome
+
+
+def _each(
+    workspace: Workspace,
+    memories: Sequence[StoredMemory],
+    write: Callable[[Writer, StoredMemory, str], None],
+    outcome: Outcome,
+) -> None:
+    def write_one(writer: Writer, group: Sequence[StoredMemory]) -> Outcome:
+        write(writer, group[0], str(outcome.batch))
+        return Outcome([group[0].memory.id])
+
+    with outcome.until_interrupted(), Writers(workspace) as writers:
+        asked = moves.questions(workspace)
+        for stored in memories:
+            with outcome.attempt(stored.memory.id):
+                moves.require_answered(asked, stored.store.uid)
+                writers.change_in_groups(stored.store, [stored], lambda s: s.memory.id, write_one, outcome)
+    with suppress(Problem):  # On a full disk, the person must still hear what was done.
+        outcome.batch = outcome.batch if workspace.journal.batch(str(outcome.batch)) else None
+
+
+def _journalled(
+    workspace: Workspace, batch: str, action: Action, removal: Removal, write: Callable[[], None]
+) -> None:
+    """After any other failure, `recovery.settle` looks at the store to see whether the write was made."""
+    (entry,) = workspace.journal.begin(batch, workspace.now(), workspace.via, [removal], action)
+    try:
+        write()
+    except (StoreChanged, Refused):
+        workspace.journal.cancel([entry])
+        raise
+    workspace.edits.finish(entry)
+
+
+def _correct(
+    workspace: Workspace,
+    correction: Correction,
+    corrected: Memory,
+    writer: Writer,
+    stored: StoredMemory,
+    batch: str,
+) -> None:
+    def check(view: StoreView) -> None:
+        for shown in filter(None, (stored.memory, correction.merged)):
+            rules.check_text(view, shown.id, digest(shown.text))
+
+    check(writer)
+    (capture,) = writer.capture([stored.memory.id])
+    marks = (mark for mark in map(writer.mark_in, capture.edges) if mark and rules.holds(writer, mark))
+    if {(mark.old, mark.new) for mark in marks} - {(mark.old, mark.new) for mark in correction.lapsing}:
+        raise Refused("It has been marked meanwhile, or named as a successor.")
+    merge = [(correction.merged.id, corrected.id)] if correction.merged else []
+    removal = Removal(stored.store, capture, corrected, {}, merge)
+    _journalled(
+        workspace, batch, Action.CORRECT, removal, partial(writer.correct, capture, corrected.text, check)
+    )
+
+
+def _lift(workspace: Workspace, writer: Writer, stored: StoredMemory, batch: str) -> None:
+    memory, lifting = stored.memory, cast(Lifting, writer)
+    check = partial(rules.check_lift, protected=workspace.decisions.protected(stored.store.uid), shown=memory)
+    check(writer)
+    before = lifting.before_lift(memory.id)
+    removal = Removal(stored.store, Capture(memory.id, memory.text, before), memory, {}, [])
+    _journalled(workspace, batch, Action.LIFT, removal, partial(lifting.lift, memory.id, before, check))
+
+
+def undo(workspace: Workspace, writer: Writer, entry: Entry) -> Outcome:
+    (entry,) = workspace.journal.entries([entry.id])
+    if not entry.in_trash:
+        is_erased = entry.state is State.ERASED
+        raise Refused(
+            "Its text was erased, so we no longer have it." if is_erased else "It is already undone."
+        )
+
+    def check(view: StoreView) -> None:
+        memory = view.memory(entry.successor_id)
+        if memory is None or digest(memory.text) != entry.successor_digest:
+            raise Refused(_CHANGED_SINCE)
+
+    check(writer)
+    capture, merges = workspace.journal.saved(entry)
+    workspace.edits.begin_undo(entry)
+    if entry.action is Action.LIFT:
+        cast(Lifting, writer).undo_lift(entry.memory_id, capture.record, check)
+    else:
+        for old_id, new_id in merges:
+            writer.unmark(old_id, new_id)
+        marks = [
+            edge
+            for edge in workspace.edits.removed_marks(entry)
+            if all(end == entry.memory_id or writer.memory(end) for end in (edge.source, edge.target))
+        ]
+        writer.undo_correction(capture, entry.successor_id, marks, check)
+    workspace.edits.finish_undo(entry, workspace.now(), workspace.via)
+    return Outcome([entry.memory_id])

@@ -5,10 +5,8 @@ from calendar import monthrange
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, timedelta
 from enum import Enum, auto
-
-from webapp.detect.flags.entry import Entry
 
 
 class Form(Enum):
@@ -26,96 +24,81 @@ class When:
     match: re.Match[str]
     form: Form
     last_day: date
-    is_period: bool
+
+    @property
+    def is_period(self) -> bool:
+        parts = self.match.groupdict()
+        return bool(parts.get("unit") or (parts.get("month") and not parts.get("day")))
 
 
 _MONTHS = """jan(?:uary)?|январ[ьяе] feb(?:ruary)?|феврал[ьяе] mar(?:ch)?|март[ае]? apr(?:il)?|апрел[ьяе]
     may|ма[йяе] june?|июн[ьяе] july?|июл[ьяе] aug(?:ust)?|август[ае]? sep(?:t|tember)?|сентябр[ьяе]
     oct(?:ober)?|октябр[ьяе] nov(?:ember)?|ноябр[ьяе] dec(?:ember)?|декабр[ьяе]""".split()
-_WEEKDAYS = """monday|понедельник[ау]?|一 tuesday|вторник[ау]?|二 wednesday|сред[аеуы]|三 thursday|четверг[ау]?|四
-    friday|пятниц[аеуы]|五 saturday|суббот[аеуы]|六 sunday|воскресень[еяю]|日|天""".split()
+_WEEKDAYS = """monday|понедельник[ау]?|一 tuesday|вторник[ау]?|二 wednesday|сред[аеуы]|三
+    thursday|четверг[ау]?|四 friday|пятниц[аеуы]|五 saturday|суббот[аеуы]|六
+    sunday|воскресень[еяю]|日|天""".split()
 _COUNTS = "an?|one|一 two|дв[ае]|两 three|три|三 four|четыре|四 five|пять|五 six|шесть|六".split()
-_UNIT_DAYS = {"day|дн|день|天": 1, "week|недел|выходны|周|星期": 7, "month|месяц|月": 31}
+_UNIT_DAYS = {"day|дн|天": 1, "week|недел|выходны|周|星期": 7, "month|месяц|月": 31}
 
-_MONTH = f"(?P<month>{'|'.join(_MONTHS)})"
-_WEEKDAY = f"(?P<weekday>{'|'.join(_WEEKDAYS)})"
+# "May" is also a verb, and the Russian for Wednesday also means "environment".
+_MONTH = rf"(?!may (?!(?:at|in|to|and|for|with|on|from|is|by)\b)[a-z])(?P<month>{'|'.join(_MONTHS)})"
+_WEEKDAY = rf"(?!сред[аеы] [\w¤])(?P<weekday>{'|'.join(_WEEKDAYS)})(?![a-zа-я次])"
 _COUNT = rf"(?P<count>\d\d?|{'|'.join(_COUNTS)})"
-_YEAR = r"(?:,? (?P<year>20\d\d)(?!\d))?"
+_YEAR, _NTH = r"(?:,? (?P<year>20\d\d)(?!\d))?", "(?:st|nd|rd|th)?"
+_NEXT, _THIS = r"(?P<next>(?<!the )next|следующ\w\w)", r"(?:this(?: coming)?|эт(?:от|ой|ом|ого|у|и|их))"
+_NEXT_HAN, _PERIOD_HAN = "(?P<next>(?<![一以线])下)", "个?(?P<unit>周(?![期边])|星期|月)"
+_PERIOD = r"(?P<unit>week(?:end)?|month|недел[еиюя]|выходны[ех]|месяц[еа]?)"
 # A date that is joined to other signs is part of a file name, an address or a version.
 _START, _END = r"(?<![a-z\d_./=#@-])", r"(?![a-su-z\d_/]|[.-]\w)"
-_HEADING = re.compile(r"[^\n.。]{0,60}?(?<![\d/_-])(20\d\d)[-/年](\d\d?)[-/月](\d\d?)(?!\d)")
-_HEADING_END = re.compile(r"[^\n.。]{0,40}?(?::(?!\d)|[\])])")
 _FARTHEST_WITHOUT_YEAR = timedelta(270)
 
-MAY_HOLD_A_DATE = re.compile(
-    r"\d[-/.年月号]|[天晚周月]|星期|day|tomorrow|tonight|week|month|завтра|сегодня|недел|выходн|месяц|через|"
-    + "|".join(sorted({name[:3] for names in _MONTHS + _WEEKDAYS for name in re.findall(r"\w{3,}", names)}))
-    + "|ма[йяе]"
-)
+# Every pattern below holds one of these.
+_STEMS = """tomorrow today tonight next this week month day завтра сегодня недел выходн месяц через
+    понед вторн сред четверг пятниц суббот воскрес 天 早 晚 周 星期 月""".split()
+_DATE_LIKE = re.compile(r"20\d\d\b|\b(?:" + "|".join(_MONTHS) + r")\b")
 
 
-def written(entry: Entry) -> tuple[datetime | None, bool]:
-    """When it was written, and whether that is known rather than only the latest that it can have been."""
-    memory = entry.memory
-    if memory.created_at:
-        return memory.created_at, True
-    if (head := _HEADING.match(entry.folded)) and _heads_the_entry(head):
-        with suppress(ValueError):
-            moment = datetime.combine(date(*map(int, head.groups())), time(), UTC)
-            if not memory.first_seen or moment <= memory.first_seen:
-                return moment, True
-    return memory.first_seen, False
-
-
-def _heads_the_entry(head: re.Match[str]) -> bool:
-    """It opens the entry, or stands in its heading or label. "Due 2026-03-04: report" is neither."""
-    before = head.string[: head.start(1)]
-    is_set_apart = before.rstrip().endswith(("(", "[", "as of")) and _HEADING_END.match(
-        head.string, head.end()
-    )
-    return bool(is_set_apart) or before.startswith("#") or not any(map(str.isalnum, before))
+def may_name_a_time(words: str) -> bool:
+    return any(map(words.__contains__, _STEMS)) or bool(_DATE_LIKE.search(words))
 
 
 def mentioned(words: str, today: date, is_exact: bool) -> Iterator[When]:
     """Each time in the words, as read on `today`, or on some day up to it if that is not exact."""
     taken: set[int] = set()
     for pattern, form, read in _PATTERNS:
-        for match in pattern.finditer(words):
+        for match in re.finditer(pattern, words):
             if taken.isdisjoint(places := range(*match.span())):
                 taken.update(places)
-                with suppress(ValueError, OverflowError):  # No such day, or none that a date can hold.
+                with suppress(ValueError, OverflowError):  # There is no such day.
                     day = read(match, today)
-                    if read is _calendar_day and is_exact and not match["year"]:
-                        # Far ahead, a day without a year more likely meant the one that had just gone by.
-                        day = day.replace(day.year - (day - today > _FARTHEST_WITHOUT_YEAR))
-                    parts = match.groupdict()
-                    is_period = bool(parts.get("unit") or (parts.get("month") and not parts.get("day")))
-                    yield When(match, form, day, is_period)
+                    # Far ahead, a day without a year more likely meant the one that had just gone by.
+                    is_behind = form is Form.DATE and is_exact and not match["year"]
+                    if not (is_behind and day - today > _FARTHEST_WITHOUT_YEAR):
+                        yield When(match, form, day)
 
 
-def _position(word: str, names: list[str]) -> int:
-    return (
-        int(word)
-        if word.isdigit()
-        else next(n for n, name in enumerate(names, 1) if re.fullmatch(name, word))
-    )
+def _number(word: str, names: list[str]) -> int:
+    if word.isdigit():
+        return int(word)
+    return next(number for number, name in enumerate(names, 1) if re.fullmatch(name, word))
 
 
 def _calendar_day(match: re.Match[str], today: date) -> date:
-    month, day = _position(match["month"], _MONTHS), int(match.groupdict().get("day") or 0)
+    """Without a day it is the month's last, and without a year the next that it comes round."""
+    month, day = _number(match["month"], _MONTHS), int(match.groupdict().get("day") or 0)
     year = int(match["year"] or today.year + ((month, day or 31) < (today.month, today.day)))
     return date(year, month, day or monthrange(year, month)[1])
 
 
-def _either_order(match: re.Match[str], today: date) -> date:
+def _either_order(match: re.Match[str], _: date) -> date:
     """3/4/2026 is in March or in April, and has surely passed only after the later."""
     low, high = sorted((int(match["one"]), int(match["other"])))
     return date(int(match["year"]), *((high, low) if high <= 12 else (low, high)))
 
 
 def _weekday(match: re.Match[str], today: date) -> date:
-    """ "Next Friday" may be the coming one or that of next week, so it is read as the later."""
-    days = _position(match["weekday"], _WEEKDAYS) - today.isoweekday()
+    """Of the two days that "next Friday" can mean, the later."""
+    days = _number(match["weekday"], _WEEKDAYS) - today.isoweekday()
     return today + timedelta(days + 7 if match.groupdict().get("next") else days % 7 or 7)
 
 
@@ -132,50 +115,37 @@ def _end_of_period(match: re.Match[str], today: date) -> date:
 
 
 def _counted(match: re.Match[str], today: date) -> date:
-    return today + timedelta(_position(match["count"] or "1", _COUNTS) * _unit_days(match))
+    return today + timedelta(_number(match["count"] or "1", _COUNTS) * _unit_days(match))
 
 
 def _after(days: int) -> Callable[[re.Match[str], date], date]:
     return lambda _, today: today + timedelta(days)
 
 
-_NEXT, _THIS = r"(?P<next>(?<!the )next|следующ\w\w)", r"(?:this(?: coming)?|эт(?:от|ой|ом|ого|у|и|их))"
-_PERIOD = r"(?P<unit>week(?:end)?|month|недел[еиюя]|выходны[ех]|месяц[еа]?)"
-# Where two overlap, the earlier in this list is read.
-_PATTERNS = [
-    (re.compile(pattern), form, read)
-    for pattern, form, read in (
-        (rf"{_START}(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?){_END}", Form.DATE, _calendar_day),
-        (rf"{_START}(?P<day>\d\d?)\.(?P<month>\d\d)\.(?P<year>20\d\d){_END}", Form.DATE, _calendar_day),
-        (rf"{_START}(?P<one>\d\d?)/(?P<other>\d\d?)/(?P<year>20\d\d){_END}", Form.DATE, _either_order),
-        (
-            r"(?:(?P<year>20\d\d) ?年 ?)?(?<!\d)(?P<month>\d\d?) ?月"
-            r"(?: ?(?:\d\d? ?[日号]? ?[-–~到至] ?)?(?P<day>\d\d?) ?[日号]|底|份)",
-            Form.DATE,
-            _calendar_day,
-        ),
-        (rf"(?<![\w.:])(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?{_MONTH}\b{_YEAR}", Form.DATE, _calendar_day),
-        (
-            rf"\b{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?(?: ?[-–] ?| to | and ))?(?P<day>\d\d?)(?:st|nd|rd|th)?\b{_YEAR}",
-            Form.DATE,
-            _calendar_day,
-        ),
-        (rf"\b(?:in|until|till|through|by|end of|в|до|конца) {_MONTH}\b{_YEAR}", Form.DATE, _calendar_day),
-        (r"\b(?:day after tomorrow|послезавтра)\b|(?<![然之以前最今])后天", Form.AHEAD, _after(2)),
-        (r"\b(?:tomorrow|завтра)\b|(?<![说证表声聪])明[天早晚]", Form.AHEAD, _after(1)),
-        (rf"\b(?:{_NEXT}|{_THIS}) {_WEEKDAY}\b", Form.AHEAD, _weekday),
-        (rf"(?:(?P<next>(?<![一以线])下)|这|本)个?(?:周|星期){_WEEKDAY}", Form.AHEAD, _weekday),
-        (rf"\b{_NEXT} {_PERIOD}\b", Form.AHEAD, _end_of_period),
-        (r"(?P<next>(?<![一以线])下)个?(?P<unit>周(?![期边])|星期|月)", Form.AHEAD, _end_of_period),
-        (rf"\b(?:{_THIS}|end of(?: the)?|конца) {_PERIOD}\b", Form.PRESENT, _end_of_period),
-        (r"[这本]个?(?P<unit>周(?![期边])|星期|月)", Form.PRESENT, _end_of_period),
-        (r"\b(?:today|tonight|this (?:afternoon|evening)|сегодня)\b|今[天晚]", Form.PRESENT, _after(0)),
-        (rf"(?:\b(?=\w{{4}})|(?<![上每])(?:周|星期)){_WEEKDAY}(?![a-zа-я])", Form.LOOSE, _weekday),
-        (
-            rf"\b(?:in|next|через) (?:{_COUNT} )?(?P<unit>(?:day|week|month)s?|дн\w+|недел\w|месяц\w*)\b",
-            Form.LOOSE,
-            _counted,
-        ),
-        (rf"(?<![\d十]){_COUNT} ?个?(?P<unit>天|周|星期|月)之?后", Form.LOOSE, _counted),
-    )
-]
+_CALENDAR_DAYS = (
+    rf"{_START}(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?){_END}",
+    rf"{_START}(?P<day>\d\d?)\.(?P<month>\d\d)\.(?P<year>20\d\d){_END}",
+    r"(?:(?P<year>20\d\d) ?年 ?)?(?<!\d)(?P<month>\d\d?) ?月"
+    r"(?: ?(?:\d\d? ?[日号]? ?[-–~到至] ?)?(?P<day>\d\d?) ?[日号]|底|份)",
+    rf"(?<![\w.:])(?P<day>\d\d?){_NTH} (?:of )?{_MONTH}\b{_YEAR}",
+    rf"\b{_MONTH}\.? (?:\d\d?{_NTH}(?: ?[-–] ?| to | and ))?(?P<day>\d\d?){_NTH}\b{_YEAR}",
+    rf"\b(?:in|until|till|through|by|(?:until|by) (?:the )?end of|в|до|до конца) {_MONTH}\b{_YEAR}",
+)
+# Where two overlap, the earlier in this list is read. They are compiled on first use.
+_PATTERNS = (
+    *((pattern, Form.DATE, _calendar_day) for pattern in _CALENDAR_DAYS),
+    (rf"{_START}(?P<one>\d\d?)/(?P<other>\d\d?)/(?P<year>20\d\d){_END}", Form.DATE, _either_order),
+    (r"\b(?:day after tomorrow|послезавтра)\b|(?<![然之以前最今])后天(?![性的])", Form.AHEAD, _after(2)),
+    (r"\b(?:tomorrow|завтра)\b|(?<![说证表声聪])明[天早晚]", Form.AHEAD, _after(1)),
+    (rf"\b(?:{_NEXT}|{_THIS}) {_WEEKDAY}", Form.AHEAD, _weekday),
+    (rf"(?:{_NEXT_HAN}|这|本)个?(?:周|星期){_WEEKDAY}", Form.AHEAD, _weekday),
+    (rf"\b{_NEXT} {_PERIOD}\b", Form.AHEAD, _end_of_period),
+    (_NEXT_HAN + _PERIOD_HAN, Form.AHEAD, _end_of_period),
+    (rf"\b(?:{_THIS}|until (?:the )?end of(?: the)?|до конца) {_PERIOD}\b", Form.PRESENT, _end_of_period),
+    (f"[这本]{_PERIOD_HAN}", Form.PRESENT, _end_of_period),
+    (r"\b(?:today|tonight|this (?:afternoon|evening)|сегодня)\b|今[天晚]", Form.PRESENT, _after(0)),
+    (rf"(?:\b(?=[a-zа-я])|(?<![上一两\d])(?:周|星期)){_WEEKDAY}", Form.LOOSE, _weekday),
+    (rf"\b(?:in|next) {_COUNT} (?P<unit>day|week|month)s?\b", Form.LOOSE, _counted),
+    (rf"\bчерез (?:{_COUNT} )?(?P<unit>дн|недел|месяц)\w*", Form.LOOSE, _counted),
+    (rf"(?<![\d十]){_COUNT} ?个?(?P<unit>天|周|星期|月)之?后", Form.LOOSE, _counted),
+)

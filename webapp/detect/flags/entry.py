@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cached_property
 
 from webapp.decay import credentials
@@ -11,6 +13,12 @@ from webapp.text.statements import Statement, comparable, statements, with_marku
 from webapp.text.tokens import fold
 
 _MENTION = re.compile(r'`[^`]{1,400}`|~~[^~]{1,400}~~|"[^"]{1,200}"|[“«「][^“«「”»」]{1,200}[”»」]')
+# The date opens the entry, or is set apart in its heading. "Due 2026-03-04: report" is neither.
+_DATE_IN_HEADING = re.compile(
+    r"""(?: \W{0,8} | \#[^\n]{0,60}?[ ] | [^\n.。]{0,60}?(?:[(\[]|as[ ]of[ ])(?=[^\n.。]{8,50}:) )
+    (20\d\d)[-/年](\d\d?)[-/月](\d\d?)(?!\d)""",
+    re.VERBOSE,
+)
 _LONGEST_QUOTE, _BEFORE_CUE = 80, 25
 
 
@@ -30,6 +38,21 @@ class Entry:
         """The sentences, list items and rows."""
         return comparable(self.statements)
 
+    @cached_property
+    def written_at(self) -> datetime | None:
+        """Its store's date for it, or else the date that heads it."""
+        if not self.memory.created_at and (heading := _DATE_IN_HEADING.match(self.folded)):
+            year, month, day = map(int, heading.groups())
+            with suppress(ValueError):
+                moment = datetime(year, month, day, tzinfo=UTC)
+                return moment if moment <= (self.memory.first_seen or moment) else None
+        return self.memory.created_at
+
+    @property
+    def written_by(self) -> datetime | None:
+        """The latest that it can have been written."""
+        return self.written_at or self.memory.first_seen
+
     def share(self, some: Sequence[Statement]) -> float:
         """How much of the memory these statements are, apart from its headings."""
         body = [each for each in self.statements if each.kind is not Kind.HEADING]
@@ -43,7 +66,7 @@ class Entry:
         emptied = {name for each in stale for name in each.subject}
         emptied -= {name for each in kept for name in each.subject}
         headings = [each for each in rest if is_heading(each) and each.text.rstrip(":：") in emptied]
-        return tuple(sorted(with_markup(each.plain, each.span) for each in (*stale, *headings)))
+        return tuple(sorted(map(_with_its_marks, (*stale, *headings))))
 
     def quote(self, words: str, cue: str = "") -> str:
         """Words of `text` in curly quotes, masked and clipped. A long quotation starts near its `cue`."""
@@ -67,6 +90,12 @@ def as_written(statement: Statement) -> str:
 def wording(statement: Statement) -> str:
     """Folded, with "¤" for code and quotations, since their words are mentioned rather than meant."""
     return " ".join(fold(_MENTION.sub("¤", as_written(statement))).replace("**", "").split())
+
+
+def _with_its_marks(statement: Statement) -> Span:
+    start, end = with_markup(statement.plain, statement.span)
+    marks = re.search(r"#{1,6} $", statement.source[max(start - 7, 0) : start])
+    return start - len(marks[0]) if marks and statement.kind is Kind.HEADING else start, end
 
 
 def _length(some: Sequence[Statement]) -> int:

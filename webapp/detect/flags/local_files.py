@@ -1,6 +1,8 @@
 """Looks up whether paths exist, without opening a file or touching a network file system."""
 
 import os
+import re
+import stat
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
@@ -9,8 +11,9 @@ from pathlib import Path
 from webapp.detect.flags import mounts
 
 _MOST_LINKS, _PACKAGE_DEPTH, _MOST_FOLDERS = 40, 4, 2000
+_WINDOWS_PREFIX = re.compile(r"^\\\\\?\\(?=[A-Za-z]:)")
 UNTRACKED = frozenset(
-    "node_modules vendor venv .venv .git dist build target out bin obj coverage __pycache__ "
+    "node_modules vendor venv .venv .git dist build target out obj coverage __pycache__ "
     "tmp temp .tmp cache .cache logs".split()
 )
 """Folders whose files come and go."""
@@ -41,21 +44,25 @@ class LocalFiles:
     def _walk(self, path: Path) -> int:
         """Follows links one name at a time, since the system would follow them onto a network."""
         here, names, links = self._local(Path(path.anchor)), list(path.parts[:0:-1]), 0
+        own_names = len(names)
         while names:
+            is_from_link = len(names) > own_names
             name = names.pop()
+            own_names = min(own_names, len(names))
             step = here.parent if name == ".." else self._local(here / name)
+            self.looked_up[str(step)] = False
             try:
                 found = step.lstat()
             except FileNotFoundError:
-                self.looked_up[str(step)] = False
-                if len(names) >= len(path.parts) - 1 or (links and name != path.parts[-1 - len(names)]):
-                    raise Unknown from None  # A link leads nowhere, as to a disk that is unplugged.
+                if is_from_link:  # It may lead to a disk that is unplugged.
+                    raise
                 return len(names) + 1
             self.looked_up[str(step)] = True
-            if names and (step.is_symlink() or getattr(found, "st_reparse_tag", 0)):
+            is_junction = getattr(found, "st_reparse_tag", 0) != 0
+            if names and (stat.S_ISLNK(found.st_mode) or is_junction):
                 if (links := links + 1) > _MOST_LINKS:
                     raise Unknown
-                target = here / str(step.readlink()).removeprefix("\\\\?\\").replace("UNC\\", "\\\\", 1)
+                target = here / _WINDOWS_PREFIX.sub("", str(step.readlink()))
                 step = self._local(Path(target.anchor))
                 names += target.parts[:0:-1]
             here = step

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from webapp.detect.flags import status_words as words
-from webapp.detect.flags.dates import written
 from webapp.detect.flags.entry import Entry, as_written, is_heading, wording
 from webapp.domain import Flag
 from webapp.text.statements import Statement
@@ -14,7 +13,7 @@ _EMPTY_BOX = re.compile(r"\[ \] \S")
 _NAME_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _DECORATION = re.compile(r"\([^()]{0,80}\)|[^\w.]|_")
 _LABEL_END = re.compile(r"[:：](?!\d\d)| / | [—–-] ")
-_LEAST_SHARE, _MOST_LABELS, _LONGEST_LABEL = 0.4, 3, 100
+_LEAST_SHARE, _MOST_LABELS, _LONGEST_LABEL, _QUOTED_OF_CUE = 0.4, 3, 100, 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +25,8 @@ class _Status:
 
 
 def flag(entry: Entry) -> Flag | None:
+    if not _has_a_stem(entry.folded):
+        return None
     found = [status for at, each in enumerate(entry.prose) if (status := _status(each, is_first=not at))]
     if any(each.reason == words.BUG for each in found) and words.SOLVED.search(entry.folded):
         found = [each for each in found if each.reason != words.BUG or each.cue]
@@ -36,35 +37,42 @@ def flag(entry: Entry) -> Flag | None:
         return None
     first = (labelled or found)[0]
     reason = f"{first.reason}: {entry.quote(as_written(first.statement), first.cue)}."
-    return Flag(entry.memory, "status", reason, spans=entry.spans(stale), since=written(entry)[0])
+    return Flag(entry.memory, "status", reason, spans=entry.spans(stale), since=entry.written_by)
+
+
+def _has_a_stem(folded: str) -> bool:
+    return any(map(folded.__contains__, words.STEMS))
 
 
 def _status(statement: Statement, is_first: bool) -> _Status | None:
     said, above = wording(statement), fold(": ".join(statement.subject))
-    if is_heading(statement) or words.DONE.search(said) or words.PROCEDURE.search(above):
+    if not _has_a_stem(f"{above} {said}") or is_heading(statement):
+        return None
+    if words.DONE.search(said) or words.PROCEDURE.search(above):
         return None
     if _EMPTY_BOX.match(said):
         return _Status(statement, words.TO_DO)
-    # In "TODO: add retries. The port is 80." the label does not reach the second sentence.
-    headings = statement.subject if is_first or statement.is_in_a_document else ()
-    names = [name for heading in headings for name in _LABEL_END.split(heading)]
-    names += _LABEL_END.split(as_written(statement), _MOST_LABELS)[:-1]
-    reason = next(filter(None, map(_label_reason, names[::-1])), "")
-    is_achieved = words.DONE.search(above) or (reason == words.CURRENT and words.ACHIEVED.search(said))
-    if reason and not (is_achieved or words.STANDING.search(said)):
+    reason = _reason_by_label(statement, is_first)
+    is_achieved = reason == words.CURRENT and words.ACHIEVED.search(said)
+    if reason and not (is_achieved or words.DONE.search(above) or words.STANDING.search(said)):
         return _Status(statement, reason)
     for reason, phrase in words.PHRASES.items():
         if cue := phrase.search(said):
-            is_general = words.GENERAL.search(said) or words.PAST.search(said, 0, cue.start())
-            return None if is_general else _Status(statement, reason, cue[0])
+            is_general = words.GENERAL.search(said) or words.PAST.search(said, 0, cue.end())
+            return None if is_general else _Status(statement, reason, cue[0][-_QUOTED_OF_CUE:])
     return None
 
 
-def _label_reason(label: str) -> str:
-    """An entity's name counts as a label, so "OpenTasks" and "open_tasks" are read as two words."""
-    if len(label) > _LONGEST_LABEL or "`" in label:
-        return ""
-    name = " ".join(_DECORATION.sub(" ", fold(_NAME_JOINT.sub(" ", label))).split())
-    if words.SETTLED_LABEL.match(name):
-        return ""
-    return next((reason for reason, pattern in words.LABELS.items() if pattern.fullmatch(name)), "")
+def _reason_by_label(statement: Statement, is_first: bool) -> str:
+    """From the nearest of its labels and headings that names open work."""
+    # In "TODO: add retries. The port is 80." the label does not reach the second sentence.
+    headings = statement.subject if is_first or statement.is_in_a_document else ()
+    labels = [label for heading in headings for label in _LABEL_END.split(heading)]
+    labels += _LABEL_END.split(as_written(statement), _MOST_LABELS)[:-1]
+    for label in reversed([label for label in labels if len(label) <= _LONGEST_LABEL and "`" not in label]):
+        # An entity's name counts as a label, so "OpenTasks" and "open_tasks" are read as two words.
+        name = " ".join(_DECORATION.sub(" ", fold(_NAME_JOINT.sub(" ", label))).split())
+        reasons = [reason for reason, pattern in words.LABELS.items() if pattern.fullmatch(name)]
+        if reasons and not words.OTHER_LABEL.match(name):
+            return reasons[0]
+    return ""

@@ -48,6 +48,8 @@ NO_PLANS = [
     'The reminder template says "see you tomorrow".',
     "Deadline is 31 February 2027.",
     "Bikes go in the yard. The gate code is kept by the porter, who knows everyone. He is off tomorrow.",
+    "The lease runs until 30 June next year.",
+    "今天去拿了体检报告。",
     "每周五前交周报。",
     "一直用提醒应用记事。",
     "从下个月起房租涨到四千。",

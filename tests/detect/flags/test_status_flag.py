@@ -9,14 +9,17 @@ STATUSES = {
         "- [ ] Renew the parking permit",
         "## Next steps\n- Split the invoice module",
         "OpenTasks: Translate the welcome screen",
-        "The export button is not yet implemented.",
-        "We haven't chosen a caterer yet.",
         "Still need to order the tiles.",
         "| Task | State |\n|---|---|\n| Paint the shed | Not started |",
         "待办：给导出功能加上进度条",
-        "退款接口尚未接入。",
         "Осталось сделать: перевести письма",
         "Надо починить выгрузку счетов.",
+    ],
+    "It says what had not happened yet": [
+        "The export button is not yet implemented.",
+        "We haven't chosen a caterer yet.",
+        "退款接口尚未接入。",
+        "Договор ещё не подписан.",
     ],
     "It is a blocker": [
         "Blocker: the sandbox account has lapsed",
@@ -59,6 +62,7 @@ LASTING = [
     "`waiting for lock` comes from the backup job.",
     "The release was blocked on legal for a week.",
     "Blockers: none",
+    "- [Backlog](backlog.md) — ideas, sorted by size",
     "## Resolved blockers\n- Expired certificate",
     "## Next steps\n- [x] Split the invoice module",
     "## Release checklist\n- [ ] Bump the version\n- [ ] Tag it",
@@ -73,6 +77,7 @@ LASTING = [
     "如果任务还没完成，就先不要合并。",
     "部署还需要设置时区变量。",
     "Если ревью ещё не пройдено, не сливать.",
+    "Сборка ждала, пока не освободился агент.",
     "В процессе сборки создаётся манифест.",
 ]
 

@@ -42,7 +42,7 @@ _UNIT_DAYS = {"day|дн|天": 1, "week|недел|выходны|周|星期": 7,
 
 # "May" is also a verb, and the Russian for Wednesday also means "environment".
 _MONTH = rf"(?!may (?!(?:at|in|to|and|for|with|on|from|is|by)\b)[a-z])(?P<month>{'|'.join(_MONTHS)})"
-_WEEKDAY = rf"(?!сред[аеы] [\w¤])(?P<weekday>{'|'.join(_WEEKDAYS)})(?![a-zа-я次])"
+_WEEKDAY = rf"(?!сред[аеы] [\w¤])(?P<weekday>{'|'.join(_WEEKDAYS)})(?![a-zа-я次'])"
 _COUNT = rf"(?P<count>\d\d?|{'|'.join(_COUNTS)})"
 _YEAR, _NTH = r"(?:,? (?P<year>20\d\d)(?!\d))?", "(?:st|nd|rd|th)?"
 _NEXT, _THIS = r"(?P<next>(?<!the )next|следующ\w\w)", r"(?:this(?: coming)?|эт(?:от|ой|ом|ого|у|и|их))"

@@ -37,7 +37,9 @@ def flag(entry: Entry) -> Flag | None:
 def _planned(statement: Statement, today: date, is_exact: bool) -> When | None:
     """The last time that the statement names, if it looks forward to one."""
     said = wording(statement)
-    if not dates.may_name_a_time(said) or words.ROUTINE.search(said) or words.PAST.search(said):
+    if not dates.may_name_a_time(said):
+        return None
+    if words.ROUTINE.search(said) or words.PAST.search(said) or words.NEXT_YEAR.search(said):
         return None
     times = list(dates.mentioned(said, today, is_exact))
     # In "Friday 6 March" the date is the more exact. "Monday to Friday" is a routine.
@@ -60,7 +62,14 @@ def _is_a_plan(when: When, said: str, today: date) -> bool:
         return False
     if may_be_past:
         return bool(words.ONE_OFF.search(before) or words.FUTURE.search(before))
-    if when.form is Form.AHEAD or words.ONE_OFF.search(said):
+    return when.form is Form.AHEAD or _names_an_event(when, said)
+
+
+def _names_an_event(when: When, said: str) -> bool:
+    # A diary tells of "today" in the past tense, which Chinese marks only with this particle.
+    if when.form is Form.PRESENT and "了" in said:
+        return False
+    if words.ONE_OFF.search(said):
         return True
     is_named, is_timed = words.EVENT.search(said) or words.FUTURE.search(said), words.CLOCK.search(said)
     if when.form is Form.PRESENT:

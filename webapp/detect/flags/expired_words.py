@@ -25,7 +25,7 @@ EVENT = re.compile(
     | 会议 | 开会 | 评审 | 演示 | 聚餐 | 旅行 | 冻结 | 封[版网]""",
     re.VERBOSE,
 )
-CLOCK = re.compile(r"\bat \d|\d ?[ap]m\b|\bв \d\d?:\d\d|[\d一二两三四五六七八九十] ?点")
+CLOCK = re.compile(r"\bat \d\d?\b(?!%)|\d ?[ap]m\b|\bв \d\d?:\d\d|[\d一二两三四五六七八九十] ?点")
 # In these two, "§" stands for the time.
 LIMIT = re.compile(
     r"""(?:\b(?:by|until|till|through|до|к|ко|по) | \bfrom[ ].{1,25}[ ]to
@@ -41,6 +41,8 @@ LASTING = re.compile(
     | 开始 | [日号天月周一二三四五][ ]?起(?!飞) | 生效 | 入职 | 搬[到去家] | 以来""",
     re.VERBOSE,
 )
+# It puts a day without a year further off than we would read it.
+NEXT_YEAR = re.compile(r"next year|следующ\w+ год|明年")
 ROUTINE = re.compile(
     r"""\b(?: every | each | daily | weekly | monthly | annual(?:ly)? | yearly | always | never | usually | if
     | when | whenever | (?:mon|tues|wednes|thurs|fri|satur|sun|week)days | birthday | anniversary | born
@@ -58,8 +60,8 @@ PAST = re.compile(
 )
 # A statement that opens with a verb in the past tense is a record, unless the verb is one of arranging.
 NARRATION = re.compile(
-    r"""(?:^|:[ ])(?:(?!is[ ]|are[ ])\w+[ ])?
+    r"""(?:^|:[ ])(?:(?!(?:is|are|be|been|stays?|remains?)[ ])[\w']+[ ]){0,3}
     (?! (?:re)?scheduled | booked | planned | moved | postponed | pushed | reserved | promised | agreed )
-    (?: [a-z]{2,}[^e\W]ed | chose | gave | made | [а-я]{2,}[аеия]л[аи]? )\b""",
+    (?: [a-z]{2,}[^e\W]ed | chose | gave | made | led | sent | [а-я]{2,}[аеия]л[аи]? )\b""",
     re.VERBOSE,
 )

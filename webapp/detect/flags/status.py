@@ -13,7 +13,9 @@ _EMPTY_BOX = re.compile(r"\[ \] \S")
 _NAME_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _DECORATION = re.compile(r"\([^()]{0,80}\)|[^\w.]|_")
 _LABEL_END = re.compile(r"[:：](?!\d\d)| / | [—–-] ")
-_LEAST_SHARE, _MOST_LABELS, _LONGEST_LABEL, _QUOTED_OF_CUE = 0.4, 3, 100, 20
+# Code or a link, as in an index line, only refers to something by its name.
+_PLAIN_LABEL = re.compile(r"(?:(?!\]\()[^`]){1,100}")
+_LEAST_SHARE, _MOST_LABELS, _QUOTED_OF_CUE = 0.4, 3, 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,7 @@ def _reason_by_label(statement: Statement, is_first: bool) -> str:
     headings = statement.subject if is_first or statement.is_in_a_document else ()
     labels = [label for heading in headings for label in _LABEL_END.split(heading)]
     labels += _LABEL_END.split(as_written(statement), _MOST_LABELS)[:-1]
-    for label in reversed([label for label in labels if len(label) <= _LONGEST_LABEL and "`" not in label]):
+    for label in filter(_PLAIN_LABEL.fullmatch, reversed(labels)):
         # An entity's name counts as a label, so "OpenTasks" and "open_tasks" are read as two words.
         name = " ".join(_DECORATION.sub(" ", fold(_NAME_JOINT.sub(" ", label))).split())
         reasons = [reason for reason, pattern in words.LABELS.items() if pattern.fullmatch(name)]

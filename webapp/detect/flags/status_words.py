@@ -6,6 +6,7 @@ TO_DO = "It is a to-do"
 BLOCKER = "It is a blocker"
 BUG = "It is an open bug"
 IN_PROGRESS = "It is work in progress"
+NOT_YET = "It says what had not happened yet"
 CURRENT = "It says how things stood at the time"
 
 # Every label and phrase below holds one of these. A memory that has none is not parsed.
@@ -71,7 +72,8 @@ _PHRASES = {
         | заблокирован\w?[ ](?:до|из-за) )\b
         | (?:还|仍|目前|暂时|进度)卡在 | [还正仍]在等 | 等待?\w{{0,10}}(?:回复|审批|审核|批准)(?![后时再])""",
     IN_PROGRESS: rf"""\b(?: {_NO_NAME}in[ _]progress(?:{_ENDS_CLAUSE}|(?=[ ](?:on|for|since|and|but)\b))
-        | underway | {_IS}(?:working[ ]on|investigating|debugging[ ](?:the|an?|why)|in[ ]the[ ]middle[ ]of)
+        | underway | {_IS}(?:working[ ]on(?![ ]is)|investigating|debugging[ ](?:the|an?|why))
+        | {_IS}in[ ]the[ ]middle[ ]of[ ](?:\w+ing|an?)
         | (?:is|are|am|i'm|we're)[ ](?:still[ ])?(?:migrating|refactoring|rewriting|implementing|fixing)
         | (?<!after[ ])(?<!before[ ])(?<!of[ ])
             being[ ](?:fixed|replaced|migrated|rewritten|refactored|investigated|worked[ ]on)
@@ -81,15 +83,16 @@ _PHRASES = {
         | в[ ](?:процессе|работе){_ENDS_CLAUSE} | работа(?:ю|ем|ет)[ ]над | (?:сейчас|пока)[ ]идет )\b
         | (?:^|:)[^:,]{{0,15}}正在(?!运行|使用) | (?:进行|進行|排查|调试|迁移|审核)中(?=$|[。.;)| ])""",
     TO_DO: rf"""\b(?: ^(?:todo|fixme|wip)(?=[ ](?!comments?|lists?|items?|markers?|commits?|apps?|is|are))
-        | not[ ]yet(?![ ]¤) | (?:not|\w{{2,5}}n't|no)[ ](?:\S+[ ]){{1,4}}yet{_ENDS_CLAUSE} | yet[ ]to[ ]be
         | {_NO_NAME}not[ ]started(?![ ](?:by|auto)) | still[ ](?:needs?|missing|pending|ha(?:ve|s)[ ]to)
         | (?:is|are)[ ]pending | {_NO_NAME}pending(?=$|[.)]|[ ]\||[ ](?:review|approval))
         | (?:^|(?<=:[ ])|(?:i|we)[ ])need[ ]to[ ](?:add|fix|write|update|finish|implement|migrate|investigate)
         | needs[ ](?:refactoring|fixing|updating|updates|improvements?|cleanup|investigation|a[ ]fix)
-        | (?:еще|пока)[ ]не[ ](?!\w+(?:ет|ит|ют|ят)\b)\w+ | осталось[ ]\w+ть
-        | (?:^|(?<=:[ ])|еще[ ])(?:нужно|надо)[ ](?:еще[ ]|будет[ ])?
+        | осталось[ ]\w+ть | (?:^|(?<=:[ ])|еще[ ])(?:нужно|надо)[ ](?:еще[ ]|будет[ ])?
             (?:доделать|дописать|написать|починить|исправить|добавить|переписать|разобраться) )\b
-        | 尚未 | 仍未 | 还没 | 还未 | 仍待 | 未完成(?!的) | (?<!等)待(?:确认|实现|补充|验证)""",
+        | 仍待 | 未完成(?!的) | (?<!等)待(?:确认|实现|补充|验证)""",
+    NOT_YET: rf"""\b(?: not[ ]yet(?![ ]¤) | (?:not|\w{{2,5}}n't|no)[ ](?:\S+[ ]){{1,4}}yet{_ENDS_CLAUSE}
+        | yet[ ]to[ ]be | (?:еще|(?<!,[ ])пока)[ ]не[ ](?!\w+(?:ет|ит|ют|ят|ть)\b)\w+ )\b
+        | [尚仍还]未 | 还没""",
     # Only in the first clause: later on, it is an aside to a fact that lasts.
     CURRENT: r"""^[^,;]{0,120}?(?: \b(?: (?:^|(?<=:[ ]))right[ ]now | at[ ]the[ ]moment(?![ ](?:of|when))
         | currently(?![ ](?:liv|resid|prefer|like|use|support|stud|works?[ ](?:at|as|for|in)))

@@ -53,7 +53,7 @@ _START, _END = r"(?<![a-z\d_./=#@-])", r"(?![a-su-z\d_/]|[.-]\w)"
 _FARTHEST_WITHOUT_YEAR = timedelta(270)
 
 # Every pattern below holds one of these.
-_STEMS = """tomorrow today tonight next this week month day завтра сегодня недел выходн месяц через
+_STEMS = """tomorrow tonight afternoon evening week month day завтра сегодня недел выходн месяц через
     понед вторн сред четверг пятниц суббот воскрес 天 早 晚 周 星期 月""".split()
 _DATE_LIKE = re.compile(r"20\d\d\b|\b(?:" + "|".join(_MONTHS) + r")\b")
 

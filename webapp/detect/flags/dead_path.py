@@ -6,7 +6,7 @@ from pathlib import Path
 from webapp.detect.flags import paths
 from webapp.detect.flags.entry import Entry
 from webapp.detect.flags.local_files import UNTRACKED, LocalFiles, Unknown
-from webapp.domain import Flag
+from webapp.domain import Flag, Span
 from webapp.text.statements import Statement, with_markup
 from webapp.text.tokens import fold
 
@@ -39,17 +39,17 @@ _LONGEST_QUOTED = 79
 
 
 def flag(entry: Entry, files: LocalFiles) -> Flag | None:
-    named = paths.named(entry.text, (0, len(entry.text)))
-    if not any(files.project_dir or paths.is_absolute(path) for _, path in named):
-        return None
-    is_elsewhere = bool(_ANOTHER_MACHINE.search(paths.left_out(entry.folded)))
+    named = {path for _, path in paths.named(entry.text, (0, len(entry.text)))}
+    is_elsewhere = any(map(paths.is_absolute, named)) and _ANOTHER_MACHINE.search(
+        paths.left_out(entry.folded)
+    )
+    # A look-up costs less than parsing, and most paths exist.
+    missing = {path for path in named if _is_dead(path, files, bool(is_elsewhere))}
     dead = [
         (span, path)
-        for each in entry.prose
+        for each in (entry.prose if missing else ())
         for span, path in paths.named(entry.text, with_markup(each.plain, each.span))
-        if each.plain[slice(*span)].strip()  # Not struck out.
-        and _says_that_it_exists(each)
-        and _is_dead(path, files, is_elsewhere)
+        if path in missing and _says_that_it_exists(each, span)
     ]
     if not dead:
         return None
@@ -59,9 +59,10 @@ def flag(entry: Entry, files: LocalFiles) -> Flag | None:
     return Flag(entry.memory, "dead-path", reason, spans=tuple(span for span, _ in dead))
 
 
-def _says_that_it_exists(statement: Statement) -> bool:
+def _says_that_it_exists(statement: Statement, path: Span) -> bool:
     said = " ".join((*statement.subject[-1:], statement.text))
-    return not _NOT_SAID_TO_EXIST.search(paths.left_out(fold(said)))
+    is_struck_out = statement.plain[slice(*path)].isspace()
+    return not (is_struck_out or _NOT_SAID_TO_EXIST.search(paths.left_out(fold(said))))
 
 
 def _is_dead(path: str, files: LocalFiles, is_elsewhere: bool) -> bool:

@@ -12,11 +12,12 @@ CURRENT = "It says how things stood at the time"
 # Every label and phrase below holds one of these. A memory that has none is not parsed.
 STEMS = tuple(
     stem.replace("_", " ")
-    for stem in """[_] todo to_do to-do fixme backlog action next priority top open pending remaining
-    outstanding unfinished missing gaps block wait bug known unresolved wip progress flight working current
-    active hold stuck broken failing still _fixed _resolved underway investigat debugging middle migrating
-    refactoring rewriting implementing fixing being partially partly half review ready yet started need moment
-    right_now
+    for stem in """[_] todo to_do to-do fixme backlog action next priority tasks fixes open pending remaining
+    outstanding unfinished missing gaps blocked blocker waiting bug known unresolved wip progress flight
+    working current active on_hold stuck broken failing still_fails still_crashes still_need still_ha
+    not_fixed not_resolved be_fixed underway investigat middle migrating refactoring rewriting implementing
+    fixing being partially partly half in_review under_review ready_for ready_to yet not_started need_to
+    needs_ moment right_now
     шаг бэклог открыт нерешенн осталось делать блок баг известн работ процесс текущ жд еще пока до_сих
     исправлен починен сейчас нужно надо момент
     待 下一步 后续 未 没 阻塞 已知 遗留 中 当前 目前 卡在 等 仍 正在""".split()

@@ -72,6 +72,8 @@ document.addEventListener("htmx:beforeRequest", async ({ detail }) => {
   }
 });
 
+document.addEventListener("close", (event) => event.target.remove(), true);
+
 // Escape must not look as if it stopped a purge that is under way.
 document.addEventListener("cancel", (event) => {
   if (event.target.querySelector(".htmx-request")) event.preventDefault();

@@ -8,6 +8,8 @@ const currentCard = () => document.activeElement.closest("article.card");
 let place = null;
 // The cards that were there before an undo, which puts the focus on the one that it brings back.
 let beforeUndo = null;
+// The card from which the open dialog was opened.
+let opener = null;
 
 function focusCard(card) {
   card?.focus({ preventScroll: true });
@@ -34,7 +36,8 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("htmx:beforeRequest", ({ detail }) => {
   const acting = detail.requestConfig.verb === "post" && detail.elt.closest("article.card");
-  const card = acting || (detail.elt.id === "page" && currentCard());
+  if (detail.target.id === "dialog") opener = detail.elt.closest("article.card");
+  const card = acting || (detail.elt.id === "page" && (document.querySelector("dialog[open]") ? opener : currentCard()));
   if (card && !place) place = { id: card.id, index: cards().indexOf(card) };
   if (acting) acting.setAttribute("aria-busy", "true");
   if (detail.elt.closest(".notice")) beforeUndo = new Set(cards().map(({ id }) => id));

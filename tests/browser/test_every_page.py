@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.actions import mark, purge_now, run_inspection
+from tests.support.actions import correct, mark, purge_now, retire, run_inspection
 from tests.support.deep import claim, report
 from tests.support.kinds import CHAIN, ContextDecay, Hermes, Mome
 from webapp.governance.actions import decide
@@ -25,6 +25,13 @@ PAGES = (
     "/trash/texts",
     "/settings",
 )
+DIALOGS = (
+    ("/review", "Purge marked"),
+    ("/review", "Deep inspection"),
+    ("/review/flags", "Correct"),
+    ("/review/marked", "Lift"),
+    ("/trash", "Erase"),
+)
 NARROWEST_TABLE = 1141  # Below this width, a table's rows are stacked.
 
 
@@ -40,12 +47,17 @@ def too_wide(page, width):
 def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, model, theme, width):
     for port in range(6):
         db.add(f"m{port}", f"<script>alert(1)</script> {'W' * 300} 服务端口是 {port}" + "\n很长的笔记。" * 30)
+    db.add("key", f"The password is zq7Tulip42. {'W' * 300}", importance=5)
+    db.add("gone", "W" * 300, importance=5)
+    db.add("fixed", "W" * 300)
     for kind in (ContextDecay, Mome, Hermes):
         kind(tmp_path).fill(CHAIN)
     run_inspection(workspace)
     mark(workspace, "m0", "m1")
     mark(workspace, "m1", "m2")
     purge_now(workspace, "m0")
+    retire(workspace, "gone")
+    correct(workspace, "fixed", f"<script>alert(1)</script> {'M' * 300}")
     decide.dismiss(workspace, [review.find_pair(read_stores(workspace), "m4", "m5")])
     hostile = {"reason": f"<script>alert(1)</script> {'W' * 200}", "correction": "W" * 300}
     finding = claim(oldId="m3", newId="m5", stale="服务端口是 3", evidence="服务端口是 5", **hostile)
@@ -65,9 +77,9 @@ def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, m
     for path in PAGES:
         page.goto(path, wait_until="networkidle" if path == "/settings" else "load")
         check(path)
-    for path, button in (("/review", "Purge marked"), ("/review", "Deep inspection"), ("/trash", "Erase")):
+    for path, button in DIALOGS:
         page.goto(path)
-        page.get_by_role("button", name=button).click()
+        page.get_by_role("button", name=button).first.click()
         expect(page.get_by_role("dialog")).to_be_visible()
         check(button)
     faults += too_wide(page, NARROWEST_TABLE)

@@ -29,6 +29,7 @@ SECRETS = [
     "My API key is ‹tulip›.",
     "I use the token ‹9f8a7b6c› for deploys.",
     "My PIN is ‹4821›.",
+    "The admin signs in with password ‹Gannet-4471-rock›.",
     "Login for the router: admin, ‹Sunny4Day›",
     "creds bill:‹Spruce55!›",
     "net use Z: //nas/share /user:bill ‹tulip›",

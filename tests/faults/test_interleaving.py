@@ -15,7 +15,18 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.support.actions import mark, plan, protect_ids, restore_batch, run_inspection, store_state, targets
+from tests.support.actions import (
+    correct,
+    lift,
+    mark,
+    plan,
+    protect_ids,
+    restore_batch,
+    retire,
+    run_inspection,
+    store_state,
+    targets,
+)
 from tests.support.kinds import KINDS
 from tests.support.rounds import examples
 from tests.support.stores import contents, files_holding
@@ -41,6 +52,7 @@ class Interleaving(RuleBasedStateMachine):
         self.protected = set()
         self.marked = set()
         """Every pair of texts that a person ever marked, and has not taken back."""
+        self.retired = set()
         self.recalls = Counter()
         self.shown = []
         self.abandoned = {}
@@ -100,12 +112,41 @@ class Interleaving(RuleBasedStateMachine):
         (old_id, old_text), (new_id, new_text) = self.pick(old), self.pick(new)
         if mark(self.workspace, old_id, new_id).done:
             self.marked = {pair for pair in self.marked if pair[0] != old_text} | {(old_text, new_text)}
+            self.retired.discard(old_text)
+
+    @precondition(lambda self: len(self.live - self.retired) > 3)
+    @rule(which=picks)
+    def person_retires(self, which):
+        memory_id, text = self.pick(which)
+        assert retire(self.workspace, memory_id).done
+        self.retired.add(text)
+
+    @rule(which=picks, is_undone=st.booleans())
+    def person_corrects(self, which, is_undone):
+        (memory_id, text), fixed = self.pick(which), self.fresh_text()
+        before = self.store.texts, store_state(self.workspace).marks
+        batch = correct(self.workspace, memory_id, fixed).batch
+        if is_undone:
+            restore_batch(self.workspace, batch)
+            assert (self.store.texts, store_state(self.workspace).marks) == before, "rule 7"
+            return
+        self.live ^= {text, fixed}
+        self.protected ^= {text, fixed} if text in self.protected else set()
+        self.recalls[fixed] = self.recalls[text]
+
+    @rule(which=picks)
+    def person_lifts(self, which):
+        memory_id, text = self.pick(which)
+        if lift(self.workspace, memory_id).done:
+            assert text not in self.protected, "rule 4"
+            self.recalls[text] = 0
 
     @rule(which=picks)
     def person_unmarks(self, which):
         memory_id, text = self.pick(which)
         if decide.unmark(self.workspace, targets(self.workspace, memory_id)).done:
             self.marked = {pair for pair in self.marked if pair[0] != text}
+            self.retired.discard(text)
 
     @rule(which=picks, protected=st.booleans())
     def person_protects(self, which, protected):
@@ -116,7 +157,8 @@ class Interleaving(RuleBasedStateMachine):
     @rule(which=st.none() | picks, at_once=st.booleans())
     def person_opens_a_confirmation(self, which, at_once):
         planned = plan(self.workspace, *([] if which is None else [self.pick(which)[0]]))
-        assert which is not None or not any("Olga" in item.memory.text for _, item in planned.items), "rule 3"
+        unnamed = {item.memory.text for _, item in planned.items if which is None} - self.retired
+        assert not any("Olga" in text for text in unnamed), "rule 3"
         self.shown.append((planned.confirmed, {item.memory.text for _, item in planned.items}))
         if at_once:
             assert self.person_confirms(len(self.shown) - 1) == self.shown[-1][1]
@@ -138,7 +180,7 @@ class Interleaving(RuleBasedStateMachine):
         )
         self.live -= gone
         self.purged |= gone
-        assert all(self.successors(text) & self.live for text in gone), "rules 3 and 5"
+        assert all(self.successors(text) & self.live for text in gone - self.retired), "rules 3 and 5"
         return gone
 
     def successors(self, text):
@@ -211,7 +253,7 @@ class Interleaving(RuleBasedStateMachine):
             assert pair.old.text < pair.new.text, "The port only ever rises, wherever its entry stands."
 
     def in_trash(self):
-        return trash.restorable(self.workspace)
+        return [entry for entry in trash.restorable(self.workspace) if entry.action == "purge"]
 
     @invariant()
     def every_memory_is_live_or_in_trash_once(self):
@@ -229,7 +271,7 @@ class Interleaving(RuleBasedStateMachine):
         assert not self.protected & {text for (text,) in prunable}, "rule 4"
 
     def teardown(self):
-        for batch in self.workspace.journal.batch_ids():
+        for batch in {entry.batch for entry in self.in_trash()}:
             restore_batch(self.workspace, batch)
         self.environment.undo()
         assert set(self.store.texts.values()) >= self.purged, "rule 7"

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from tests.support.actions import mark, plan, restore_batch
+from tests.support.actions import correction, mark, plan, restore_batch
 from tests.support.kinds import CHAIN
 from tests.support.rounds import rounds
-from webapp.governance.actions import purge
+from webapp.governance.actions import edit, purge
 from webapp.governance.queries import trash
 from webapp.governance.recovery import reconcile
 
@@ -49,6 +49,23 @@ def test_writes_that_run_out_of_room_lose_nothing(workspace, store):
             mark(workspace, store[name], store["c"])
     assert refusals
     assert all(refusal.reason.count("/") for refusal in refusals), "Each names the file."
+
+
+def test_a_correction_that_runs_out_of_room_loses_nothing(workspace, store):
+    import resource
+
+    whole, refusals = store.whole, []
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    for room in (0, *range(4096, 140_000, rounds(65_536, 2048))):
+        shown = correction(workspace, store["x"], "Invoices are numbered by quarter.")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+        try:
+            refusals += edit.correct(workspace, shown).refused
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+        undo_everything(workspace)
+        assert store.whole == whole
+    assert refusals
 
 
 def as_an_ordinary_user():

@@ -67,6 +67,17 @@ def test_only_news_is_told_even_when_another_inspection_found_it(workspace, chai
     assert "1 memory vanished" in hook.requests[-1].json["message"]
 
 
+def test_a_new_secret_is_news_once_and_is_never_sent(workspace, db, hook, next_day):
+    workspace.settings_file.save({"notifyWith": "text"})
+    db.add("todo", "TODO: renew the certificate.")
+    next_day()
+    db.add("key", "The router's password is zq7Tulip42.")
+    run_inspection(workspace, via="agent", detector="basic")
+    next_day(), next_day()
+    assert titles(hook) == ["1 new secret"]
+    assert "zq7" not in hook.requests[0].json["message"]
+
+
 def test_text_goes_only_when_asked_for_and_calls_nobody(workspace, db, hook, next_day):
     db.add("a", "@everyone <!channel> The port is 80.")
     db.add("b", "@everyone <!channel> The port is 90.")

@@ -16,8 +16,8 @@ def test_our_files_are_versioned_and_private(workspace, chain, home):
     run_inspection(workspace)
     purge_now(workspace)
     assert [Db(home / name).sql("PRAGMA user_version") for name in ("journal.db", "reports.db")] == [
-        [(2,)],
         [(3,)],
+        [(4,)],
     ]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (home, *home.iterdir())} == {0}
 

@@ -9,6 +9,7 @@ import pytest
 from tests.support.actions import (
     erase_batch,
     mark,
+    marks,
     plan,
     protect_ids,
     purge_now,
@@ -19,36 +20,13 @@ from tests.support.actions import (
     store_state,
     targets,
 )
-from tests.support.kinds import CHAIN, KINDS
+from tests.support.kinds import CHAIN
 from tests.support.stores import contents, empty_store
-from webapp import stores
 from webapp.governance.actions import decide, purge
 from webapp.governance.queries import review, trash
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.state.journal import Journal
-
-
-@pytest.fixture(params=stores.KINDS)
-def store(request, tmp_path, workspace):
-    """Read after each new memory, so that even undated ones have an order."""
-    outside = KINDS[request.param](tmp_path)
-    for name, text in CHAIN.items():
-        outside.fill({name: text})
-        store_state(workspace)
-    return outside
-
-
-@pytest.fixture
-def marked(store, workspace):
-    mark(workspace, store["a"], store["b"], "port changed")
-    mark(workspace, store["b"], store["c"])
-    return store
-
-
-def marks(workspace, store):
-    names = {memory_id: name for name, memory_id in store.ids.items()}
-    return {names[made.old] + names[made.new] for made in store_state(workspace).marks.values()}
 
 
 def test_the_commands_go_from_finding_to_purge_and_back(gc, store):

@@ -1,8 +1,8 @@
 """Governance in the few words that a test needs."""
 
-from webapp.governance.actions import decide, erase, protect, purge, restore
+from webapp.governance.actions import decide, edit, erase, protect, purge, restore
 from webapp.governance.inspection import run
-from webapp.governance.queries import held_texts, purge_plan, review, trash
+from webapp.governance.queries import edit_plan, held_texts, purge_plan, review, trash
 from webapp.governance.store_state import read_stores
 
 
@@ -51,3 +51,26 @@ def erase_batch(workspace, batch):
 
 def protect_ids(workspace, *ids, protected=True):
     return protect.protect(workspace, targets(workspace, *ids), protected)
+
+
+def retire(workspace, *ids):
+    return decide.retire(workspace, targets(workspace, *ids))
+
+
+def correction(workspace, memory_id, text, merged=None):
+    stored, *others = targets(workspace, *filter(None, (memory_id, merged)))
+    return edit_plan.unchanged(stored, *(other.memory for other in others)).edited(text)
+
+
+def correct(workspace, memory_id, text, merged=None):
+    return edit.correct(workspace, correction(workspace, memory_id, text, merged))
+
+
+def lift(workspace, *ids):
+    return edit.lift(workspace, targets(workspace, *ids))
+
+
+def marks(workspace, store):
+    """Each as the short names of its two memories."""
+    names = {memory_id: name for name, memory_id in store.ids.items()}
+    return {names[made.old] + names[made.new] for made in store_state(workspace).marks.values()}

@@ -11,6 +11,9 @@ _PLACEHOLDER = (
     r"|.*(?:\.\.\.|…)$|.*[_-]here$|[\w./\\-]+\.(?:env|json|ya?ml|toml|txt|md|py|[jt]sx?|pem|pub|sh|cs|go|rs)$"
 )
 _VARIABLE = r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+"
+_WORDS_AND_NUMBER = (
+    r"[A-Z][a-z]{4,}[-_.]\d{2,}(?:[-_.][A-Za-z]{3,})?\W?|(?:[A-Za-z][a-z]{2,}[-_.]){2,}\d{2,}\W?"
+)
 _TECHNICAL_TERM = (
     r"(?i)(?:1password|[ae]d25519|sha|md5|argon2|pbkdf2|oauth2|aes|rsa|base\d\d|[hre]s\d{3}|utf|wpa|tls|ipv"
     r"|python|ubuntu|win(?:dows)?\d|fido2|x509|auth0|log4j|i18n|rfc|iso|cve|gpt|ec2|k8s|socks|sqlite|http)"
@@ -34,7 +37,7 @@ def looks_like_password(value: str) -> bool:
         return False
     if re.search(r"\w[!@#$%^&*]+\w", value):
         return True
-    if re.fullmatch(r"[A-Z][a-z]{4,}[-_.]\d{2,}\W?|(?:[A-Za-z][a-z]{2,}[-_.]){2,}\d{2,}\W?", value):
+    if re.fullmatch(_WORDS_AND_NUMBER, value):
         return True
     parts = re.split(r"[-_./:=]", value)
     # In us-east-1 or user_v2, the digits stand apart from the words.

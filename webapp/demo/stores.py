@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from webapp import files
-from webapp.decay import archive, formula, keywords, records, storefile
+from webapp.decay import archive, decisions, formula, keywords, records, storefile
 from webapp.domain import EXPERTS, digest
 from webapp.stores import hermes
 from webapp.stores.mome.folder import MomeFolder, new_record
@@ -45,6 +45,7 @@ def _write_context_decay(home: Path, rows: Rows, now: datetime) -> None:
             )
             for use in range(1, row["recalls"] + 1):
                 records.use(record, formula.INITIAL_CONFIDENCE, now - age / (1 + use))
+            decisions.set_field(record, "protected", row.get("protected") and digest(row["text"]))
             store.add(record)
         faded = [
             (r, archive.PRUNED) for r in store.memories if records.strength(r, now) < formula.PRUNE_BELOW

@@ -1,6 +1,7 @@
 """The flags that our rules found in each store at its last inspection, without their texts."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -30,11 +31,19 @@ class Flags:
         ]
 
     def replace(self, store: str, flags: Sequence[Flag]) -> None:
-        rows = [
-            (store, f.memory.id, f.kind, digest(f.memory.text), f.reason, json.dumps(f.spans), since)
-            for f in flags
-            for since in [f.since and f.since.isoformat()]
-        ]
         with self.file.writing() as db:
             db.execute("DELETE FROM flags WHERE store = ?", (store,))
-            db.executemany("INSERT INTO flags VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            _insert(db, store, flags)
+
+    def add(self, store: str, flags: Sequence[Flag]) -> None:
+        with self.file.writing() as db:
+            _insert(db, store, flags)
+
+
+def _insert(db: sqlite3.Connection, store: str, flags: Sequence[Flag]) -> None:
+    rows = [
+        (store, f.memory.id, f.kind, digest(f.memory.text), f.reason, json.dumps(f.spans), since)
+        for f in flags
+        for since in [f.since and f.since.isoformat()]
+    ]
+    db.executemany("INSERT OR REPLACE INTO flags VALUES (?, ?, ?, ?, ?, ?, ?)", rows)

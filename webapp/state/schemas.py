@@ -137,8 +137,8 @@ _REPORTS = (
     """,
     """
     CREATE TABLE flags (
-        store TEXT, memory_id TEXT, kind TEXT, text_digest TEXT NOT NULL, reason TEXT NOT NULL,
-        spans TEXT NOT NULL, since TEXT, PRIMARY KEY (store, memory_id, kind)
+        store TEXT, memory_id TEXT, kind TEXT, text_digest TEXT, reason TEXT NOT NULL,
+        spans TEXT NOT NULL, since TEXT, PRIMARY KEY (store, memory_id, kind, text_digest)
     )
     """,
 )

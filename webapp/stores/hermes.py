@@ -19,6 +19,7 @@ from webapp.stores.capacity import Capacity
 
 SEPARATOR = "\n§\n"
 _SEPARATOR_AS_EDITED = re.compile(r"((?:\r\n?|\n)[^\S\r\n]*§[^\S\r\n]*(?:\r\n?|\n))")
+_SIGN_LINE = re.compile(r"^[^\S\n]*§[^\S\n]*$", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n?|\n")
 _SWITCHES = {"memory": "memory_enabled", "user": "user_profile_enabled"}
 _FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "Hermes user profile", 1375)}
@@ -82,7 +83,9 @@ def _replaced(written: str, old: str, new: str) -> str:
     before, after = (list(_split(_LINE_END.sub("\n", text)).values()) for text in (written, edited))
     if new in before:
         raise Refused("Another entry has exactly this text. Mark one of the two instead.")
-    if after != [new if entry == old else entry for entry in before]:
+    # At an entry's edge, such a line splits it only once Hermes adds a neighbour.
+    adds_sign = len(_SIGN_LINE.findall(new)) > len(_SIGN_LINE.findall(old))
+    if adds_sign or after != [new if entry == old else entry for entry in before]:
         raise Refused("A line with only § would split the entry in two.")
     return edited
 

@@ -32,5 +32,11 @@ def _common_length(one: list[str], other: list[str]) -> int:
 
 
 def _spans(words: list[str], ranges: list[Span]) -> list[Span]:
+    """Without the spaces at their edges, unless those are all that changed."""
     starts = [0, *accumulate(map(len, words))]
-    return [(starts[first], starts[end]) for first, end in ranges if first < end]
+    spans = []
+    for first, end in (each for each in ranges if each[0] < each[1]):
+        if end - first > 1:
+            first, end = first + words[first].isspace(), end - words[end - 1].isspace()
+        spans.append((starts[first], starts[end]))
+    return spans

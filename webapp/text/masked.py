@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from webapp.decay.credentials import MASK, find
+from webapp.domain import words_of
 
-_LABEL_WORDS = 8
+_LABEL_LENGTH = 60
 
 
 def unmasked(edited: str, original: str, known: Iterable[str] = ()) -> str | None:
@@ -17,7 +18,7 @@ def unmasked(edited: str, original: str, known: Iterable[str] = ()) -> str | Non
     labels = [original[earlier[1] : span[0]] for earlier, span in pairwise([(0, 0), *spans])]
     restored = pieces[0]
     for at, (before, after) in enumerate(pairwise(pieces)):
-        likeness = [_common_last_words(before, label) for label in labels]
+        likeness = [len(_last_words(before) & _last_words(label)) for label in labels]
         best = [index for index, score in enumerate(likeness) if score == max(likeness)]
         if len(pieces) == len(labels) + 1 and at in best:
             best = [at]
@@ -27,5 +28,5 @@ def unmasked(edited: str, original: str, known: Iterable[str] = ()) -> str | Non
     return restored
 
 
-def _common_last_words(one: str, other: str) -> int:
-    return len(set(one.split()[-_LABEL_WORDS:]) & set(other.split()[-_LABEL_WORDS:]))
+def _last_words(text: str) -> set[str]:
+    return words_of(text[-_LABEL_LENGTH:])

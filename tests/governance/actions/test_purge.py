@@ -219,4 +219,5 @@ def test_rule_4_a_symlink_to_a_store_does_not_get_round_a_protection(workspace, 
     for alias in ("alias", "zed"):
         chain.path.parent.with_name(alias).symlink_to("default")
     outcome = purge_now(workspace)
-    assert (outcome.done, reasons(outcome)) == ([], {"a": "It is immune: you protected it."})
+    assert (outcome.done, list(reasons(outcome))) == ([], ["a"])
+    assert reasons(outcome)["a"].startswith("It is immune: you protected it.")

@@ -107,7 +107,7 @@ def test_a_purged_memory_that_came_back_is_reported(workspace, chain, gc):
     mark(workspace, "a", "b")
     purge_now(workspace)
     chain.sql("UPDATE insights SET deleted_at = NULL")
-    assert "1 purged memory came back" in gc("inspect", as_json=False).stdout
+    assert "1 purged or corrected memory came back" in gc("inspect", as_json=False).stdout
 
 
 def test_erasing_reaches_resolved_findings(workspace, chain, home):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
-from webapp.domain import Capture, Memory, StoreView, digest
+from webapp.domain import Capture, Memory, Store, StoreView, digest
 from webapp.errors import Problem, Refused
 from webapp.governance import moves, rules
 from webapp.governance.actions import decide
@@ -27,12 +27,22 @@ def correct(workspace: Workspace, correction: Correction) -> Outcome:
     new_id = stored.state.kind.corrected_id(memory.id, correction.text)
     corrected = replace(memory, id=new_id, text=correction.text)
     _each(workspace, [stored], partial(_correct, workspace, correction, corrected), outcome)
-    if outcome.done and corrected.id != memory.id:
-        outcome.notes.append(f"Its id comes from its text, and is now {corrected.id}.")
-    if outcome.done and correction.merged:
+    if not outcome.done:
+        return outcome
+    renew_flags(workspace, stored.store, new_id)
+    if new_id != memory.id:
+        outcome.notes.append(f"Its id comes from its text, and is now {new_id}.")
+    if correction.merged:
         pair = Pair(stored.state, correction.merged, corrected, "You merged it into its successor.")
         outcome.add(replace(decide.mark(workspace, [pair]), done=[]))
     return outcome
+
+
+def renew_flags(workspace: Workspace, store: Store, memory_id: str) -> None:
+    from webapp.governance.inspection import flagging  # It imports the detector, which is slow.
+
+    with suppress(Problem):  # The change is made, and the next inspection finds them anyway.
+        flagging.renew(workspace, store, memory_id)
 
 
 def lift(workspace: Workspace, memories: Sequence[StoredMemory]) -> Outcome:
@@ -126,13 +136,14 @@ def undo(workspace: Workspace, writer: Writer, entry: Entry) -> Outcome:
     if entry.action is Action.LIFT:
         cast(Lifting, writer).undo_lift(entry.memory_id, capture.record, check)
     else:
-        for old_id, new_id in merges:
-            writer.unmark(old_id, new_id)
         marks = [
             edge
             for edge in workspace.edits.removed_marks(entry)
             if all(end == entry.memory_id or writer.memory(end) for end in (edge.source, edge.target))
         ]
         writer.undo_correction(capture, entry.successor_id, marks, check)
+        returned = {(mark.old, mark.new) for mark in map(writer.mark_in, marks) if mark}
+        for old_id, new_id in set(merges) - returned:
+            writer.unmark(old_id, new_id)
     workspace.edits.finish_undo(entry, workspace.now(), workspace.via)
     return Outcome([entry.memory_id])

@@ -46,10 +46,7 @@ def restore(
             except Problem as problem:
                 outcome.refuse((entry.memory_id for entry in its_entries), problem)
             else:
-                run = _Restore(workspace, uid, keep_marks).run
-                # Purges go back together, and each correction or lift by itself.
-                for _, group in groupby(its_entries, key=lambda e: 0 if e.action is Action.PURGE else e.id):
-                    writers.change_in_groups(store, [*group], attrgetter("memory_id"), run, outcome, on_step)
+                _Restore(workspace, uid, keep_marks).all(writers, store, its_entries, outcome, on_step)
     outcome.done.reverse()
     if outcome.is_interrupted:  # Ctrl-C may have come after a write that `outcome` lacks.
         with suppress(StateError):
@@ -90,7 +87,22 @@ class _Restore:
     store: str
     keeps_marks: bool
 
-    def run(self, writer: Writer, entries: Sequence[Entry]) -> Outcome:
+    def all(
+        self,
+        writers: Writers,
+        store: Store,
+        entries: Sequence[Entry],
+        outcome: Outcome,
+        on_step: Callable[[], None],
+    ) -> None:
+        """Purges go back together, and each correction or lift by itself."""
+        for _, alike in groupby(entries, key=lambda entry: 0 if entry.action is Action.PURGE else entry.id):
+            group = list(alike)
+            writers.change_in_groups(store, group, attrgetter("memory_id"), self._write, outcome, on_step)
+            if group[0].action is Action.CORRECT:
+                edit.renew_flags(self.workspace, store, group[0].memory_id)
+
+    def _write(self, writer: Writer, entries: Sequence[Entry]) -> Outcome:
         if entries[0].action is Action.PURGE:
             return self._undo_purges(writer, entries)
         return edit.undo(self.workspace, writer, entries[0])

@@ -139,7 +139,8 @@ class Checker:
         if dismissal_key(old.text, new.text) in state.dismissed:
             raise Settled("The person chose to keep both of these memories.")
         if mark := state.marks.get(old.id):
-            raise Settled(f"It is already marked as superseded by {mark.new}.")
+            how = "retired" if mark.is_retirement else f"marked as superseded by {mark.new}"
+            raise Settled(f"It is already {how}.")
         if (mark := state.marks.get(new.id)) and mark.new == old.id:
             raise Settled("The two memories are already marked the other way round.")
 

@@ -6,7 +6,6 @@ from collections import defaultdict
 from functools import partial
 
 from webapp import detect, stores
-from webapp.detect import flags
 from webapp.domain import Finding, Memory, dismissal_key, uid_parts
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
@@ -58,11 +57,6 @@ def find(
     if not (detector.missing_models and by_peer):
         numbers.drop_unused()
     return found
-
-
-def find_flags(state: StoreState) -> flags.Flagging:
-    memories = [memory.as_last_written() for memory in state.snapshot.memories.values()]
-    return flags.find(memories, state.snapshot.project_dir)
 
 
 def drop_caches_of_gone_stores(workspace: Workspace, found: Discovery) -> None:

@@ -78,7 +78,7 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
         return copied
 
     # Importing the detector would double the time of the shortcut, and slow every other command.
-    from webapp.governance.inspection import detection
+    from webapp.governance.inspection import detection, flagging
     from webapp.governance.inspection.deep.server import ServerReader
     from webapp.governance.inspection.second_opinion import SecondOpinions
 
@@ -104,9 +104,9 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
             purges = since_last_report.Purges.of(workspace, state)
 
             # 2. Find flags and outdated memories, and ask another model about the doubtful ones if set up.
-            flagging = detection.find_flags(state)
-            workspace.flags.replace(store.uid, flagging.flags)
-            state = replace(state, detected_flags=flagging.flags)
+            flagged = flagging.find(list(state.snapshot.memories.values()), state.snapshot.project_dir)
+            workspace.flags.replace(store.uid, flagged.flags)
+            state = replace(state, detected_flags=flagged.flags)
             state = replace(state, detected=detection.find(workspace, state, detector, on_step))
             state = opinions.review(state, on_step)
             workspace.findings.replace(store.uid, list(state.detected.values()))
@@ -123,7 +123,7 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
                 number, changes.summary(), changes.listed(earlier), state.listed_flags
             )
             baselines[store.uid] = changes.next_baseline(number)
-            shortcut.add_store(state, flagging.paths)
+            shortcut.add_store(state, flagged.paths)
 
     status = "failed" if found.errors and not found.stores else "done"
     missing = [family.name for family in detector.missing_models]

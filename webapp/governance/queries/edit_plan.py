@@ -92,7 +92,9 @@ class Draft(Correction):
         if "\0" in text:
             raise Refused("The text has a NUL character.")
         if text == _tidied(memory.text, like=memory.text):
-            raise Refused("The text is the same as before.")
+            raise Refused(
+                "The text is the same as before." + " Just mark the other memory." * bool(self.merged)
+            )
         state.kind.check_text(state.snapshot, memory, text)
         return Correction(self.stored, text, self.merged)
 
@@ -103,6 +105,8 @@ def unchanged(stored: StoredMemory, merged: Memory | None = None) -> Draft:
         raise Refused("A memory cannot be merged with itself.")
     if merged and merged.peer != stored.memory.peer:
         raise Refused("The two memories belong to different people.")
+    if merged and (mark := stored.state.marks.get(merged.id)) and mark.new != stored.memory.id:
+        raise Refused(f"{merged.id[:8]} is already marked. Unmark it first.")
     return Draft(stored, "\n".join(each.text for each in (stored.memory, merged) if each), merged)
 
 

@@ -34,6 +34,7 @@ from webapp.governance.actions import decide, erase, purge, restore
 from webapp.governance.queries import held_texts, reports, review, trash
 from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
+from webapp.stores.mome import folder as mome_folder
 
 picks = st.integers(0, 100)
 
@@ -47,6 +48,7 @@ class Interleaving(RuleBasedStateMachine):
         for leftover in home.iterdir():
             shutil.rmtree(leftover)
         self.store, self.workspace = KINDS[kind](home), Workspace("test")
+        self.environment.setattr(mome_folder, "_RETRY_DELAY_SECONDS", 0)  # It waits at each stray byte.
         self.written = 0
         self.live, self.purged = set(), set()
         self.protected = set()

@@ -41,7 +41,8 @@ def looks_like_password(value: str) -> bool:
         return True
     parts = re.split(r"[-_./:=]", value)
     # In us-east-1 or user_v2, the digits stand apart from the words.
-    return any(len(part) >= 5 and _has_digit(part) and not part.isdigit() for part in parts)
+    mixed = (part for part in parts if len(part) >= 5 and _has_digit(part) and not part.isdigit())
+    return any(not re.fullmatch(r"(?i)oauth\d+|sha\d+|base\d\d", part) for part in mixed)
 
 
 def looks_generated(run: str) -> bool:

@@ -121,7 +121,8 @@ FIELDS = {
         Field(
             "maxAgeDays",
             "Idle after",
-            "Memories unused for more days than this are flagged idle. It never causes a purge.",
+            "After this many days, unused memories are flagged idle and to-dos as old. "
+            "It never causes a purge.",
             checks.max_age_days,
         ),
         Field(

@@ -1,6 +1,7 @@
 import os
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -112,11 +113,9 @@ def test_a_folder_that_we_may_not_read_tells_nothing(flag_of, project, monkeypat
     assert flag_of("dead-path", "Deploy with ~/work/app/deploy.sh.") is None
 
 
-def test_the_mount_tables_of_linux_and_macos_are_read():
-    table = (
-        "/dev/sda1 / ext4 rw 0 0\nattic:/a /mnt/old\\040photos nfs4 rw 0 0\nattic: /far fuse.sshfs rw 0 0\n"
-        "/dev/disk3s1 on / (apfs, local)\n//ines@attic/b on /Volumes/My Share (smbfs, nodev)\n"
-        "map auto_home on /Data/home (autofs, automounted)"
-    )
-    remote = {"/mnt/old photos", "/far", "/Volumes/My Share", "/Data/home"}
-    assert mounts.remote_in(table) == set(map(Path, remote))
+def test_network_and_automounted_file_systems_are_remote(monkeypatch):
+    kinds = {"/": "ext4", "/Data": "apfs", "/a": "nfs4", "/b": "fuse.sshfs", "/c": "smbfs", "/d": "autofs"}
+    assert Path("/proc") not in mounts.remote_mounts()
+    table = [SimpleNamespace(mountpoint=point, fstype=kind) for point, kind in kinds.items()]
+    monkeypatch.setattr("psutil.disk_partitions", lambda all: table)
+    assert mounts.remote_mounts() == set(map(Path, ("/a", "/b", "/c", "/d")))

@@ -6,10 +6,16 @@ JUNK = {
     "It is chatter": [
         "Thanks, that worked!",
         "ok",
+        "This is a test memory.",
+        "(none)",
         "User said hello",
         "2026-02-02: Pulled `main`.",
         "好的，谢谢！",
         "Понял, спасибо большое.",
+    ],
+    "It is the header of a chat session": [
+        "- **Session Key**: agent:main:main\n- **Session ID**: 1b2c3d4e\n- **Source**: telegram",
+        'Conversation info (untrusted metadata):\n```json\n{\n  "message_id": "123"\n}\n```',
     ],
     "It is a bare heading": ["## Notes", "**Open points:**", "# 会议记录", "Заметки:"],
     "It is a stack trace": [
@@ -18,6 +24,7 @@ JUNK = {
     ],
     "It is a receipt of a test run": [
         "41 passed, 2 skipped in 3.1s",
+        "$ make check\n412 passed in 38.2s",
         "Checks:\n- `make lint` passed\n- `make unit` passed",
         "全部 12 个测试通过",
         "Все тесты прошли успешно.",
@@ -40,6 +47,8 @@ JUNK = {
     ],
 }
 FACTS = [
+    "Session key: rotated daily by the gateway\nSource: the security review",
+    "Session ID: uuid4",
     "Vegan.",
     "Port 5433",
     "Done: yes",

@@ -10,6 +10,10 @@ STATUSES = {
         "## Next steps\n- Split the invoice module",
         "OpenTasks: Translate the welcome screen",
         "Still need to order the tiles.",
+        "Next: wire the settings page to the API.",
+        "Follow up with Dana about the contract.",
+        "Three endpoints are migrated, auth and billing remain.",
+        "Надо обновить сертификат.",
         "| Task | State |\n|---|---|\n| Paint the shed | Not started |",
         "待办：给导出功能加上进度条",
         "Осталось сделать: перевести письма",
@@ -26,6 +30,7 @@ STATUSES = {
         "Blocked on the security review.",
         "Waiting for Priya to send the contract.",
         "The redesign is on hold.",
+        "Pinned numpy to 1.26 until the upstream fix lands.",
         "还在等法务回复。",
         "Ждём ответа от банка по эквайрингу.",
     ],
@@ -52,6 +57,8 @@ STATUSES = {
     ],
 }
 LASTING = [
+    "The worker retries jobs that are pending for over an hour.",
+    "Next.js 15 is used for the frontend.",
     "Never leave a TODO in merged code.",
     "TODO comments name their ticket.",
     "What to do: restart the spooler",

@@ -10,7 +10,6 @@ from webapp.detect.flags.entry import Entry, as_written, wording
 from webapp.domain import Flag
 from webapp.text.statements import Statement
 
-_MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 _OWN_LIMIT = re.compile(r"(?:by|until|till|through|до) |.*[到至]")
 _LEAST_SHARE = 0.4
 # The writer's time zone is unknown, so a day has surely passed only when the next one has too.
@@ -78,7 +77,7 @@ def _names_an_event(when: When, said: str) -> bool:
 
 
 def _meaning(when: When, is_exact: bool) -> str:
-    day = f"{when.last_day.day} {_MONTH_NAMES[when.last_day.month - 1]} {when.last_day.year}"
+    day = f"{when.last_day.day} {when.last_day:%b %Y}"
     if when.is_period or not (is_exact or when.match.groupdict().get("year")):
         day += " at the latest"
     return f"Its date was {day}" if when.form is Form.DATE else f"“{when.match[0]}” meant {day}"

@@ -35,7 +35,7 @@ def _has_no_words(text: str) -> bool:
 def _is_chatter(entry: Entry) -> bool:
     if len(entry.text) > _LONGEST_CHATTER:
         return False
-    said = _OPENING.sub("", entry.folded.strip().lstrip("- "))
+    said = _OPENING.sub("", entry.folded.strip().lstrip("-( "))
     # With a colon it is a field and its value, such as "Done: yes".
     if words.CHATTER.match(said) and ":" not in said:
         return _has_no_words(words.CHATTER.sub("", said))
@@ -55,10 +55,19 @@ def _is_stack_trace(entry: Entry) -> bool:
     return all(map(words.TRACE_LINE.match, lines)) and bool(words.TRACE.search(entry.text))
 
 
+def _is_session_header(entry: Entry) -> bool:
+    lines = entry.folded.splitlines()
+    return (
+        bool(words.SESSION_FIELD.search(entry.folded))
+        and len(lines) > 1
+        and all(map(words.SESSION_LINE.fullmatch, lines))
+    )
+
+
 def _is_test_receipt(entry: Entry) -> bool:
     if not words.PASSED.search(entry.folded):
         return False
-    body = [each for each in entry.statements if not is_heading(each)]
+    body = [each for each in entry.statements if not (is_heading(each) or each.text.startswith("$ "))]
     # Under "Switched to pnpm:" the results are evidence for a fact.
     headings = (_OPENING.sub("", fold(name)) for each in body for name in each.subject[-1:])
     return (
@@ -88,6 +97,7 @@ def _is_empty_check(entry: Entry) -> bool:
 _KINDS = (
     ("chatter", _is_chatter),
     ("a stack trace", _is_stack_trace),
+    ("the header of a chat session", _is_session_header),
     ("an unfilled template", lambda entry: templates.is_unfilled(entry.folded)),
     ("a bare heading", _is_bare_heading),
     ("a receipt of a test run", _is_test_receipt),

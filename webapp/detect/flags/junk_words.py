@@ -10,13 +10,15 @@ CHATTER = re.compile(
     | will[ ]do | (?:sounds|looks)[ ](?:good|great) | lgtm | great | cool | nice | perfect | awesome
     | all[ ]?right | done | lol | haha | (?:that|it)[ ](?:works|worked|helps) | makes[ ]sense | go[ ]ahead
     | continue | please | let[ ]me[ ]know[ ]if[ ]you[ ]need[ ]anything(?:[ ]else)?
-    | how[ ]can[ ]i[ ]help(?:[ ]you)?(?:[ ]today)?
+    | how[ ]can[ ]i[ ]help(?:[ ]you)?(?:[ ]today)? | i[ ]can[ ]help(?:[ ]you)?[ ]with[ ]that
+    | (?:(?:this[ ]is[ ]|just[ ])+a[ ])?test(?:ing)?(?:[ ](?:memory|message|entry|note|123))?
+    | none | n/a | тест
     | (?:the[ ])?user[ ](?:said|greeted|thanked)(?:[ ](?:me|the[ ]assistant))?
     | привет | здравствуй(?:те)? | добр\w+[ ](?:утро|день|вечер) | пока | как[ ]дела | ок(?:ей)? | хорошо
     | (?:большое[ ])?спасибо(?:[ ]большое|[ ]за[ ]помощь)? | ладно | понял[аи]? | понятно | принято | отлично
     | супер | да | ага | готово | (?:все[ ])?работает(?=!) )\b
     | 你好 | 您好 | 早上好 | 晚安 | 再见 | 谢谢[你您]? | 多谢 | 好的 | 收到 | 明白了? | 知道了 | 没问题
-    | 辛苦了 | 继续 | 嗯 | 哈""",
+    | 辛苦了 | 继续 | 测试(?:一下)? | 嗯 | 哈""",
     re.VERBOSE,
 )
 GIT_CHORE = re.compile(
@@ -35,7 +37,16 @@ TRACE_LINE = re.compile(
     re.VERBOSE,
 )
 
-PASSED = re.compile(r"pass(?:ed|ing)\b|succe(?:eded|ssful)|exit code 0|прошли|пройден|通过|成功")
+# What a chat gateway puts before a conversation.
+SESSION_FIELD = re.compile(r"session[ _](?:key|id)|\(untrusted metadata\)")
+SESSION_LINE = re.compile(
+    r"""\W* (?:
+    (?:session(?:[ _](?:key|id))?|source|channel|sender|(?:message|chat)[ _]id)\W{0,2}:\W{0,3}\S+[^a-z]*
+    | .{0,30}\(untrusted[ ]metadata\): | json | "\w+":[ ].{0,80} )?""",
+    re.VERBOSE,
+)
+
+PASSED = re.compile(r"pass(?:ed|ing)\b|succe(?:eded|ssful)|exit code:? 0|прошли|пройден|通过|成功")
 # All the words that a line of results may have, beside its commands.
 RESULT = re.compile(
     r"""(?<!\S)\S{1,200}::\S{1,200} | \b(?: all | the | ran | tests? | checks? | suite | build | lint | ci
@@ -49,6 +60,7 @@ RESULTS_HEADING = re.compile(r"verif|validat|test|check|result|\bci\b|прове
 NOTHING_FOUND = re.compile(
     r"""\b(?: heartbeat_ok | no_reply | nothing[ ](?:new|to[ ](?:report|do|commit)|found|needs[ ]attention)
     | no[ ](?:new|open|unread)[ ](?:e?mail|message|issue|pr|alert|notification|item|update|error|commit)s?
+    | no[ ](?:notable|significant)[ ](?:updates|changes|events|activity)
     | no[ ](?:action|follow-up)s?[ ](?:is[ ])?(?:needed|required) | working[ ]tree[ ]clean
     | no[ ](?:issues|problems|errors|changes|updates)[ ](?:found|detected)
     | ничего[ ](?:нового|не[ ]найдено) | новых[ ](?:писем|сообщений|задач|ошибок)[ ]нет

@@ -17,7 +17,7 @@ STEMS = tuple(
     working current active on_hold stuck broken failing still_fails still_crashes still_need still_ha
     not_fixed not_resolved be_fixed underway investigat middle migrating refactoring rewriting implementing
     fixing being partially partly half in_review under_review ready_for ready_to yet not_started need_to
-    needs_ moment right_now
+    needs_ moment right_now follow left_off uncommitted remind_me until remain
     шаг бэклог открыт нерешенн осталось делать блок баг известн работ процесс текущ жд еще пока до_сих
     исправлен починен сейчас нужно надо момент
     待 下一步 后续 未 没 阻塞 已知 遗留 中 当前 目前 卡在 等 仍 正在""".split()
@@ -29,7 +29,7 @@ _LABELS = {
         | next[ ](?:steps?|actions?|up|tasks?|session) | (?:priority|top)[ ](?:tasks|fixes)
         | (?:open|pending|remaining|outstanding|unfinished)[ ](?:work|items?|tasks?|questions?)
         | (?:следующ|дальнейш)\w+[ ]шаги? | бэклог | (?:открыт|нерешенн)\w+[ ](?:задач|вопрос)\w* )
-        | up[ ]next | pending | remaining | missing | gaps | доделать
+        | (?:up[ ])?next | follow[ ]ups? | pending | remaining | missing | gaps | доделать
         | (?:что[ ])?(?:осталось|(?:осталось[ ]|нужно[ ]|надо[ ])?сделать) | 未完成
         | \w{0,4}(?:待办|待辦|待做|待处理|待完成|待开发|待确认|下一步|后续(?:工作|任务|计划))\w{0,2}""",
     BLOCKER: r"""(?:\S+[ ]){0,2} (?:blockers?|блокеры?) | blocked(?:[ ](?:on|by))? | waiting[ ](?:on|for)
@@ -60,19 +60,24 @@ _ENDS_CLAUSE = r"(?=[ ]?(?:$|[^\w ¤]))"
 _NO_NAME = r"(?<!\bto[ ])(?<!\bas[ ])(?<!\bor[ ])(?<![,>→/][ ])"
 # Words anywhere in a statement.
 _PHRASES = {
-    BUG: rf"""\b(?: (?:is|are|still|currently)[ ](?:broken(?![ ](?:at|into|down|up))|failing)
+    BUG: rf"""\b(?: \d+[ ](?:tests?[ ])?(?:are[ ]|still[ ])?failing
+        | (?:is|are|still|currently)[ ](?:broken(?![ ](?:at|into|down|up))|failing)
         | still[ ](?:fails|crashes|open) | not[ ](?:yet[ ])?(?:fixed|resolved)(?:[ ]yet)?{_ENDS_CLAUSE}
         | (?:is|are|still|remains?)[ ]unresolved | to[ ]be[ ]fixed
         | (?:remaining|open)[ ](?:bug|issue)s?[ ](?:is|are|in)(?![ ](?:tracked|listed|kept))
         | (?:еще|пока|до[ ]сих[ ]пор)[ ](?:падает|падают|не[ ]работает) | не[ ](?:исправлен|починен)\w? )\b
         | [未没待]修复 | 还没修 | [未待]解决 | 仍然?(?:失败|报错)""",
     BLOCKER: rf"""\b(?: blocked[ ](?:on|until) | {_IS}(?:stuck[ ]on|waiting[ ](?:for|on)|awaiting)
+        | and[ ]awaiting
+        | until[ ](?:\S+[ ]){{1,4}}(?:lands|is[ ](?:fixed|merged|released))
         | (?:^|(?:still|currently|i'm|we're)[ ])blocked[ ]by | {_NO_NAME}on[ ]hold
         | blocked[ ]by[ ](?:an?[ ]|the[ ])?(?:\w+[ ])?(?:bug|issue|pr|review|outage|missing|failing)
         | жд(?:у|ем|ет|ут)[ ](?:от|ответ|ревью|подтвержд|согласов|решени|доступ|пока)\w*
         | заблокирован\w?[ ](?:до|из-за) )\b
-        | (?:还|仍|目前|暂时|进度)卡在 | [还正仍]在等 | 等待?\w{{0,10}}(?:回复|审批|审核|批准)(?![后时再])""",
+        | (?:还|仍|目前|暂时|进度)卡在 | [还正仍]在等
+        | 等待?\w{{0,10}}(?:回复|审批|审核|批准|确认)(?![后时再])""",
     IN_PROGRESS: rf"""\b(?: {_NO_NAME}in[ _]progress(?:{_ENDS_CLAUSE}|(?=[ ](?:on|for|since|and|but)\b))
+        | left[ ]off[ ](?:at|on|in) | ^uncommitted[ ](?:changes|work)[ ](?:in|on)
         | underway | {_IS}(?:working[ ]on(?![ ]is)|investigating|debugging[ ](?:the|an?|why))
         | {_IS}in[ ]the[ ]middle[ ]of[ ](?:\w+ing|an?)
         | (?:is|are|am|i'm|we're)[ ](?:still[ ])?(?:migrating|refactoring|rewriting|implementing|fixing)
@@ -85,11 +90,15 @@ _PHRASES = {
         | (?:^|:)[^:,]{{0,15}}正在(?!运行|使用) | (?:进行|進行|排查|调试|迁移|审核)中(?=$|[。.;)| ])""",
     TO_DO: rf"""\b(?: ^(?:todo|fixme|wip)(?=[ ](?!comments?|lists?|items?|markers?|commits?|apps?|is|are))
         | {_NO_NAME}not[ ]started(?![ ](?:by|auto)) | still[ ](?:needs?|missing|pending|ha(?:ve|s)[ ]to)
-        | (?:is|are)[ ]pending | {_NO_NAME}pending(?=$|[.)]|[ ]\||[ ](?:review|approval))
+        | ^(?:remind[ ]me[ ]to|follow[ ]up[ ](?:with|on))
+        | (?:in[ ]the[ ])?next[ ]session{_ENDS_CLAUSE} | (?<=,[ ])(?:\S+[ ]){{1,4}}remains?(?=\.?$)
+        | (?<!that[ ])(?<!which[ ])(?:is|are)[ ]pending
+        | {_NO_NAME}pending(?=$|[.)]|[ ]\||[ ](?:review|approval))
         | (?:^|(?<=:[ ])|(?:i|we)[ ])need[ ]to[ ](?:add|fix|write|update|finish|implement|migrate|investigate)
         | needs[ ](?:refactoring|fixing|updating|updates|improvements?|cleanup|investigation|a[ ]fix)
         | осталось[ ]\w+ть | (?:^|(?<=:[ ])|еще[ ])(?:нужно|надо)[ ](?:еще[ ]|будет[ ])?
-            (?:доделать|дописать|написать|починить|исправить|добавить|переписать|разобраться) )\b
+            (?:доделать|дописать|написать|починить|исправить|добавить|переписать|разобраться
+            |обновить|продлить|настроить|перенести) )\b
         | 仍待 | 未完成(?!的) | (?<!等)待(?:确认|实现|补充|验证)""",
     NOT_YET: rf"""\b(?: not[ ]yet(?![ ]¤) | (?:not|\w{{2,5}}n't|no)[ ](?:\S+[ ]){{1,4}}yet{_ENDS_CLAUSE}
         | yet[ ]to[ ]be | (?:еще|(?<!,[ ])пока)[ ]не[ ](?!\w+(?:ет|ит|ют|ят|ть)\b)\w+ )\b

@@ -8,7 +8,6 @@ A folder has memories.jsonl and gold.jsonl, as for bench.detection, and stale.js
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
@@ -18,26 +17,17 @@ from pathlib import Path
 
 from bench import generated
 from bench.detection import rows_of, write_stores
-from bench.scale import COMMAND, run, say
+from bench.scale import run, say
 from webapp.detect import flags
 from webapp.domain import Memory
 
-MAX_AGE_DAYS, ROUNDS, GENERATED = 30, 3, 10_000
-# In a process of its own, so that compiling the rules counts too. An inspection loads the detector anyway.
-FLAGS_ALONE = """
-import datetime, pathlib, sqlite3, sys, time, webapp.detect
-from webapp.domain import Memory
-stores = [
-    [Memory(id, text, datetime.datetime.fromisoformat(at)) for id, text, at in rows]
-    for path in pathlib.Path(sys.argv[1]).glob("data/*/mnemon.db")
-    for rows in [sqlite3.connect(path).execute("SELECT id, content, created_at FROM insights")]
-]
-started = time.perf_counter()
-from webapp.detect import flags
-for memories in stores:
-    flags.find(memories, None)
-print(time.perf_counter() - started)
-"""
+MAX_AGE_DAYS, ROUNDS, GENERATED = 30, 5, 10_000
+INSPECT = "import sys; from webapp.cli import main; {}main(sys.argv[1:])"
+NO_RULES = (
+    "from types import ModuleType, SimpleNamespace as Fields; "
+    "rules = sys.modules['webapp.governance.inspection.flagging'] = ModuleType('none'); "
+    "rules.find_in_store = lambda *_: Fields(flags=[], paths={}); "
+)
 
 
 def _stores(folder: str) -> dict[str, list[dict]]:
@@ -67,20 +57,18 @@ def quality(folder: str) -> dict[str, tuple[float, float]]:
 
 
 def speed(name: str, write: partial[None]) -> None:
-    """The baseline is a first basic inspection, less the time of its flags."""
-    alone, whole = [], []
+    """Whole processes, in turn with a baseline that never loads the rules."""
+    seconds = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         write(data_dir := Path(scratch, "mnemon"))
-        for round_ in range(ROUNDS):
+        for round_, change in enumerate(("", NO_RULES) * ROUNDS):
             homes = ("HOME", "MNEMON_GC_HOME", "MNEMON_DATA_DIR", "HERMES_HOME", "LIBREFANG_HOME")
             env = os.environ | {home: f"{scratch}/{round_}/{home}" for home in homes}
-            alone.append(
-                float(subprocess.check_output([sys.executable, "-c", FLAGS_ALONE, data_dir], env=env))
+            arguments = "inspect", "--json", "--detector", "basic", "--data-dir", data_dir
+            seconds[change].append(
+                run(sys.executable, "-c", INSPECT.format(change), *arguments, env=env).seconds
             )
-            inspect = COMMAND, "inspect", "--json", "--detector", "basic", "--data-dir", data_dir
-            whole.append(run(*inspect, env=env).seconds)
-    took = statistics.median(alone)
-    say(f"Flags against the rest of an inspection, {name}", took, statistics.median(whole) - took)
+    say(f"An inspection against one without flags, {name}", *map(statistics.median, seconds.values()))
 
 
 def main(folders: list[str]) -> None:

@@ -7,12 +7,23 @@ document.addEventListener("htmx:afterSettle", (event) => {
   const target = event.detail.target;
   if (target.id === "page") showSelection();
   if (target.id === "dialog") target.querySelector("dialog")?.showModal();
+  if (target.id === "dialog") target.querySelectorAll(".editor textarea").forEach(showFirstChange);
   if (target.id === "correction") target.querySelector(".bad")?.scrollIntoView({ block: "nearest" });
   if (target.id === "notice") document.querySelector("dialog[open]")?.close();
   if (target.matches(".says")) {
     target.previousElementSibling.setAttribute("aria-invalid", Boolean(target.querySelector(".error")));
   }
 });
+
+// Puts the caret where the proposal first differs from the memory. Focusing again scrolls there.
+function showFirstChange(editor) {
+  const before = editor.form.querySelector("#correction .old .text").textContent;
+  let at = 0;
+  while (at < editor.value.length && editor.value[at] === before[at]) at++;
+  editor.setSelectionRange(at, at);
+  editor.blur();
+  editor.focus();
+}
 
 document.addEventListener("htmx:sendError", () => {
   const notice = document.createElement("p");
@@ -74,9 +85,10 @@ document.addEventListener("htmx:beforeRequest", async ({ detail }) => {
 
 document.addEventListener("close", (event) => event.target.remove(), true);
 
-// Escape must not look as if it stopped a purge that is under way.
+// Escape must not look as if it stopped a purge that is under way, nor throw away what was typed.
 document.addEventListener("cancel", (event) => {
-  if (event.target.querySelector(".htmx-request")) event.preventDefault();
+  const editor = event.target.querySelector("textarea");
+  if (event.target.querySelector(".htmx-request") || editor?.value !== editor?.defaultValue) event.preventDefault();
 }, true);
 
 document.addEventListener("input", () => {

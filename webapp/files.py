@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -91,6 +92,12 @@ def fingerprint(*paths: Path) -> Hashable | None:
         if abs(time.time() - found.st_mtime) < tick:
             return None
     return tuple((found.st_ino, found.st_size, found.st_mtime_ns) for found in written) or None
+
+
+@cache
+def own_code_fingerprint() -> Hashable | None:
+    """Changes with any upgrade, so that no result of an earlier version is taken for ours."""
+    return fingerprint(*sorted(path for name in ("*.py", "trained/*") for path in _PACKAGE.rglob(name)))
 
 
 def write_atomically(path: Path, contents: str | bytes, keep_access: bool = False) -> None:

@@ -29,6 +29,7 @@ def test_correct_retire_keep_and_lift(visit, workspace, db, home):
     expect(editor).to_have_value("The cache lasts 9 minutes. Olga holds the signing key.")
     editor.fill(typed := "The cache lasts 9 minutes. <b>Ben</b> holds the signing key.")
     expect(dialog.locator(".new mark")).to_have_text(["9", "<b>Ben</b>"])
+    keys.press("Escape")
     db.edit("old", "The agent's own edit.")
     keys.press("Control+Enter")
     expect(dialog).to_contain_text("changed since the editor opened")

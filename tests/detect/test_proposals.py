@@ -78,3 +78,8 @@ def test_a_flag(kind, marked, proposed, is_all):
 def test_a_merge_adds_only_what_is_neither_repeated_nor_outdated():
     found = finding("‹The port is 80›. Use pnpm. Ask Ben first.", "‹The port is 90›. Use pnpm.")
     assert proposals.for_merge(found.new, found.old, found) == "The port is 90. Use pnpm. Ask Ben first."
+
+
+def test_a_merge_keeps_a_renamed_statement_under_its_new_name():
+    found = finding("Check it with `tool ‹--all›` first.", "Renamed ‹--all› to ‹--each›.", "`tool --all`")
+    assert proposals.for_merge(found.new, found.old, found).endswith("Check it with `tool --each` first.")

@@ -184,3 +184,21 @@ def test_an_agent_neither_retires_nor_overrules_a_retirement(workspace, store):
     assert marks(workspace, store) == {"aa"}
     (planned,) = tools.call(workspace, tools.PURGE, {})["planned"]
     assert (planned["successor"], store.live) == (None, set(CHAIN))
+
+
+def test_correcting_a_retired_memory_ends_its_retirement_until_the_undo(workspace, store):
+    retire(workspace, store["x"])
+    batch = correct(workspace, store["x"], FIXED).batch
+    assert store_state(workspace).marks == {}
+    restore_batch(workspace, batch)
+    assert marks(workspace, store) == {"xx"}
+
+
+def test_a_merge_is_not_undone_while_the_other_memory_is_purged(workspace, store):
+    before = store.whole
+    merged = correct(workspace, store["c"], f"{CHAIN['c']} {CHAIN['x']}", merged=store["x"]).batch
+    purged = purge_now(workspace).batch
+    assert "Restore that first" in reasons(restore_batch(workspace, merged))[store["c"]]
+    for batch in (purged, merged):
+        restore_batch(workspace, batch, keep_marks=True)
+    assert store.whole == before

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from webapp import display
+from webapp import display, files
 from webapp.cli.session import NOT_CONFIRMED, Session, each_found, on_stores, yes_option
 from webapp.decay.credentials import mask
 from webapp.errors import Refused
@@ -51,16 +51,23 @@ def _in_editor(session: Session, draft: edit_plan.Draft) -> edit_plan.Correction
     """Secrets stay masked, since an editor keeps files and backups of its own."""
     if not (sys.stdin and sys.stdin.isatty()):
         raise Refused("There is no terminal for an editor. Give the new text with --text.")
-    typed = draft.masked_text
+    saved = draft.masked_text.encode() + b"\n"
     while True:
         try:
-            typed = click.edit(typed, extension=".md", require_save=False) or ""
-            return draft.edited(typed)
+            saved = click.edit(saved, extension=".md", require_save=False) or b""
+            return draft.edited(_decoded(saved))
         except click.ClickException as error:
             raise Refused(f"{error.message}. Set EDITOR, or give the new text with --text.") from error
         except Refused as refusal:
             if not session.confirm(f"{refusal} Edit it again?"):
                 raise
+
+
+def _decoded(saved: bytes) -> str:
+    try:
+        return files.decode(saved)
+    except UnicodeDecodeError as error:
+        raise Refused("The editor did not save the text as UTF-8.") from error
 
 
 def _show(session: Session, correction: edit_plan.Correction) -> None:

@@ -19,11 +19,9 @@ def for_finding(finding: Finding) -> str:
     """The old text with the new value in place of the outdated one, or else without the outdated words."""
     if finding.correction:
         return finding.correction
-    old = finding.old.text
-    olds = [old[slice(*span)] for span in finding.old_spans]
-    news = [finding.new.text[slice(*span)] for span in finding.new_spans]
-    if len(olds) == 1 and len(news) == 2 and olds[0] == news[0]:  # A rename highlights both names.
-        return re.sub(rf"(?<![\w-]){re.escape(olds[0])}(?![\w-])", lambda found: news[1], old)
+    old, (olds, news) = finding.old.text, _highlighted(finding)
+    if names := _renamed(finding):
+        return re.sub(rf"(?<![\w-]){re.escape(names[0])}(?![\w-])", lambda found: names[1], old)
     if _is_swap(finding, olds, news):
         return _replaced(old, finding.old_spans, news)
     if not (stale := _stale_span(finding)):
@@ -50,17 +48,37 @@ def leaves_nothing(flag: Flag) -> bool:
         return flag.kind == "junk" and not flag.correction
     if flag.spans:
         return not _rest(flag.memory.text, flag.spans)
-    return sum(each.kind is not Kind.HEADING for each in statements(flag.memory.text)) <= 1
+    return is_one_item(flag.memory.text)
+
+
+def is_one_item(text: str) -> bool:
+    """Whether it is one statement, or nothing but unticked boxes."""
+    body = [each.text for each in statements(text) if each.kind is not Kind.HEADING and not each.is_lead_in]
+    return len(body) <= 1 or all(said.startswith("[ ]") for said in body)
 
 
 def for_merge(kept: Memory, other: Memory, finding: Finding | None) -> str:
     """The text of `kept`, and then what only `other` says. `finding` is that on `other`, if any."""
-    spans = repeated_spans(other.text, kept.text)
+    rest = other.text
     if finding and finding.new.id == kept.id and (stale := _stale_span(finding)):
-        spans.append(as_clause(other.text, stale)[0])
-    rest = _rest(other.text, spans)
-    is_prose = "\n" not in kept.text.strip() + rest and kept.text.strip().endswith((".", "。", "!"))
-    return (kept.text.strip() + (" " if is_prose else "\n") + rest).strip()
+        span, is_clause = as_clause(rest, stale)
+        rest = _rest(rest, [span]) if is_clause and not _renamed(finding) else for_finding(finding)
+    text, rest = kept.text.strip(), _rest(rest, repeated_spans(rest, kept.text))
+    is_document = "\n" in text + rest
+    return (
+        text + ("\n\n" if is_document else " " if text.endswith((".", "。", "!")) else "\n") + rest
+    ).strip()
+
+
+def _renamed(finding: Finding) -> tuple[str, str] | None:
+    """The former name and the new one. A rename highlights both in the new text."""
+    olds, news = _highlighted(finding)
+    return (news[0], news[1]) if len(news) == 2 and olds == news[:1] else None
+
+
+def _highlighted(finding: Finding) -> tuple[list[str], list[str]]:
+    olds = [finding.old.text[slice(*span)] for span in finding.old_spans]
+    return olds, [finding.new.text[slice(*span)] for span in finding.new_spans]
 
 
 def _is_swap(finding: Finding, olds: Sequence[str], news: Sequence[str]) -> bool:

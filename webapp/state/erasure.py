@@ -104,6 +104,8 @@ class Erasure:
             db.execute(
                 "UPDATE entries SET new_text = '' WHERE new_text IN (SELECT value FROM json_each(?))", listed
             )
+            # A lift's record holds no text, so it can still be undone.
+            db.execute(f"UPDATE entries SET text = '' {where} AND action = 'lift'", listed)
             db.execute(
                 "UPDATE entries SET text = '', record = '',"
                 f" state = CASE state WHEN 'restored' THEN state ELSE 'erased' END {where}",

@@ -26,6 +26,7 @@ _FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "He
 _LARGEST_FILE = 16 * 2**20
 _LOCK_SECONDS = 10
 _MARK_CAVEAT = "Hermes cannot see a mark, and keeps an entry in its prompt until it is purged."
+_WOULD_SPLIT = "A line with only § would split the entry in two."
 _RUNNING_SESSION = "A Hermes session that is under way keeps its own copy until it ends."
 
 
@@ -83,14 +84,15 @@ def _replaced(written: str, old: str, new: str) -> str:
     before, after = (list(_split(_LINE_END.sub("\n", text)).values()) for text in (written, edited))
     if new in before:
         raise Refused("Another entry has exactly this text. Mark one of the two instead.")
-    # At an entry's edge, such a line splits it only once Hermes adds a neighbour.
-    adds_sign = len(_SIGN_LINE.findall(new)) > len(_SIGN_LINE.findall(old))
-    if adds_sign or after != [new if entry == old else entry for entry in before]:
-        raise Refused("A line with only § would split the entry in two.")
+    if after != [new if entry == old else entry for entry in before]:
+        raise Refused(_WOULD_SPLIT)
     return edited
 
 
 def _check_text(snapshot: Snapshot, memory: Memory, text: str) -> None:
+    # At an entry's edge, such a line splits it only once Hermes adds a neighbour.
+    if len(_SIGN_LINE.findall(text)) > len(_SIGN_LINE.findall(memory.text)):
+        raise Refused(_WOULD_SPLIT)
     _replaced(SEPARATOR.join(each.text for each in snapshot.memories.values()), memory.text, text)
     capacity, growth = snapshot.capacity, len(text) - len(memory.text)
     if capacity and growth > 0 and (size := capacity.used + growth) > capacity.limit:

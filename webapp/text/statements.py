@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, zip_longest
 from textwrap import dedent
 
@@ -84,6 +85,7 @@ class Statement:
         return tokens(self.plain, self.span)
 
 
+@lru_cache(maxsize=2048)  # An inspection reads each memory three times. This saves a tenth of a basic one.
 def statements(text: str) -> list[Statement]:
     """The statements in order. Every word is in one of them, other than list numbers and scores."""
     source = normalised(text)

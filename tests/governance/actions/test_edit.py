@@ -8,6 +8,7 @@ import pytest
 from tests.support.actions import (
     correct,
     correction,
+    erase_batch,
     lift,
     mark,
     protect_ids,
@@ -156,3 +157,24 @@ def test_a_retirement_leaves_a_mnemon_store_alone_and_cannot_be_forged_in_it(wor
     before = chain.rows, chain.edges
     retire(workspace, "a")
     assert ((chain.rows, chain.edges), list(store_state(workspace).marks)) == (before, ["a"])
+
+
+def test_a_secret_is_not_put_back_where_it_would_no_longer_be_masked(workspace, db):
+    db.add("key", "Wifi password: correcthorse")
+    with pytest.raises(Refused, match="no longer be masked"):
+        correction(workspace, "key", "For the wifi use ••••••••")
+    assert "Only a secret changes" in correction(workspace, "key", "Wifi password: zq7Tulip42").notes[0]
+
+
+def test_a_lift_can_be_undone_after_its_text_was_corrected_and_erased(workspace, db):
+    db.add("key", "The password is zq7Tulip42.", importance=5)
+    lifted = lift(workspace, "key").batch
+    erase_batch(workspace, correct(workspace, "key", "The password is in the vault.").batch)
+    restore_batch(workspace, lifted)
+    assert db.sql("SELECT content, importance FROM insights") == [("The password is in the vault.", 5)]
+
+
+def test_tidying_a_stray_sign_out_of_a_hermes_entry_can_be_undone(workspace, tmp_path):
+    store = Hermes(tmp_path).fill({"first": "§\nFirst.", "last": "Last."})
+    restore_batch(workspace, correct(workspace, store["first"], "First.").batch)
+    assert store.path.read_text("utf-8") == "§\nFirst.\n§\nLast."

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 from tests.support.actions import store_state
 from webapp.domain import Finding, Verdict
 from webapp.governance.inspection import detection
+from webapp.state.cache import Section, StoreCache
 
 
 def test_a_slow_detectors_findings_can_be_reviewed_before_it_ends(workspace, chain):
@@ -17,5 +18,6 @@ def test_a_slow_detectors_findings_can_be_reviewed_before_it_ends(workspace, cha
         return found
 
     detector = SimpleNamespace(find=find_slowly, missing_models={})
-    detection.find(workspace, store_state(workspace), detector, lambda stage, fraction: None)
+    numbers = StoreCache(workspace.cache_file, "store", Section.NUMBERS)
+    detection.find(workspace, store_state(workspace), detector, numbers, lambda stage, fraction: None)
     assert seen_meanwhile == ["a"]

@@ -60,11 +60,24 @@ def test_keep_is_remembered_for_one_kind_until_the_text_changes(workspace, notes
     assert ("key", "status") in flags(workspace)
 
 
+def test_a_memory_that_was_cleared_is_looked_at_again_once_it_changes(workspace, notes):
+    run_inspection(workspace)
+    before = flags(workspace)
+    notes.edit("fact", "The router's password is zq7Daisy17.")
+    run_inspection(workspace)
+    assert flags(workspace) == before | {("fact", "secret")}
+
+
 def test_selecting_all_retires_only_what_is_stale_as_a_whole(workspace, notes):
+    notes.add("boxes", "- [ ] Paint the shed\n- [ ] Sweep the yard")
+    notes.add("focus", "Current focus:\n- The new importer\n- Principle: correctness before speed")
     run_inspection(workspace)
     every = flagged.waiting(read_stores(workspace))
     outcome = decide.retire_flagged(workspace, every, ticked_singly=False)
-    assert (set(outcome.done), {r.id for r in outcome.refused}) == ({"todo", "thanks"}, {"part", "key"})
+    assert (set(outcome.done), {r.id for r in outcome.refused}) == (
+        {"todo", "thanks", "boxes"},
+        {"part", "key", "focus"},
+    )
     decide.retire_flagged(workspace, flagged.waiting(read_stores(workspace)), ticked_singly=True)
     assert flags(workspace) == set()
 

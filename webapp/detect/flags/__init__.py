@@ -16,13 +16,19 @@ class Flagging:
     """Also those that are not due yet."""
     paths: dict[str, bool] = field(default_factory=dict)
     """Each local path that was looked up, and whether it exists."""
+    cleared: list[Memory] = field(default_factory=list)
+    """The memories that have no flag and name no path, and so will have none while they stay the same."""
 
 
 def find(memories: Sequence[Memory], project_dir: Path | None) -> Flagging:
     """Relative paths are looked up in `project_dir`, if the store belongs to one project."""
     files = LocalFiles(project_dir)
-    flags = [flag for memory in memories for flag in _flags(Entry(memory), files) if flag]
-    return Flagging(flags, files.looked_up)
+    found = Flagging(paths=files.looked_up)
+    for entry in map(Entry, memories):
+        found.flags.extend(own := [flag for flag in _flags(entry, files) if flag])
+        if not (own or entry.named_paths):
+            found.cleared.append(entry.memory)
+    return found
 
 
 def _flags(entry: Entry, files: LocalFiles) -> list[Flag | None]:

@@ -39,7 +39,7 @@ _LONGEST_QUOTED = 79
 
 
 def flag(entry: Entry, files: LocalFiles) -> Flag | None:
-    named = {path for _, path in paths.named(entry.text, (0, len(entry.text)))}
+    named = entry.named_paths
     is_elsewhere = any(map(paths.is_absolute, named)) and _ANOTHER_MACHINE.search(
         paths.left_out(entry.folded)
     )

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from webapp.decay import credentials
+from webapp.detect.flags import paths
 from webapp.domain import Memory, Span, storable
 from webapp.text.markdown import Kind
 from webapp.text.statements import Statement, comparable, statements, with_markup
@@ -37,6 +38,10 @@ class Entry:
     def prose(self) -> list[Statement]:
         """The sentences, list items and rows."""
         return comparable(self.statements)
+
+    @cached_property
+    def named_paths(self) -> set[str]:
+        return {path for _, path in paths.named(self.text, (0, len(self.text)))}
 
     @cached_property
     def written_at(self) -> datetime | None:

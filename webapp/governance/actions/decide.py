@@ -74,13 +74,13 @@ def retire(workspace: Workspace, memories: Iterable[StoredMemory]) -> Outcome:
 
 
 def retire_flagged(workspace: Workspace, flagged: Sequence[Flagged], ticked_singly: bool) -> Outcome:
-    """A memory that says more than what is flagged is retired only if it was chosen singly (rule 3)."""
+    """A memory of several statements is retired only if it was chosen singly (rule 3)."""
     chosen = {(each.state.store, each.flag.memory.id): each.stored for each in flagged}
-    whole = {(e.state.store, e.flag.memory.id) for e in flagged if ticked_singly or e.is_about_all}
+    whole = {(e.state.store, e.flag.memory.id) for e in flagged if ticked_singly or e.may_be_retired_unread}
     outcome = retire(workspace, [stored for key, stored in chosen.items() if key in whole])
     outcome.refuse(
         (memory_id for store, memory_id in chosen if (store, memory_id) not in whole),
-        "The rest of it may still be true. Correct it, or retire it by itself.",
+        "Some of it may still be true. Correct it, or retire it by itself.",
     )
     return outcome
 

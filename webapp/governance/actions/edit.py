@@ -18,7 +18,7 @@ from webapp.governance.workspace import Workspace
 from webapp.state.journal import Action, Entry, Removal, State
 from webapp.stores.base import Lifting, StoreChanged, Writer
 
-_CHANGED_SINCE = "It has changed since, so that was not undone. Undo any later change first."
+_CHANGED_SINCE = "It has changed or gone since. Undo any later change first, or copy the old text from Trash."
 
 
 def correct(workspace: Workspace, correction: Correction) -> Outcome:
@@ -124,6 +124,24 @@ def undo(workspace: Workspace, writer: Writer, entry: Entry) -> Outcome:
         raise Refused(
             "Its text was erased, so we no longer have it." if is_erased else "It is already undone."
         )
+    (_undo_lift if entry.action is Action.LIFT else _undo_correction)(workspace, writer, entry)
+    workspace.edits.finish_undo(entry, workspace.now(), workspace.via)
+    return Outcome([entry.memory_id])
+
+
+def _undo_lift(workspace: Workspace, writer: Writer, entry: Entry) -> None:
+    def check(view: StoreView) -> None:
+        if view.memory(entry.memory_id) is None:
+            raise Refused("It is no longer in the store. If you purged it, restore it first.")
+
+    check(writer)
+    capture, _ = workspace.journal.saved(entry)
+    workspace.edits.begin_undo(entry)
+    cast(Lifting, writer).undo_lift(entry.memory_id, capture.record, check)
+
+
+def _undo_correction(workspace: Workspace, writer: Writer, entry: Entry) -> None:
+    corrected = entry.successor_id, entry.successor_digest
 
     def check(view: StoreView) -> None:
         memory = view.memory(entry.successor_id)
@@ -131,19 +149,19 @@ def undo(workspace: Workspace, writer: Writer, entry: Entry) -> Outcome:
             raise Refused(_CHANGED_SINCE)
 
     check(writer)
+    for purged in workspace.journal.of_store(entry.store, Action.PURGE):
+        if purged.in_trash and (purged.successor_id, purged.successor_digest) == corrected:  # Rule 5.
+            raise Refused(
+                f"Its new text has replaced {purged.memory_id[:8]}, which you purged. Restore that first."
+            )
     capture, merges = workspace.journal.saved(entry)
+    marks = [
+        edge
+        for edge in workspace.edits.removed_marks(entry)
+        if all(end == entry.memory_id or writer.memory(end) for end in (edge.source, edge.target))
+    ]
     workspace.edits.begin_undo(entry)
-    if entry.action is Action.LIFT:
-        cast(Lifting, writer).undo_lift(entry.memory_id, capture.record, check)
-    else:
-        marks = [
-            edge
-            for edge in workspace.edits.removed_marks(entry)
-            if all(end == entry.memory_id or writer.memory(end) for end in (edge.source, edge.target))
-        ]
-        writer.undo_correction(capture, entry.successor_id, marks, check)
-        returned = {(mark.old, mark.new) for mark in map(writer.mark_in, marks) if mark}
-        for old_id, new_id in set(merges) - returned:
-            writer.unmark(old_id, new_id)
-    workspace.edits.finish_undo(entry, workspace.now(), workspace.via)
-    return Outcome([entry.memory_id])
+    writer.undo_correction(capture, entry.successor_id, marks, check)
+    returned = {(mark.old, mark.new) for mark in map(writer.mark_in, marks) if mark}
+    for old_id, new_id in set(merges) - returned:
+        writer.unmark(old_id, new_id)

@@ -68,7 +68,8 @@ class JournalRetirementsWriter:
         return notes
 
     def correct(self, capture: Capture, text: str, check: Check) -> None:
-        self.inner.correct(capture, text, lambda view: check(self))
+        in_store = tuple(edge for edge in capture.edges if not _retirement_in(edge))
+        self.inner.correct(replace(capture, edges=in_store), text, lambda view: check(self))
         self._change(remove=self._of([capture.id]))
 
     def undo_correction(self, capture: Capture, now_id: str, marks: Sequence[Edge], check: Check) -> None:

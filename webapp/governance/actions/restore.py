@@ -42,7 +42,7 @@ def restore(
             by_store[entry.store].append(entry)
         for uid, its_entries in by_store.items():
             try:
-                store = _destination(workspace, uid, outcome)
+                store = _destination(workspace, its_entries[0], outcome)
             except Problem as problem:
                 outcome.refuse((entry.memory_id for entry in its_entries), problem)
             else:
@@ -57,12 +57,13 @@ def restore(
     return outcome
 
 
-def _destination(workspace: Workspace, uid: str, outcome: Outcome) -> Store:
+def _destination(workspace: Workspace, entry: Entry, outcome: Outcome) -> Store:
     """The store to restore into. It may be one that is no longer in use, unless it may have moved."""
+    uid = entry.store
     moves.require_answered(moves.questions(workspace), uid)
     with suppress(Problem):
         store = workspace.store(uid)
-        if moves.is_unfamiliar(workspace, store):
+        if entry.action is Action.PURGE and moves.is_unfamiliar(workspace, store):
             outcome.notes.append(
                 f"{store.path} no longer holds the successor. Check that it is the store you mean."
             )

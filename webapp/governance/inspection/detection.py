@@ -22,7 +22,11 @@ def detector_for(settings: Settings, on_fetch: OnFetch) -> detect.Detector:
 
 
 def find(
-    workspace: Workspace, state: StoreState, detector: detect.Detector, on_step: detect.OnStep
+    workspace: Workspace,
+    state: StoreState,
+    detector: detect.Detector,
+    numbers: StoreCache,
+    on_step: detect.OnStep,
 ) -> dict[str, Finding]:
     """Findings by old id. Memories of different people are never compared."""
     started, uid = time.monotonic(), state.store.uid
@@ -40,7 +44,6 @@ def find(
     by_peer: dict[str, list[Memory]] = defaultdict(list)
     for memory in state.snapshot.memories.values():
         by_peer[memory.peer].append(memory.as_last_written())
-    numbers = StoreCache(workspace.cache_file, uid, Section.NUMBERS)
     judgements = StoreCache(workspace.cache_file, uid, Section.QUOTES)
     for done, memories in enumerate(by_peer.values()):
         job = detect.Job(

@@ -14,6 +14,7 @@ from webapp.governance.inspection.unchanged import UnchangedShortcut
 from webapp.governance.store_state import read_store_state
 from webapp.governance.workspace import Workspace
 from webapp.models.folder import OnFetch
+from webapp.state.cache import Section, StoreCache
 from webapp.state.report import Report, StoreSummary
 
 LOCK = "inspection"
@@ -104,10 +105,11 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
             purges = since_last_report.Purges.of(workspace, state)
 
             # 2. Find flags and outdated memories, and ask another model about the doubtful ones if set up.
-            flagged = flagging.find(list(state.snapshot.memories.values()), state.snapshot.project_dir)
+            numbers = StoreCache(workspace.cache_file, store.uid, Section.NUMBERS)
+            flagged = flagging.find_in_store(state, numbers)
             workspace.flags.replace(store.uid, flagged.flags)
             state = replace(state, detected_flags=flagged.flags)
-            state = replace(state, detected=detection.find(workspace, state, detector, on_step))
+            state = replace(state, detected=detection.find(workspace, state, detector, numbers, on_step))
             state = opinions.review(state, on_step)
             workspace.findings.replace(store.uid, list(state.detected.values()))
 

@@ -10,7 +10,6 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -112,14 +111,13 @@ def _inputs_digest(workspace: Workspace, settings: Settings, found: Discovery) -
         return ""
     if None in fingerprints:
         return ""
-    model_folder, package = ModelFolder.at(settings.model_dir), Path(files.__file__).parent
+    model_folder = ModelFolder.at(settings.model_dir)
     models = [
         model_folder.path(model, file)
         for family in FAMILIES
         for model in family.models
         for file in model.files
     ]
-    own_code = sorted(path for pattern in ("*.py", "trained/*") for path in package.rglob(pattern))
     # Every decision is logged, so the log's last event changes whenever a decision does.
     known = (settings, found.stores, fingerprints, workspace.log.latest(1), workspace.claims.version())
-    return digest(repr(known), *(repr(files.fingerprint(*paths)) for paths in (models, own_code)))
+    return digest(repr(known), repr(files.fingerprint(*models)), repr(files.own_code_fingerprint()))

@@ -41,6 +41,8 @@ class Correction:
     def notes(self) -> list[str]:
         """What else a confirmation must say."""
         notes = self.lapses
+        if self.text != (old := self.stored.memory.text) and mask(self.text) == mask(old):
+            notes.append("Only a secret changes, and both are masked here.")
         if self.merged:
             from webapp.detect import would_lose  # Slow to import, and most commands never get here.
 
@@ -86,6 +88,11 @@ class Draft(Correction):
         if text is None:
             raise Refused(
                 f"We cannot tell which secret a {MASK} stands for. Type the secret, or leave it out."
+            )
+        masked = mask(text)
+        if any(secret in masked and secret not in typed for secret in self._secrets):
+            raise Refused(
+                f"The secret behind {MASK} would no longer be masked. Keep its label, or cut it out."
             )
         if not text:
             raise Refused("The text is empty. To remove the memory, retire it.")

@@ -31,6 +31,15 @@ class Flagged:
 
         return proposals.leaves_nothing(self.flag)
 
+    @property
+    def may_be_retired_unread(self) -> bool:
+        """A label such as "Current focus" flags all that stands under it, though some of that may last."""
+        from webapp.detect import proposals
+
+        return self.is_about_all and (
+            self.flag.kind == "junk" or proposals.is_one_item(self.flag.memory.text)
+        )
+
 
 def _in_order(found: Iterable[Flagged]) -> list[Flagged]:
     return sorted(found, key=lambda each: flags.order(each.flag))

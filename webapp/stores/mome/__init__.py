@@ -107,7 +107,7 @@ KIND: Kind = Kind(
     keeps_retirements=True,
     has_experts=True,
     correction_caveat="The original MoME, while it runs, overwrites outside edits. Stop Hermes first, or use "
-    "our provider.",
+    "our plugin.",
     erase_caveat="Hermes keeps the conversation that the text came from.",
     purge_caveat="The original MoME, while it runs, overwrites outside edits and would bring these back. "
     "Stop Hermes first, or use our provider. The next inspection reports any that came back.",

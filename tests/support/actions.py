@@ -1,6 +1,7 @@
 """Governance in the few words that a test needs."""
 
 from webapp.governance.actions import decide, edit, erase, protect, purge, restore
+from webapp.governance.actions import retire as retirement
 from webapp.governance.inspection import run
 from webapp.governance.queries import edit_plan, held_texts, purge_plan, review, trash
 from webapp.governance.store_state import read_stores
@@ -54,7 +55,7 @@ def protect_ids(workspace, *ids, protected=True):
 
 
 def retire(workspace, *ids):
-    return decide.retire(workspace, targets(workspace, *ids))
+    return retirement.retire(workspace, targets(workspace, *ids))
 
 
 def correction(workspace, memory_id, text, merged=None):

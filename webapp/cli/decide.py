@@ -10,6 +10,8 @@ from webapp.cli.session import Session, each_found, on_stores
 from webapp.domain import FLAG_KINDS
 from webapp.governance.actions import decide
 from webapp.governance.actions import protect as protection
+from webapp.governance.actions import retire as retirement
+from webapp.governance.actions.keep import keep_flags
 from webapp.governance.queries import flagged, reports, review
 from webapp.governance.store_state import read_stores
 
@@ -51,7 +53,7 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
 def retire(session: Session, ids: tuple[str, ...]) -> None:
     """Record that memories are no longer true, and have no successor. Deletes nothing."""
     memories, unknown = each_found(ids, read_stores(session.workspace).find)
-    outcome = decide.retire(session.workspace, memories).after(unknown)
+    outcome = retirement.retire(session.workspace, memories).after(unknown)
     session.finish_action(
         "retired", outcome, "Retired {}. Nothing is deleted until you run purge-superseded."
     )
@@ -94,7 +96,7 @@ def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
 def keep(session: Session, ids: tuple[str, ...], kind: str | None, undo: bool) -> None:
     """Keep flagged memories as they are. Their flags do not come back unless the text changes."""
     found, unknown = each_found(ids, partial(flagged.on_memory, read_stores(session.workspace), kind=kind))
-    outcome = decide.keep(session.workspace, chain.from_iterable(found), undo).after(unknown)
+    outcome = keep_flags(session.workspace, chain.from_iterable(found), undo).after(unknown)
     if undo:
         session.finish_action("unkept", outcome, "Took back “keep” for {}.")
     session.finish_action("kept", outcome, "Kept {}.")

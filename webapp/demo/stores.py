@@ -14,7 +14,7 @@ from typing import Any
 from webapp import files
 from webapp.decay import archive, decisions, formula, keywords, records, storefile
 from webapp.domain import EXPERTS, digest
-from webapp.stores import hermes
+from webapp.stores import hermes_entries
 from webapp.stores.mome.folder import MomeFolder, new_record
 
 Rows = Sequence[Mapping[str, Any]]
@@ -30,7 +30,7 @@ def write_all(folder: Path, now: datetime) -> None:
     _write_context_decay(folder / "librefang", by_store.pop("librefang"), now)
     _write_mome(folder / "hermes", by_store.pop("mome"), now)
     for name in ("MEMORY.md", "USER.md"):
-        entries = hermes.SEPARATOR.join(row["text"] for row in by_store.pop(name))
+        entries = hermes_entries.SEPARATOR.join(row["text"] for row in by_store.pop(name))
         files.write_atomically(folder / "hermes" / "memories" / name, entries)
     for name, rows in by_store.items():
         _write_mnemon(folder / "mnemon" / "data" / name / "mnemon.db", rows, now)

@@ -179,6 +179,14 @@ class StoreState:
         way = "unprotected" if memory.id in self.protected else "have its immunity lifted"
         return f"{self.mark_effect(bool(mark and mark.is_retirement))} It can be corrected, or {way}."
 
+    def notes_if_immune(self, memory: Memory, mark: Mark) -> list[str]:
+        """What to tell the person who has just made this mark."""
+        if not (why := self.immunity(memory)):
+            return []
+        return [
+            f"{memory.id[:8]} is immune ({why}), so no purge takes it. {self.advice_on_immune(memory, mark)}"
+        ]
+
     def flags_on(self, memory_id: str) -> list[Flag]:
         return self._flags_by_id.get(memory_id, [])
 

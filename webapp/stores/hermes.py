@@ -1,8 +1,6 @@
 """Hermes' built-in MEMORY.md and USER.md: entries with no id, date or spare field."""
 
 import json
-import os
-import re
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -10,23 +8,19 @@ from pathlib import Path
 
 from webapp import files
 from webapp.decay.errors import explain_decode_error
-from webapp.domain import Capture, Flag, Memory, Store, digest
+from webapp.domain import Capture, Flag, Memory, Store
 from webapp.errors import Refused, StoreError
 from webapp.settings import Settings, hermes_homes
 from webapp.stores import position
 from webapp.stores.base import Discovery, Kind, Snapshot, StoreChanged
 from webapp.stores.capacity import Capacity
+from webapp.stores.hermes_entries import SEPARATOR, check_text, id_of, replaced, split
 
-SEPARATOR = "\n§\n"
-_SEPARATOR_AS_EDITED = re.compile(r"((?:\r\n?|\n)[^\S\r\n]*§[^\S\r\n]*(?:\r\n?|\n))")
-_SIGN_LINE = re.compile(r"^[^\S\n]*§[^\S\n]*$", re.MULTILINE)
-_LINE_END = re.compile(r"\r\n?|\n")
 _SWITCHES = {"memory": "memory_enabled", "user": "user_profile_enabled"}
 _FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "Hermes user profile", 1375)}
 _LARGEST_FILE = 16 * 2**20
 _LOCK_SECONDS = 10
 _MARK_CAVEAT = "Hermes cannot see a mark, and keeps an entry in its prompt until it is purged."
-_WOULD_SPLIT = "A line with only § would split the entry in two."
 _RUNNING_SESSION = "A Hermes session that is under way keeps its own copy until it ends."
 
 
@@ -63,40 +57,7 @@ def _entries(store: Store) -> dict[str, str]:
         ) from error
     if "\0" in text:
         raise StoreError(f"{store.key} cannot be read: {store.path} is not a text file.")
-    return _split(text)
-
-
-def _split(text: str) -> dict[str, str]:
-    return {_id_of(entry): entry for entry in map(str.strip, _SEPARATOR_AS_EDITED.split(text)[::2]) if entry}
-
-
-def _id_of(entry: str) -> str:
-    return digest(entry)[:12]
-
-
-def _replaced(written: str, old: str, new: str) -> str:
-    """The file's text with one entry replaced, and every other character as it was."""
-    parts, line_end = _SEPARATOR_AS_EDITED.split(written), _LINE_END.search(written)
-    for at in range(0, len(parts), 2):
-        if _LINE_END.sub("\n", entry := parts[at].strip()) == old:
-            parts[at] = parts[at].replace(entry, new.replace("\n", line_end[0] if line_end else os.linesep))
-    edited = "".join(parts)
-    before, after = (list(_split(_LINE_END.sub("\n", text)).values()) for text in (written, edited))
-    if new in before:
-        raise Refused("Another entry has exactly this text. Mark one of the two instead.")
-    if after != [new if entry == old else entry for entry in before]:
-        raise Refused(_WOULD_SPLIT)
-    return edited
-
-
-def _check_text(snapshot: Snapshot, memory: Memory, text: str) -> None:
-    # At an entry's edge, such a line splits it only once Hermes adds a neighbour.
-    if len(_SIGN_LINE.findall(text)) > len(_SIGN_LINE.findall(memory.text)):
-        raise Refused(_WOULD_SPLIT)
-    _replaced(SEPARATOR.join(each.text for each in snapshot.memories.values()), memory.text, text)
-    capacity, growth = snapshot.capacity, len(text) - len(memory.text)
-    if capacity and growth > 0 and (size := capacity.used + growth) > capacity.limit:
-        raise Refused(f"It does not fit: the file would have {size:,} of {capacity.limit:,} characters.")
+    return split(text)
 
 
 @dataclass(frozen=True)
@@ -186,7 +147,7 @@ class _Writer:
     def correct(self, capture: Capture, text: str, check: Callable[[], None]) -> None:
         with self._locked():
             check()
-            _check_text(_Reader(self.store).read(), Memory(capture.id, capture.text), text)
+            check_text(_Reader(self.store).read(), Memory(capture.id, capture.text), text)
             self._replace(capture.text, text)
 
     def undo_correction(self, capture: Capture, now_id: str, check: Callable[[], None]) -> None:
@@ -207,7 +168,7 @@ class _Writer:
             )
 
     def _replace(self, old: str, new: str) -> None:
-        files.edit_text(self.store.path, _LARGEST_FILE, lambda written: _replaced(written, old, new))
+        files.edit_text(self.store.path, _LARGEST_FILE, lambda written: replaced(written, old, new))
 
     def _save(self, texts: Sequence[str]) -> None:
         # Hermes stops editing a file that it would not have written byte for byte like this.
@@ -227,8 +188,8 @@ KIND: Kind = Kind(
     reader=_Reader,
     writer=lambda store, settings: nullcontext(_Writer(store)),
     paths=lambda home, name: [_path(home, name)],
-    check_text=_check_text,
-    corrected_id=lambda memory_id, text: _id_of(text),
+    check_text=check_text,
+    corrected_id=lambda memory_id, text: id_of(text),
     keeps_marks=False,
     purge_caveat=_RUNNING_SESSION,
     correction_caveat=_RUNNING_SESSION,

@@ -85,7 +85,7 @@ class Statement:
         return tokens(self.plain, self.span)
 
 
-@lru_cache(maxsize=2048)  # An inspection reads each memory three times. This saves a tenth of a basic one.
+@lru_cache(maxsize=2048)  # Flags and the detector read each memory three times between them.
 def statements(text: str) -> list[Statement]:
     """The statements in order. Every word is in one of them, other than list numbers and scores."""
     source = normalised(text)

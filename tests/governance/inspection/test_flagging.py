@@ -9,7 +9,8 @@ import pytest
 from tests.support.actions import correct, mark, protect_ids, restore_batch, run_inspection, store_state
 from tests.support.kinds import ContextDecay, Hermes
 from tests.support.stores import START, contents
-from webapp.governance.actions import decide
+from webapp.governance.actions.keep import keep_flags
+from webapp.governance.actions.retire import retire_flagged
 from webapp.governance.queries import flagged, reports, review, search
 from webapp.governance.store_state import read_stores
 from webapp.mcp import tools
@@ -51,7 +52,7 @@ def test_flags_are_reported_and_masked_and_change_nothing(gc, workspace, notes, 
 
 def test_keep_is_remembered_for_one_kind_until_the_text_changes(workspace, notes):
     run_inspection(workspace)
-    decide.keep(workspace, flagged.on_memory(read_stores(workspace), "key", "status"))
+    keep_flags(workspace, flagged.on_memory(read_stores(workspace), "key", "status"))
     run_inspection(workspace)
     assert {kind for memory_id, kind in flags(workspace) if memory_id == "key"} == {"secret"}
     assert [each.flag.kind for each in flagged.kept(read_stores(workspace))] == ["status"]
@@ -73,12 +74,12 @@ def test_selecting_all_retires_only_what_is_stale_as_a_whole(workspace, notes):
     notes.add("focus", "Current focus:\n- The new importer\n- Principle: correctness before speed")
     run_inspection(workspace)
     every = flagged.waiting(read_stores(workspace))
-    outcome = decide.retire_flagged(workspace, every, ticked_singly=False)
+    outcome = retire_flagged(workspace, every, ticked_singly=False)
     assert (set(outcome.done), {r.id for r in outcome.refused}) == (
         {"todo", "thanks", "boxes"},
         {"part", "key", "focus"},
     )
-    decide.retire_flagged(workspace, flagged.waiting(read_stores(workspace)), ticked_singly=True)
+    retire_flagged(workspace, flagged.waiting(read_stores(workspace)), ticked_singly=True)
     assert flags(workspace) == set()
 
 

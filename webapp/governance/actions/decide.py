@@ -1,17 +1,15 @@
-"""Mark, retire, unmark, dismiss and keep, and say whether a store has moved. None deletes anything."""
+"""Mark, unmark and dismiss, and say whether a store has moved. None of them deletes anything."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from webapp.decay.credentials import mask
-from webapp.domain import PERSON, Mark, Memory, Store, digest, dismissal_key, storable
+from webapp.domain import PERSON, Mark, Store, dismissal_key, storable
 from webapp.errors import Refused
 from webapp.governance import moves, rules
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.actions.writers import Writers
-from webapp.governance.queries.flagged import Flagged
 from webapp.governance.recovery import change_lock
-from webapp.governance.store_state import Pair, StoredMemory, StoreState
+from webapp.governance.store_state import Pair, StoredMemory
 from webapp.governance.workspace import Workspace
 
 
@@ -39,72 +37,7 @@ def mark(workspace: Workspace, pairs: Iterable[Pair], by: str = PERSON) -> Outco
                 note = "" if is_by_person else f"by {by}"
                 workspace.log.add(workspace.event("mark", store, made.old, made.new, note))
                 outcome.done.append(made.old)
-                outcome.notes += _immunity_notes(pair.state, pair.old, made)
-    return outcome
-
-
-def retire(workspace: Workspace, memories: Iterable[StoredMemory]) -> Outcome:
-    """Only front ends that a person drives may call this."""
-    outcome, marks = Outcome(), []
-    with outcome.until_interrupted(), Writers(workspace) as writers:
-        for stored in memories:
-            state, memory = stored.state, stored.memory
-            flagged = (flag.reason for flag in state.flags_on(memory.id))
-            made = Mark(
-                old=memory.id,
-                new=memory.id,
-                by=f"{PERSON} ({workspace.via})",
-                reason=mask(next(flagged, ""), memory.text),
-                at=workspace.now(),
-                texts_digest=digest(memory.text, memory.text),
-                is_by_person=True,
-            )
-            with outcome.attempt(memory.id), writers.change(stored.store) as writer:
-                writer.mark(made, partial(rules.check_retirement, mark=made))
-                workspace.log.add(workspace.event("retire", stored.store, memory.id))
-                outcome.done.append(memory.id)
-                outcome.notes += _immunity_notes(state, memory, made)
-                marks += [mark for mark in state.marks.values() if mark.new == memory.id]
-    outcome.notes += [
-        f"{mark.old[:8]} is marked as superseded by {mark.new[:8]}, and is purged only if you retire it too."
-        for mark in marks
-        if mark.old not in outcome.done
-    ]
-    return outcome
-
-
-def retire_flagged(workspace: Workspace, flagged: Sequence[Flagged], ticked_singly: bool) -> Outcome:
-    """A memory of several statements is retired only if it was chosen singly (rule 3)."""
-    chosen = {(each.state.store, each.flag.memory.id): each.stored for each in flagged}
-    whole = {(e.state.store, e.flag.memory.id) for e in flagged if ticked_singly or e.may_be_retired_unread}
-    outcome = retire(workspace, [stored for key, stored in chosen.items() if key in whole])
-    outcome.refuse(
-        (memory_id for store, memory_id in chosen if (store, memory_id) not in whole),
-        "Some of it may still be true. Correct it, or retire it by itself.",
-    )
-    return outcome
-
-
-def _immunity_notes(state: StoreState, memory: Memory, mark: Mark) -> list[str]:
-    if not (why := state.immunity(memory)):
-        return []
-    return [
-        f"{memory.id[:8]} is immune ({why}), so no purge takes it. {state.advice_on_immune(memory, mark)}"
-    ]
-
-
-def keep(workspace: Workspace, flagged: Iterable[Flagged], undo: bool = False) -> Outcome:
-    """The flag does not come back for this text."""
-    outcome = Outcome()
-    with Writers(workspace):
-        for each in flagged:
-            flag = each.flag
-            with outcome.attempt(flag.memory.id):
-                action = "unkeep" if undo else "keep"
-                event = workspace.event(action, each.state.store, flag.memory.id, note=flag.kind)
-                workspace.decisions.set_flag_kept(flag.key, not undo, event)
-                outcome.done.append(flag.memory.id)
-    outcome.done = list(dict.fromkeys(outcome.done))
+                outcome.notes += pair.state.notes_if_immune(pair.old, made)
     return outcome
 
 

@@ -12,18 +12,19 @@ from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.state.cache import StoreCache
 
-_CLEARED = "cleared of flags"
-
 
 def find_in_store(state: StoreState, cache: StoreCache) -> flags.Flagging:
     """Skips what the last inspection cleared. Else flags would double the time after a small change."""
-    rules = repr(files.own_code_fingerprint())
-    known = set((cache.get(_CLEARED) or b"").decode().split())
-    keys = {m.id: short_digest(rules, m.text, repr(m.age)) for m in state.snapshot.memories.values()}
+    name = f"cleared of flags by {short_digest(repr(files.own_code_fingerprint()))}"
+    known = set((cache.get(name) or b"").decode().split())
+    keys = {
+        m.id: short_digest(m.text, str(m.created_at or m.first_seen))
+        for m in state.snapshot.memories.values()
+    }
     unknown = [m for m in state.snapshot.memories.values() if keys[m.id] not in known or m.corrected_at]
     found = _find(unknown, state.snapshot.project_dir)
     cleared = known.intersection(keys.values()).union(keys[m.id] for m in found.cleared if not m.corrected_at)
-    cache.put({_CLEARED: " ".join(cleared).encode()} if cleared != known else {})
+    cache.put({name: " ".join(cleared).encode()} if cleared != known else {})
     return found
 
 

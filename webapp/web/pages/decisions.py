@@ -5,6 +5,8 @@ from flask import Blueprint, Response, request, url_for
 from webapp.errors import Refused
 from webapp.governance.actions import decide
 from webapp.governance.actions import protect as protection
+from webapp.governance.actions import retire as retirement
+from webapp.governance.actions.keep import keep_flags
 from webapp.governance.actions.move_to_expert import move_to_expert
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.queries import flagged, review
@@ -68,13 +70,13 @@ def swap() -> Response:
 @blueprint.post("/retire")
 def retire() -> Response:
     memories = [current_stores().memory_as_shown(*shown) for shown in references("memory", 3)]
-    return _retired(decide.retire(workspace(), memories), memories)
+    return _retired(retirement.retire(workspace(), memories), memories)
 
 
 @blueprint.post("/retire/flagged")
 def retire_flagged() -> Response:
     flags = _flags()
-    outcome = decide.retire_flagged(workspace(), flags, ticked_singly="all" not in request.form)
+    outcome = retirement.retire_flagged(workspace(), flags, ticked_singly="all" not in request.form)
     return _retired(outcome, [each.stored for each in flags])
 
 
@@ -88,12 +90,12 @@ def _retired(outcome: Outcome, memories: list[StoredMemory]) -> Response:
 @blueprint.post("/keep")
 def keep() -> Response:
     undo = Undo(url_for(".unkeep"), "flag", request.form.getlist("flag"))
-    return outcome_notice(decide.keep(workspace(), _flags()), "Kept {}. The flag will not come back.", undo)
+    return outcome_notice(keep_flags(workspace(), _flags()), "Kept {}. The flag will not come back.", undo)
 
 
 @blueprint.post("/unkeep")
 def unkeep() -> Response:
-    return outcome_notice(decide.keep(workspace(), _flags(), undo=True), "Took back “keep” for {}.")
+    return outcome_notice(keep_flags(workspace(), _flags(), undo=True), "Took back “keep” for {}.")
 
 
 @blueprint.post("/unmark")

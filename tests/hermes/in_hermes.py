@@ -153,6 +153,19 @@ def test_the_active_profile_gets_the_plugin_and_every_profile_is_found(gc, home,
     }
 
 
+def test_hermes_loads_a_corrected_entry_and_goes_on_editing_the_file(gc, home):
+    from tools.memory_tool import MemoryStore
+
+    store = MemoryStore()
+    for text in ("The queue runs on Redis.", "Deploys are on Fridays."):
+        assert store.add("memory", text)["success"]
+    ids = {memory["text"]: memory["id"] for memory in gc("list")["memories"]}
+    gc("correct", ids["The queue runs on Redis."], "--text", "The queue runs on Kafka.\nAsk Ben.", "--yes")
+    assert store.replace("memory", "Fridays", "Deploys are on Mondays.")["success"]
+    store.load_from_disk()
+    assert store.memory_entries == ["The queue runs on Kafka.\nAsk Ben.", "Deploys are on Mondays."]
+
+
 def test_an_approval_in_hermes_deletes_nothing_and_says_where_to_confirm(gc, start, monkeypatch):
     from tools import approval, mcp_tool
     from tools.registry import registry

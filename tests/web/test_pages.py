@@ -7,6 +7,7 @@ from tests.support import deep
 from tests.support.actions import mark, purge_now, run_inspection
 from tests.support.stores import contents, empty_store
 from webapp import demo
+from webapp.domain import FLAG_KINDS
 from webapp.governance.store_state import read_stores
 from webapp.web.pages import overview
 
@@ -143,12 +144,15 @@ def test_the_demo_is_inspected_for_real_resets_and_leaves_real_things_alone(
 ):
     before = contents(data_dir)
     client, shown = open_dashboard(demo=True), demo.open_demo(workspace)
-    assert run_inspection(shown).open >= 20
+    report = run_inspection(shown)
+    assert report.open >= 20
+    assert {kind for store in report.stores for kind in store.flag_counts} == set(FLAG_KINDS)
+    assert any(store.nearly_full for store in report.stores)
     assert len(purge_now(shown).done) == 2
     client.post("/demo/reset")
     while client.application.extensions["dashboard"].inspector.progress:
         time.sleep(0.02)
-    assert sum(len(store_state.snapshot.memories) for store_state in read_stores(shown).states) == 189
+    assert sum(len(store_state.snapshot.memories) for store_state in read_stores(shown).states) == 206
     assert (shown.journal.batch_ids(), shown.reports.count()) == ([], 1)
     assert (contents(data_dir), workspace.log.count()) == (before, 0)
 

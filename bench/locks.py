@@ -18,8 +18,8 @@ from unittest import mock
 
 from bench import generated
 from webapp.governance.actions import purge, restore
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import purge_plan, trash
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 
 AGENT = """

@@ -8,8 +8,8 @@ from tests.support.actions import correct, mark, purge_now, retire, run_inspecti
 from tests.support.deep import claim, report
 from tests.support.kinds import CHAIN, ContextDecay, Hermes, Mome
 from webapp.governance.actions import decide
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import review
-from webapp.governance.store_state import read_stores
 
 PAGES = (
     *(

@@ -9,8 +9,8 @@ from tests.support.deep import NEW, OLD, claim, read, report
 from tests.support.kinds import KINDS, ContextDecay
 from tests.support.stores import SAMPLES, contents, empty_store, files_holding
 from webapp.governance.actions import decide, erase
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import held_texts, reports, review
-from webapp.governance.store_state import read_stores
 
 
 def card(workspace, old="old"):

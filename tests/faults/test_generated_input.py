@@ -16,8 +16,8 @@ from tests.support.stores import contents
 from webapp.decay import sentences, times
 from webapp.errors import InvalidSettings, SettingsError
 from webapp.experts.extraction import extract
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import search
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.mcp import tools
 from webapp.settings import FIELDS, SettingsFile

@@ -31,8 +31,8 @@ from tests.support.kinds import KINDS
 from tests.support.rounds import examples
 from tests.support.stores import contents, files_holding
 from webapp.governance.actions import decide, erase, purge, restore
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import held_texts, reports, review, trash
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.stores.mome import folder as mome_folder
 

@@ -15,7 +15,7 @@ from tests.support.actions import (
 )
 from tests.support.kinds import CHAIN, KINDS, Hermes, Mnemon
 from tests.support.stores import Db, contents, empty_store
-from webapp.governance.store_state import read_stores
+from webapp.governance.all_stores import read_stores
 
 
 def decided(workspace, store):

@@ -7,8 +7,8 @@ import pytest
 from tests.support.actions import mark, purge_now, restore_ids, run_inspection, store_state
 from tests.support.kinds import ContextDecay, Hermes, Mome
 from webapp.governance.actions import decide
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import review
-from webapp.governance.store_state import read_stores
 
 YORK, LEEDS, PORTO = (f"The user lives in {town}." for town in ("York", "Leeds", "Porto"))
 OLD, NEW = "The API listens on port 8080.", "The API listens on port 9090."

@@ -7,9 +7,9 @@ import pytest
 from tests.support.actions import mark, store_state
 from tests.support.stores import contents, empty_store
 from webapp.governance.actions import decide
+from webapp.governance.all_stores import read_stores
 from webapp.governance.inspection import run
 from webapp.governance.queries import review
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.mcp import inspect_tool, tools
 

@@ -11,9 +11,9 @@ from tests.support.stores import contents
 from webapp.errors import Problem
 from webapp.governance import settings as configure
 from webapp.governance.actions import decide
+from webapp.governance.all_stores import read_stores
 from webapp.governance.inspection import second_opinion
 from webapp.governance.queries import review
-from webapp.governance.store_state import read_stores
 
 DOUBTFUL = {
     "a": ("The backup keeps 7 copies.", "The backup keeps 9 copies."),

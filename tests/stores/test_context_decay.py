@@ -22,9 +22,9 @@ from tests.support.actions import (
 from tests.support.kinds import CHAIN, ContextDecay
 from tests.support.stores import SAMPLES, contents, files_holding
 from webapp.decay import archive, storefile
+from webapp.governance.all_stores import read_stores
 from webapp.governance.inspection import detection
 from webapp.governance.queries import history, trash
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 
 WORK = "3f6c1a52-8d0e-4b7a-9c21-5e4d7a90b113"

@@ -23,8 +23,8 @@ from tests.support.actions import (
 from tests.support.kinds import CHAIN
 from tests.support.stores import contents, empty_store
 from webapp.governance.actions import decide, purge
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import review, trash
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.state.journal import Journal
 

@@ -22,8 +22,8 @@ from tests.support.kinds import CHAIN
 from tests.support.stores import files_holding
 from webapp.errors import Refused
 from webapp.governance.actions import decide, edit
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import edit_plan, review, trash
-from webapp.governance.store_state import read_stores
 from webapp.mcp import tools
 from webapp.state.journal import Journal
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.actions import store_state
 from tests.support.stores import copy_sample, empty_store, expected
-from webapp.governance.store_state import read_stores
+from webapp.governance.all_stores import read_stores
 from webapp.stores.mnemon.reader import MnemonReader
 
 

@@ -2,9 +2,9 @@
 
 from webapp.governance.actions import decide, edit, erase, protect, purge, restore
 from webapp.governance.actions import retire as retirement
+from webapp.governance.all_stores import read_stores
 from webapp.governance.inspection import run
 from webapp.governance.queries import edit_plan, held_texts, purge_plan, review, trash
-from webapp.governance.store_state import read_stores
 
 
 def run_inspection(workspace, **options):

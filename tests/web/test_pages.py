@@ -8,7 +8,7 @@ from tests.support.actions import mark, purge_now, run_inspection
 from tests.support.stores import contents, empty_store
 from webapp import demo
 from webapp.domain import FLAG_KINDS
-from webapp.governance.store_state import read_stores
+from webapp.governance.all_stores import read_stores
 from webapp.web.pages import overview
 
 PAGES = (
@@ -169,7 +169,7 @@ def test_a_confirmation_highlights_where_two_long_texts_part(open_dashboard, db)
         db.add(memory_id, "Much the same, at length. " * 40 + end)
     db.supersede("a", "b")
     shown = open_dashboard().get("/purge").text
-    assert ("<mark>Mon</mark>day" in shown, "<mark>Fri</mark>day" in shown) == (True, True)
+    assert ("<mark>Monday</mark>" in shown, "<mark>Friday</mark>" in shown) == (True, True)
 
 
 def test_the_overview_says_how_many_findings_the_limit_leaves_off(open_dashboard, workspace, chain):

@@ -7,8 +7,8 @@ import click
 from webapp import display
 from webapp.cli.session import Session, on_stores, reveal_option
 from webapp.decay.credentials import mask
+from webapp.governance.all_stores import read_stores, short_key
 from webapp.governance.queries import history, search
-from webapp.governance.store_state import read_stores, short_key
 
 
 @click.command()

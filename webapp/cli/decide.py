@@ -12,8 +12,8 @@ from webapp.governance.actions import decide
 from webapp.governance.actions import protect as protection
 from webapp.governance.actions import retire as retirement
 from webapp.governance.actions.keep import keep_flags
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import flagged, reports, review
-from webapp.governance.store_state import read_stores
 
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
 

@@ -10,8 +10,8 @@ from webapp.decay.credentials import mask
 from webapp.errors import Refused
 from webapp.governance.actions import edit
 from webapp.governance.actions.outcome import Outcome
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import edit_plan
-from webapp.governance.store_state import read_stores
 
 
 @click.command()

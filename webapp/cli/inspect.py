@@ -10,10 +10,10 @@ from webapp import display
 from webapp.cli.models import fetch_progress
 from webapp.cli.session import Session, on_stores, with_session
 from webapp.errors import Problem
+from webapp.governance.all_stores import read_stores, short_key
 from webapp.governance.inspection import run
 from webapp.governance.queries import reports
 from webapp.governance.queries.reports import report_text
-from webapp.governance.store_state import read_stores, short_key
 from webapp.settings.fields import DETECTORS
 
 _OPEN_FINDINGS_STATUS = 3

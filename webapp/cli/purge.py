@@ -7,8 +7,8 @@ from webapp.cli.session import NOT_CONFIRMED, Session, each_found, on_stores, ye
 from webapp.decay.credentials import mask
 from webapp.domain import Refusal
 from webapp.governance.actions import purge
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import purge_plan
-from webapp.governance.store_state import read_stores
 
 
 @click.command("purge-superseded")

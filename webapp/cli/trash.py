@@ -17,8 +17,8 @@ from webapp.cli.session import (
 from webapp.decay.credentials import mask, secrets_in
 from webapp.errors import Refused
 from webapp.governance.actions import erase, restore
+from webapp.governance.all_stores import short_key
 from webapp.governance.queries import held_texts, trash
-from webapp.governance.store_state import short_key
 
 
 @click.command("restore")

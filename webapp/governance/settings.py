@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from webapp import display, stores
 from webapp.errors import InvalidSettings, Refused
+from webapp.governance.all_stores import read_stores
 from webapp.governance.inspection import delivery, schedule, second_opinion
 from webapp.governance.inspection.deep import server
 from webapp.governance.inspection.deep.preview import preview
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.models.catalog import FAMILIES
 from webapp.models.folder import ModelFolder

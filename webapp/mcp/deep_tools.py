@@ -8,9 +8,10 @@ from typing import Any
 from webapp.display import count
 from webapp.domain import Verdict
 from webapp.errors import Refused
+from webapp.governance.all_stores import AllStores, read_stores
 from webapp.governance.inspection.claims import COMPATIBLE
 from webapp.governance.inspection.deep import agent, progress
-from webapp.governance.store_state import AllStores, StoreState, read_stores
+from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.outbound import instructions
 

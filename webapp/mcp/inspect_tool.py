@@ -8,10 +8,11 @@ from typing import Any
 
 from webapp.domain import Finding, Verdict
 from webapp.errors import Problem
+from webapp.governance.all_stores import read_stores
 from webapp.governance.flags import masked as masked_flags
 from webapp.governance.inspection.child_process import InspectionProcess, InspectionRequest
 from webapp.governance.queries import reports
-from webapp.governance.store_state import StoreState, read_stores
+from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
 from webapp.mcp.quoting import NOTICE, quoted
 

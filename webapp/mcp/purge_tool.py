@@ -9,8 +9,9 @@ from webapp.decay.credentials import mask
 from webapp.domain import Refusal, digest
 from webapp.governance.actions import purge
 from webapp.governance.actions.outcome import Outcome
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import purge_plan
-from webapp.governance.store_state import StoredMemory, read_stores
+from webapp.governance.store_state import StoredMemory
 from webapp.governance.workspace import Workspace
 from webapp.mcp.quoting import NOTICE, quoted
 

@@ -10,9 +10,9 @@ from jsonschema.exceptions import best_match
 from webapp.errors import Problem, Refused
 from webapp.experts import tools as mome
 from webapp.governance.actions import decide
+from webapp.governance.all_stores import read_stores
 from webapp.governance.inspection.claims import MOST_AT_ONCE, READER_FLAGS, VERDICTS
 from webapp.governance.queries import experts, review
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.mcp import deep_tools, inspect_tool, purge_tool
 

@@ -7,8 +7,8 @@ from flask import current_app, g
 
 from webapp import demo
 from webapp.errors import Problem
+from webapp.governance.all_stores import AllStores, read_stores
 from webapp.governance.inspection.background import Inspector
-from webapp.governance.store_state import AllStores, read_stores
 from webapp.governance.workspace import Workspace
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import takewhile
-from operator import eq
 from urllib.parse import urlencode
 
 from flask import Flask, g, request, url_for
@@ -12,9 +10,9 @@ from flask import Flask, g, request, url_for
 from webapp import __version__, display
 from webapp.domain import EXPERTS, Memory, Span, Store, digest
 from webapp.errors import Problem
+from webapp.governance.all_stores import short_key
 from webapp.governance.moves import Move
 from webapp.governance.queries import reports, review, trash
-from webapp.governance.store_state import short_key
 from webapp.text.diff import changed_spans
 from webapp.web import quoting, replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
@@ -48,21 +46,11 @@ def _frame() -> Frame:
     return frame
 
 
-def _common_prefix_length(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
-
-
-def _common_ends(old: str, new: str) -> tuple[int, int]:
-    start = _common_prefix_length(old, new)
-    return start, _common_prefix_length(old[start:][::-1], new[start:][::-1])
-
-
 def _difference(old: str, new: str) -> tuple[list[Span], list[Span]]:
     """The spans in which two long texts differ, if they are so alike that a reader could miss that."""
-    start, end = _common_ends(old, new)
-    if old == new or start + end < max(_LONG_TEXT, len(old) / 2, len(new) / 2):
-        return [], []
-    return [(start, len(old) - end)], [(start, len(new) - end)]
+    removed, added = changed_spans(old, new)
+    common = len(old) - sum(end - start for start, end in removed)
+    return (removed, added) if common >= max(_LONG_TEXT, len(old) / 2, len(new) / 2) else ([], [])
 
 
 def _this_page(**changes: object) -> str:

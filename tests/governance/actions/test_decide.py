@@ -4,8 +4,8 @@ from tests.support.actions import mark, protect_ids, reasons, run_inspection, st
 from tests.support.stores import empty_store
 from webapp.errors import Refused
 from webapp.governance.actions import decide
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import review
-from webapp.governance.store_state import read_stores
 
 
 def dismiss(workspace, old, new, undo=False):

@@ -19,8 +19,8 @@ from tests.support.actions import (
 )
 from tests.support.stores import copy_sample
 from webapp.governance.actions import decide, purge
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import review
-from webapp.governance.store_state import read_stores
 from webapp.governance.workspace import Workspace
 from webapp.state.journal import Journal
 

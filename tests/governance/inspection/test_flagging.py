@@ -11,8 +11,8 @@ from tests.support.kinds import ContextDecay, Hermes
 from tests.support.stores import START, contents
 from webapp.governance.actions.keep import keep_flags
 from webapp.governance.actions.retire import retire_flagged
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import flagged, reports, review, search
-from webapp.governance.store_state import read_stores
 from webapp.mcp import tools
 
 NOTES = {

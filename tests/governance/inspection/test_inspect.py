@@ -7,8 +7,8 @@ import pytest
 from tests.support.actions import mark, protect_ids, purge_now, run_inspection, store_state
 from tests.support.stores import Db, contents, copy_sample, empty_store
 from webapp.governance.actions import decide
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import review
-from webapp.governance.store_state import read_stores
 from webapp.stores.mnemon.database import connect
 from webapp.stores.mnemon.reader import MnemonReader
 

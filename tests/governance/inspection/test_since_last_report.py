@@ -11,9 +11,9 @@ from tests.support.stores import empty_store, files_holding
 from webapp.decay import archive, storefile
 from webapp.errors import ModelError
 from webapp.governance.actions import decide
+from webapp.governance.all_stores import read_stores
 from webapp.governance.inspection import detection
 from webapp.governance.queries import reports, review
-from webapp.governance.store_state import read_stores
 from webapp.state.erasure import Erasure
 from webapp.state.reports import Reports
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.kinds import CHAIN, KINDS
+from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import search
-from webapp.governance.store_state import read_stores
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,14 @@ class Draft(Correction):
     def _secrets(self) -> set[str]:
         return secrets_in([self.stored.memory.text, self.text, *self.sources])
 
+    def as_shown(self, shown_digest: str) -> "Draft":
+        if shown_digest != self.shown_digest:
+            raise Refused(
+                "The memory or its marks have changed since the editor opened. "
+                "Copy your text, and open it again."
+            )
+        return self
+
     def edited(self, typed: str) -> Correction:
         """Raises Refused if the text cannot be written. `typed` may have the draft's secrets masked."""
         memory, state = self.stored.memory, self.stored.state

@@ -7,7 +7,8 @@ from functools import cached_property
 from webapp.domain import Flag, digest
 from webapp.errors import Refused
 from webapp.governance import flags
-from webapp.governance.store_state import AllStores, StoredMemory, StoreState
+from webapp.governance.all_stores import AllStores
+from webapp.governance.store_state import StoredMemory, StoreState
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from webapp.decay.credentials import secrets_in
 from webapp.domain import digest
 from webapp.errors import Problem, Refused
+from webapp.governance.all_stores import AllStores, read_stores
 from webapp.governance.queries import trash
-from webapp.governance.store_state import AllStores, read_stores
 from webapp.governance.workspace import Workspace
 from webapp.state.erasure import TextCopy
 

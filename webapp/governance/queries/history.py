@@ -1,6 +1,7 @@
 """The log of what was done."""
 
-from webapp.governance.store_state import AllStores, StoredMemory
+from webapp.governance.all_stores import AllStores
+from webapp.governance.store_state import StoredMemory
 from webapp.governance.workspace import Workspace
 from webapp.state.log import Event
 

@@ -8,7 +8,8 @@ from webapp.display import count
 from webapp.domain import Refusal, Store
 from webapp.errors import Refused
 from webapp.governance import moves, rules
-from webapp.governance.store_state import AllStores, StoredMemory, StoreState
+from webapp.governance.all_stores import AllStores
+from webapp.governance.store_state import StoredMemory, StoreState
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from functools import cached_property
 from webapp.domain import UNDATED, Finding, Mark, Memory, Verdict, digest, dismissal_key
 from webapp.errors import Refused
 from webapp.governance import rules
-from webapp.governance.store_state import AllStores, Pair, StoredMemory, StoreState
+from webapp.governance.all_stores import AllStores
+from webapp.governance.store_state import Pair, StoredMemory, StoreState
 from webapp.governance.workspace import Workspace
 
 

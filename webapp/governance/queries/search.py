@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webapp.domain import EXPERTS, FLAG_KINDS, Tier
+from webapp.governance.all_stores import AllStores
 from webapp.governance.arrays import Mask, Numbers
-from webapp.governance.store_state import AllStores, StoredMemory, StoreState
+from webapp.governance.store_state import StoredMemory, StoreState
 
 _SHORTEST_ID = 4
 _MOST_WORDS = 20

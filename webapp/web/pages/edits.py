@@ -11,7 +11,6 @@ from webapp.web.dashboard import current_stores, workspace
 from webapp.web.replies import Offer, Undo, outcome_notice, references
 
 blueprint = Blueprint("edits", __name__)
-_CHANGED = "The memory or its marks have changed since the editor opened. Copy your text, and open it again."
 
 
 def _draft() -> edit_plan.Draft:
@@ -22,10 +21,7 @@ def _draft() -> edit_plan.Draft:
 
 
 def _typed() -> edit_plan.Correction:
-    draft = _draft()
-    if draft.shown_digest != request.form["shown"]:
-        raise Refused(_CHANGED)
-    return draft.edited(request.form["text"])
+    return _draft().as_shown(request.form["shown"]).edited(request.form["text"])
 
 
 @blueprint.get("/correct")

@@ -10,6 +10,8 @@ let place = null;
 let beforeUndo = null;
 // The card from which the open dialog was opened.
 let opener = null;
+// An undo that was pressed before the action's refresh had come, and that waits for it.
+let isUndoWaiting = false;
 
 function focusCard(card) {
   card?.focus({ preventScroll: true });
@@ -24,6 +26,7 @@ document.addEventListener("keydown", (event) => {
     focusCard(cards()[Math.max(cards().indexOf(currentCard()) + (event.key === "j" ? 1 : -1), 0)]);
     return;
   }
+  isUndoWaiting = Boolean(place) && event.key === "u" && (isUndoWaiting || !event.repeat);
   // A held key must not decide cards that nobody has read.
   if (event.repeat || place) return;
   const scope = "uPXMRD/".includes(event.key) ? document : currentCard();
@@ -50,11 +53,14 @@ document.addEventListener("htmx:afterSettle", ({ detail }) => {
   if (returned || stayed) focusCard(returned || stayed);
   else if (document.activeElement === document.body) detail.target.focus({ preventScroll: true });
   place = beforeUndo = null;
+  if (isUndoWaiting) document.querySelector("[aria-keyshortcuts=u]")?.click();
+  isUndoWaiting = false;
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.xhr.status !== 200 && !detail.xhr.getResponseHeader("HX-Trigger") && detail.elt.id !== "inspection") {
     place = null;
+    isUndoWaiting = false;
     detail.elt.closest("[aria-busy]")?.removeAttribute("aria-busy");
   }
 });

@@ -35,10 +35,15 @@ def test_correct_retire_keep_and_lift(visit, workspace, db, home):
     expect(dialog).to_contain_text("changed since the editor opened")
     expect(editor).to_have_value(typed)
     db.edit("old", NOTES["old"])
+    slow_refreshes = []
+    page.route("**/review", lambda route: slow_refreshes.append(route), times=1)
     dialog.get_by_role("button", name="Save").click()
     expect(notice).to_contain_text("Corrected 1 memory")
     assert text_of(db, "old") == typed
     keys.press("u")
+    while not slow_refreshes:
+        page.wait_for_timeout(10)
+    slow_refreshes[0].continue_()
     expect(notice).to_contain_text("Restored 1 memory")
     assert text_of(db, "old") == NOTES["old"]
 

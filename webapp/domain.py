@@ -33,6 +33,10 @@ def words_of(text: str) -> set[str]:
     return set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold()))
 
 
+def without_heading(heading: str, text: str) -> str:
+    return text.removeprefix(f"{heading}:").lstrip() if heading else text
+
+
 class Verdict(StrEnum):
     SUPERSEDED = "superseded"
     DUPLICATE = "duplicate"
@@ -121,6 +125,23 @@ class Memory:
     older_words: frozenset[str] = frozenset()
     """If it may be an edited memory: the words that were there before the edit, and so are not new."""
     corrected_at: datetime | None = None
+    scope: str = ""
+    """Where it applies, if not everywhere: a git branch, for example."""
+    file: str = ""
+    """Its file, relative to the store, where a store has several."""
+    heading: str = ""
+    """The headings or the entity that it stands under. `text` opens with this, and no write changes it."""
+    summaries: tuple[tuple[str, str], ...] = ()
+    """The lines in which its store repeats it, by name, such as its index line."""
+
+    @property
+    def body(self) -> str:
+        return without_heading(self.heading, self.text)
+
+    @property
+    def audience(self) -> tuple[str, str]:
+        """Only memories with the same audience can outdate each other."""
+        return self.peer, self.scope
 
     def strength(self, now: datetime) -> float | None:
         return self.decay.at(now) if self.decay else None

@@ -50,13 +50,21 @@ def immunity(memory: Memory, protected: Container[str]) -> str:
     return "you protected it" if memory.is_protected or memory.id in protected else memory.immunity
 
 
+def why_incomparable(one: Memory, other: Memory) -> str:
+    if one.peer != other.peer:
+        return "The two memories belong to different people."
+    if one.scope != other.scope:
+        return f"One memory is for {one.scope or 'general use'}, and one for {other.scope or 'general use'}."
+    return ""
+
+
 def check_mark(view: StoreView, mark: Mark) -> None:
     if mark.old == mark.new:
         raise Refused("A memory cannot supersede itself.")
     if not holds(view, mark):
         raise Refused("One of the two memories has changed or is gone.")
-    if live(view, mark.old).peer != live(view, mark.new).peer:
-        raise Refused("The two memories belong to different people.")
+    if why := why_incomparable(live(view, mark.old), live(view, mark.new)):
+        raise Refused(why)
     if is_retired(view, mark.new):
         raise Refused(f"Its successor {mark.new[:8]} is retired. Retire this one too, or unmark that one.")
     if mark.old in successors(view, mark.new):

@@ -1,6 +1,6 @@
 """The settings: what each accepts (`fields`), and the file that keeps them (`file`)."""
 
-from webapp.settings.fields import FIELDS, Field, Settings
+from webapp.settings.fields import FIELDS, AddedStore, Field, Settings
 from webapp.settings.file import SettingsFile, defaults
 
-__all__ = ["FIELDS", "Field", "Settings", "SettingsFile", "defaults"]
+__all__ = ["FIELDS", "AddedStore", "Field", "Settings", "SettingsFile", "defaults"]

@@ -15,6 +15,19 @@ _ADVANCED, _DELIVERY, _OPINION = "Advanced", "Advanced: delivery", "Advanced: yo
 
 
 @dataclass(frozen=True)
+class AddedStore:
+    """A store that is read only once the person has added it."""
+
+    kind: str
+    name: str
+    path: Path
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.name}"
+
+
+@dataclass(frozen=True)
 class Settings:
     threshold: float
     max_age_days: int
@@ -33,6 +46,7 @@ class Settings:
     opinion_key: str = field(repr=False)
     opinion_context: int
     deep_schedule: str
+    added: tuple[AddedStore, ...] = ()
     hosts_dir: Path | None = None
     """Not in the file. The demo sets it, so that the real LibreFang and Hermes stores are not read."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from webapp.domain import Capture, Edge, Flag, Forgotten, Mark, Memory, Returning, Store, StoreView
-from webapp.settings import Settings
+from webapp.settings import AddedStore, Settings
 from webapp.stores.capacity import Capacity
 
 MOST_AT_ONCE = 1000
@@ -184,11 +184,18 @@ class Kind:
     """The start of its stores' keys."""
     program: str
     """The program that owns such stores, as messages name it."""
-    discover: Callable[[Settings], Discovery]
     reader: Callable[[Store], Reader]
     writer: Callable[[Store, Settings], AbstractContextManager[Writer | PlainWriter]]
-    paths: Callable[[Path, str], Sequence[Path]]
+    paths: Callable[[Path, str], Sequence[Path]] = lambda folder, name: [folder / name]
     """Where a store would be, given its data dir and local name."""
+    discover: Callable[[Settings], Discovery] = lambda settings: Discovery()
+    """The stores that are read without being added."""
+    find: Callable[[], Sequence[AddedStore]] = tuple
+    """The stores on this machine that the person could add."""
+    stores_at: Callable[[Path], Sequence[AddedStore]] = lambda path: ()
+    """What `add` of a resolved path means, if it is of this kind. Raises Refused if it must not be added."""
+    label: Callable[[str], str] = str
+    """An added store's label, given its name."""
     short_name: Callable[[str], str] = str
     """Shortens a store's name for tables."""
     is_alias: Callable[[str, Store], bool] = lambda typed, store: False
@@ -197,8 +204,12 @@ class Kind:
     """The settings that only this kind reads, each with a function that says what its value does."""
     check_text: Callable[[Snapshot, Memory, str], None] = lambda snapshot, memory, text: None
     """Raises Refused if the store cannot take this text in place of the memory's."""
-    corrected_id: Callable[[str, str], str] = lambda memory_id, text: memory_id
+    text_as_stored: Callable[[Store, Memory, str], str] = lambda store, memory, text: text
+    """A corrected text as it would be read back: with its heading, say. It may also raise Refused."""
+    corrected_id: Callable[[Memory, str], str] = lambda memory, text: memory.id
     """The id that a memory has once it has this text."""
+    with_summaries: Callable[[Capture, Mapping[str, str]], Capture] = lambda capture, summaries: capture
+    """Makes a correction of this capture also replace these of its `Memory.summaries`."""
 
     keeps_marks: bool = True
     """If not, its writer is a PlainWriter."""
@@ -215,6 +226,8 @@ class Kind:
     reuses_ids: bool = False
     """Another text under the same id is another memory, and not an edit."""
 
+    why_never_written: str = ""
+    """Set if its own agent must make every change. The person then gets a message to paste."""
     mark_effect: str = ""
     """What a mark does for recall, where the snapshot has no `mark_caveat`."""
     purge_caveat: str = ""

@@ -24,7 +24,7 @@ _CHANGED_SINCE = "It has changed or gone since. Undo any later change first, or 
 def correct(workspace: Workspace, correction: Correction) -> Outcome:
     stored, outcome = correction.stored, Outcome(batch=new_batch(workspace.now()))
     memory = stored.memory
-    new_id = stored.state.kind.corrected_id(memory.id, correction.text)
+    new_id = stored.state.kind.corrected_id(memory, correction.text)
     corrected = replace(memory, id=new_id, text=correction.text)
     _each(workspace, [stored], partial(_correct, workspace, correction, corrected), outcome)
     if not outcome.done:

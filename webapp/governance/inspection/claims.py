@@ -10,6 +10,7 @@ from webapp.detect import repeats, would_lose, would_lose_besides
 from webapp.display import clip, escape, one_line
 from webapp.domain import FLAG_KINDS, Memory, Span, Verdict, digest, dismissal_key
 from webapp.errors import Refused
+from webapp.governance import rules
 from webapp.governance.inspection.masking import MaskedStore
 from webapp.state.claims import Claim, ClaimKind
 from webapp.text.masked import unmasked
@@ -134,8 +135,8 @@ class Checker:
         state = self.store.state
         if old.id == new.id:
             raise Refused("oldId and newId are the same memory. If it has no successor, flag it.")
-        if old.peer != new.peer:
-            raise Settled("The two memories belong to different people.")
+        if why := rules.why_incomparable(old, new):
+            raise Settled(why)
         if dismissal_key(old.text, new.text) in state.dismissed:
             raise Settled("The person chose to keep both of these memories.")
         if mark := state.marks.get(old.id):

@@ -28,7 +28,7 @@ def find(
     numbers: StoreCache,
     on_step: detect.OnStep,
 ) -> dict[str, Finding]:
-    """Findings by old id. Memories of different people are never compared."""
+    """Findings by old id. Memories of different people or scopes are never compared."""
     started, uid = time.monotonic(), state.store.uid
     found: dict[str, Finding] = {}
 
@@ -39,13 +39,13 @@ def find(
             workspace.findings.replace(uid, list(merged.values()))
 
     def show_step(done: int, stage: str, fraction: float) -> None:
-        on_step(stage, (done + fraction) / len(by_peer))
+        on_step(stage, (done + fraction) / len(by_audience))
 
-    by_peer: dict[str, list[Memory]] = defaultdict(list)
+    by_audience: dict[tuple[str, str], list[Memory]] = defaultdict(list)
     for memory in state.snapshot.memories.values():
-        by_peer[memory.peer].append(memory.as_last_written())
+        by_audience[memory.audience].append(memory.as_last_written())
     judgements = StoreCache(workspace.cache_file, uid, Section.QUOTES)
-    for done, memories in enumerate(by_peer.values()):
+    for done, memories in enumerate(by_audience.values()):
         job = detect.Job(
             memories=memories,
             is_dismissed=lambda old, new: dismissal_key(old.text, new.text) in state.dismissed,
@@ -57,7 +57,7 @@ def find(
         found |= {finding.old.id: finding for finding in detector.find(job)}
     judgements.drop_unused()
     # Missing models may come back, and their vectors are slow to make again.
-    if not (detector.missing_models and by_peer):
+    if not (detector.missing_models and by_audience):
         numbers.drop_unused()
     return found
 

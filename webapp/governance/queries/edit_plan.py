@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from webapp.decay.credentials import MASK, mask, secrets_in
-from webapp.domain import Mark, Memory, digest, storable
+from webapp.domain import Mark, Memory, digest, storable, without_heading
 from webapp.errors import Refused
 from webapp.governance import rules
 from webapp.governance.store_state import StoredMemory
@@ -102,11 +102,12 @@ class Draft(Correction):
             raise Refused(
                 f"The secret behind {MASK} would no longer be masked. Keep its label, or cut it out."
             )
-        if not text:
+        if not without_heading(memory.heading, text):
             raise Refused("The text is empty. To remove the memory, retire it.")
         if "\0" in text:
             raise Refused("The text has a NUL character.")
-        if text == _tidied(memory.text, like=memory.text):
+        text = state.kind.text_as_stored(state.store, memory, text)
+        if text in (memory.text, _tidied(memory.text, like=memory.text)):
             raise Refused(
                 "The text is the same as before." + " Just mark the other memory." * bool(self.merged)
             )
@@ -118,8 +119,8 @@ def unchanged(stored: StoredMemory, merged: Memory | None = None) -> Draft:
     """The draft against which a text is read that was typed without our editor."""
     if merged and merged.id == stored.memory.id:
         raise Refused("A memory cannot be merged with itself.")
-    if merged and merged.peer != stored.memory.peer:
-        raise Refused("The two memories belong to different people.")
+    if merged and (why := rules.why_incomparable(stored.memory, merged)):
+        raise Refused(why)
     if merged and (mark := stored.state.marks.get(merged.id)) and mark.new != stored.memory.id:
         raise Refused(f"{merged.id[:8]} is already marked. Unmark it first.")
     return Draft(stored, "\n".join(each.text for each in (stored.memory, merged) if each), merged)

@@ -56,6 +56,6 @@ def detail() -> str:
         candidates=[
             Pair(state, memory, other.memory)
             for other in others
-            if other.memory != memory and other.memory.peer == memory.peer
+            if other.memory != memory and other.memory.audience == memory.audience
         ][:_CANDIDATES],
     )

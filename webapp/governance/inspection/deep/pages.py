@@ -43,15 +43,15 @@ def size_of(value: object) -> int:
 
 
 def plan(workspace: Workspace, store: MaskedStore, unread: Sequence[Memory], limits: Limits) -> ReadingPlan:
-    """Pages with the unread memories and their neighbours. No page has memories of two people."""
+    """Pages with the unread memories and their neighbours. No page has memories of two audiences."""
     unread = sorted(unread, key=lambda memory: memory.age)
     now, later = ({memory.id for memory in each} for each in (unread[:_MOST_UNREAD], unread[_MOST_UNREAD:]))
-    by_peer: dict[str, list[Memory]] = defaultdict(list)
+    by_audience: dict[tuple[str, str], list[Memory]] = defaultdict(list)
     for memory in sorted(store.state.snapshot.memories.values(), key=lambda memory: memory.age):
         if memory.text.strip() and memory.id not in later:
-            by_peer[memory.peer].append(memory)
+            by_audience[memory.audience].append(memory)
     pages, by_topic = [], False
-    for memories in by_peer.values():
+    for memories in by_audience.values():
         if not now.isdisjoint(memory.id for memory in memories):
             layout = _Layout(workspace, store, memories, now, limits)
             pages += layout.pages()

@@ -32,6 +32,8 @@ class Snapshot:
     forgotten: Sequence[Forgotten] = ()
     flags: Sequence[Flag] = ()
     """Those that only this kind of store can tell, such as `unloaded`."""
+    purge_notes: Mapping[str, str] = field(default_factory=dict)
+    """What else the confirmation of a memory's purge must say, by its id."""
     project_dir: Path | None = None
     """The folder that its memories' relative paths start from, if it belongs to one project."""
 

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from webapp.domain import Span
 
 # In a memory, "[note]: x" is no link definition, and "---" under a line is a rule rather than an underline.
-_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "normalize", "reference", "lheading"])
+PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "normalize", "reference", "lheading"])
 _FRONT_MATTER = re.compile(r" ?---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,60}\*\*[:：]?")
 
@@ -47,7 +47,7 @@ def blocks(source: str) -> list[Block]:
     if front := _FRONT_MATTER.match(source):
         found.append(Block((0, len(front[0].rstrip())), Kind.CODE))
         source = re.sub(r"[^\n]", " ", front[0]) + source[front.end() :]
-    return found + list(_Outline(source).read(_PARSER.parse(source)))
+    return found + list(_Outline(source).read(PARSER.parse(source)))
 
 
 def _is_indented_like_code(paragraph: str) -> bool:

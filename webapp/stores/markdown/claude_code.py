@@ -1,0 +1,45 @@
+"""Claude Code's auto memory and subagent memory."""
+
+import os
+from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
+
+from webapp.settings import AddedStore
+from webapp.stores.base import Kind
+from webapp.stores.markdown import claude_folders, writer
+from webapp.stores.markdown.claude_reader import ClaudeReader
+from webapp.stores.markdown.claude_writer import ClaudeWriter, with_summaries
+
+_RUNNING_SESSION = "A Claude Code session that is under way remembers the old index, and may write it back."
+
+
+def _stores(folders: Iterable[Path]) -> list[AddedStore]:
+    """People link a project's memory folder into its repository, so one store can have two places."""
+    names = {Path(os.path.realpath(folder)): claude_folders.name_of(folder) for folder in folders}
+    return [AddedStore(KIND.name, name, path) for path, name in names.items()]
+
+
+def _stores_at(path: Path) -> list[AddedStore]:
+    """A file or folder inside a memory folder means all of that, since its index must be kept in step."""
+    around = list(filter(claude_folders.is_memory_folder, (path, *path.parents[:3])))
+    return _stores(around[:1] or [*claude_folders.within(path), *claude_folders.within(path / ".claude")])
+
+
+KIND: Kind = Kind(
+    name="claude-code",
+    program="Claude Code",
+    reader=ClaudeReader,
+    writer=lambda store, settings: nullcontext(ClaudeWriter(ClaudeReader(store))),
+    find=lambda: _stores(claude_folders.on_this_machine()),
+    stores_at=_stores_at,
+    label=lambda name: f"{name} (Claude Code)",
+    text_as_stored=writer.text_as_stored(ClaudeReader),
+    corrected_id=writer.corrected_id,
+    with_summaries=with_summaries,
+    keeps_marks=False,
+    purge_caveat=_RUNNING_SESSION,
+    correction_caveat=_RUNNING_SESSION,
+    when_full="Claude Code does not load the lines of MEMORY.md beyond that.",
+    erase_caveat="Claude Code keeps the text in its saved sessions, and git keeps what was committed.",
+)

@@ -1,0 +1,65 @@
+"""One Markdown file, read as entries."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from webapp.domain import Memory
+from webapp.stores import entry_ids
+from webapp.stores.markdown import git_dates
+from webapp.stores.markdown.entries import DATE, Entry, Layout, entries
+from webapp.stores.markdown.outline import Block, Shape
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    """Its path within the store, with forward slashes."""
+    path: Path
+    source: str
+    blocks: Sequence[Block]
+    layout: Layout
+    subject: str = ""
+    """What its name says that it is about: a day, for example."""
+
+    @property
+    def is_topic(self) -> bool:
+        return self.layout is Layout.TOPIC
+
+    @cached_property
+    def modified(self) -> datetime:
+        return datetime.fromtimestamp(self.path.stat().st_mtime, UTC)
+
+    @cached_property
+    def repository(self) -> Path | None:
+        return git_dates.repository_of(self.path.resolve().parent)
+
+    @cached_property
+    def entries(self) -> Mapping[str, Entry]:
+        found = entries(self.source, self.blocks, self.layout)
+        return dict(zip(entry_ids.ids_of([(self.name, self._text(e)) for e in found]), found, strict=True))
+
+    @cached_property
+    def memories(self) -> Mapping[str, Memory]:
+        """Without their dates."""
+        return {
+            entry_id: Memory(entry_id, self._text(entry), file=self.name, heading=self._heading(entry))
+            for entry_id, entry in self.entries.items()
+        }
+
+    def require_earliest_copies(self, changing: Sequence[str]) -> None:
+        entry_ids.require_earliest_copies([(self.name, m.text) for m in self.memories.values()], changing)
+
+    def _heading(self, entry: Entry) -> str:
+        if DATE.fullmatch(self.subject):
+            is_named = any(map(DATE.search, entry.titles))
+        else:
+            is_named = bool(entry.above) and entry.above[0].level == 1
+        return " / ".join(filter(None, ["" if is_named else self.subject, *entry.titles]))
+
+    def _text(self, entry: Entry) -> str:
+        first = next(block for block in entry.blocks if block.end > entry.start)
+        gap = " " if entry.is_bullet or first.shape is Shape.PARAGRAPH else "\n"
+        return f"{heading}:{gap}{entry.body}" if (heading := self._heading(entry)) else entry.body

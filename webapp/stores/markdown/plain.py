@@ -1,0 +1,93 @@
+"""Any other Markdown file or folder, such as a memory bank, GEMINI.md or AGENTS.md."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from webapp.domain import Memory, Store
+from webapp.errors import Refused
+from webapp.settings import AddedStore, Settings
+from webapp.stores.base import Kind, Snapshot
+from webapp.stores.markdown import claude_folders, git_dates, listing, openclaw, openclaw_workspaces, writer
+from webapp.stores.markdown.document import Document
+from webapp.stores.markdown.reader import MarkdownReader
+
+_MARK_CAVEAT = "An agent cannot see a mark, and goes on reading the entry until it is purged."
+_RUNNING_SESSION = "An agent's session that is under way keeps its own copy until it ends."
+_NEVER_MEMORY = ("readme", "license", "licence", "changelog", "contributing", "code_of_conduct")
+_ADMINISTRATORS = (
+    "/etc/claude-code",
+    "/Library/Application Support/ClaudeCode",
+    "C:/Program Files/ClaudeCode",
+)
+
+
+class _Reader(MarkdownReader):
+    def is_skipped(self, path: Path) -> bool:
+        if path.is_dir():
+            return _is_of_another_kind(path)
+        is_linked_in = path.is_symlink() and _is_of_another_kind(path.resolve().parent)
+        return is_linked_in or path.stem.lower() in _NEVER_MEMORY
+
+    def snapshot(self, documents: Sequence[Document], memories: Mapping[str, Memory]) -> Snapshot:
+        return Snapshot(memories, mark_caveat=_MARK_CAVEAT, project_dir=_project_of(self.root))
+
+
+def _is_of_another_kind(folder: Path) -> bool:
+    """Those kinds have rules, locks and indexes that an edit of plain Markdown would go round."""
+    is_dsh = os.path.exists(folder / "memories.json")
+    is_hermes = folder.name == "memories" and any(
+        os.path.exists(folder / n) for n in ("MEMORY.md", "USER.md")
+    )
+    return (
+        is_dsh
+        or is_hermes
+        or openclaw_workspaces.looks_like_one(folder)
+        or claude_folders.is_memory_folder(folder)
+    )
+
+
+def _project_of(folder: Path) -> Path | None:
+    """A repository of dotfiles is no project."""
+    repository = git_dates.repository_of(folder)
+    return repository if repository and repository != Path.home() and repository.name[:1] != "." else None
+
+
+def _open_writer(store: Store, settings: Settings) -> AbstractContextManager[writer.MarkdownWriter]:
+    """A folder can become an OpenClaw workspace after it was added, or have a link into one."""
+    reader = _Reader(store)
+    if workspace := openclaw_workspaces.holding(*((reader.root / name).resolve() for name in reader.names())):
+        raise Refused(f"{workspace} is an OpenClaw workspace. {openclaw.WHY_NEVER_WRITTEN} Add it by itself.")
+    return nullcontext(writer.MarkdownWriter(reader))
+
+
+def _stores_at(path: Path) -> list[AddedStore]:
+    if any(path.is_relative_to(os.path.realpath(folder)) for folder in _ADMINISTRATORS):
+        raise Refused(f"{path} is an administrator's file, which is not ours to change.")
+    is_markdown = (
+        _Reader(Store(KIND.name, path.name, "", path, path.parent, path.name)).names()
+        if path.is_dir()
+        else path.suffix.lower() in listing.SUFFIXES
+    )
+    owner = next(
+        (folder.name for folder in path.parents if folder.name[:1] != "." or folder.parent == Path.home()), ""
+    )
+    return (
+        [AddedStore(KIND.name, f"{owner.lstrip('.')}/{path.name}".lstrip("/"), path)] if is_markdown else []
+    )
+
+
+KIND: Kind = Kind(
+    name="markdown",
+    program="Markdown",
+    reader=_Reader,
+    writer=_open_writer,
+    stores_at=_stores_at,
+    text_as_stored=writer.text_as_stored(_Reader),
+    corrected_id=writer.corrected_id,
+    keeps_marks=False,
+    purge_caveat=_RUNNING_SESSION,
+    correction_caveat=_RUNNING_SESSION,
+    erase_caveat="If the file is in git, its history keeps the text.",
+)

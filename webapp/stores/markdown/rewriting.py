@@ -1,0 +1,70 @@
+"""Puts a corrected text in an entry's place. Its comments, and the line ends of other lines, stay."""
+
+import re
+from difflib import SequenceMatcher
+
+from webapp.domain import Memory, without_heading
+from webapp.errors import Refused
+from webapp.stores.markdown import listing
+from webapp.stores.markdown.cuts import line_end_of
+from webapp.stores.markdown.document import Document
+from webapp.stores.markdown.entries import Entry
+from webapp.stores.markdown.outline import hidden_spans
+from webapp.stores.markdown.reader import MarkdownReader
+
+_WORD = re.compile(r"\r\n|\w+|.", re.DOTALL)
+_UNINDENTED_LINE = re.compile(r"\n(?=\S)")
+_MOST_COMPARISONS = 4_000_000
+
+
+def corrected(reader: MarkdownReader, document: Document, memory_id: str, text: str) -> tuple[str, Memory]:
+    """The file's new text, and the memory as it is then read. Raises Refused unless only that one changes."""
+    document.require_earliest_copies([memory_id])
+    entry, before = document.entries[memory_id], list(document.memories.values())
+    at, body = (
+        list(document.entries).index(memory_id),
+        without_heading(document.memories[memory_id].heading, text),
+    )
+    indent = " " * (entry.start - entry.blocks[0].start) if entry.is_bullet else ""
+    for attempt in (body, _UNINDENTED_LINE.sub(f"\n{indent}", body)):
+        source = replaced(document, entry, _spelled(entry.written, attempt, line_end_of(document.source)))
+        if len(source.encode()) > listing.LARGEST_FILE or source.count("\n") > listing.MOST_LINES:
+            raise Refused(f"{document.name} would be larger than we can read.")
+        after = list(reader.document(document.name, source).memories.values())
+        if len(after) == len(before) and after[at].body.split() == body.split():
+            if after[at].text in (memory.text for memory in before if memory.id != memory_id):
+                raise Refused("Another entry has exactly this text. Mark one of the two instead.")
+            if after[:at] + after[at + 1 :] == before[:at] + before[at + 1 :]:
+                return source, after[at]
+    raise Refused(
+        f"In {document.name}, this text would not have the shape of one entry. Leave out any new heading, "
+        "comment, blank line or unclosed code fence, or keep closer to the old length."
+    )
+
+
+def replaced(document: Document, entry: Entry, written: str) -> str:
+    return document.source[: entry.start] + written + document.source[entry.end :]
+
+
+def _spelled(written: str, body: str, line_end: str) -> str:
+    """`body`, with the hidden parts of `written` beside the words that they stood by."""
+    words: list[str] = []
+    hidden = [""]  # Before each word, and after the last.
+    at = 0
+    for start, end in (*hidden_spans(written), (len(written), len(written))):
+        words += (found := _WORD.findall(written, at, start))
+        hidden += [""] * len(found)
+        hidden[-1] += written[start:end]
+        at = end
+    olds, news = ["\n" if word in ("\r", "\r\n") else word for word in words], _WORD.findall(body)
+    steps = [("replace", 0, len(olds), 0, len(news))]
+    if len(olds) * len(news) <= _MOST_COMPARISONS:
+        steps = list(SequenceMatcher(None, olds, news).get_opcodes())
+    pieces = []
+    for step, first, end, new_first, new_end in steps:
+        if step == "equal":
+            pieces += [hidden[n] + words[n] for n in range(first, end)]
+        else:
+            typed = "".join(news[new_first:new_end]).replace("\n", line_end)
+            pieces += [*hidden[first:end][:1], typed, *hidden[first + 1 : end]]
+    return "".join(pieces) + hidden[-1]

@@ -98,9 +98,9 @@ class Workspace:
         settings = self.settings_file.load()
         if self.data_dir:
             settings = replace(settings, data_dir=str(self.data_dir))
-        return (
-            replace(settings, cli_path="", hosts_dir=self.state_dir / "stores") if self.is_demo else settings
-        )
+        if self.is_demo:
+            return replace(settings, cli_path="", added=(), hosts_dir=self.state_dir / "stores")
+        return settings
 
     def discover(self) -> Discovery:
         found = stores.discover(self.settings())

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -11,8 +12,8 @@ from typing import Any
 from webapp import files
 from webapp.decay.errors import explain_decode_error
 from webapp.errors import InvalidSettings, SettingsError
-from webapp.settings import secrets
-from webapp.settings.fields import FIELDS, Settings, Value
+from webapp.settings import added, secrets
+from webapp.settings.fields import FIELDS, AddedStore, Settings, Value
 
 VERSION = 1
 _MAX_BYTES = 2**20
@@ -46,7 +47,8 @@ class SettingsFile:
         return self._parse(self._text())
 
     def unknown_keys(self) -> list[str]:
-        return [key for key in self._table(self._text()) if key != "version" and not _field_name(key)]
+        keys = self._table(self._text())
+        return [key for key in keys if key not in ("version", added.KEY) and not _field_name(key)]
 
     def preview(self, typed: Mapping[str, str]) -> Settings:
         """The settings as they would be after `save`."""
@@ -55,10 +57,28 @@ class SettingsFile:
 
     def save(self, typed: Mapping[str, str]) -> Settings:
         """Saves all of the values or none, keeping comments and unknown keys. Blank means the default."""
-        with files.locked(self.path.with_suffix(".lock"), 10, self.path, SettingsError):
+        with self._locked():
             text = self._text()
             files.write_atomically(self.path, _edited(text, _validated_changes(typed, self._parse(text))))
         return self.load()
+
+    def add_stores(self, stores: Sequence[AddedStore]) -> None:
+        """Each takes the place of any store with the same key."""
+        self._save_stores(stores, {store.key for store in stores})
+
+    def remove_stores(self, keys: Collection[str]) -> None:
+        self._save_stores((), keys)
+
+    def _save_stores(self, add: Sequence[AddedStore], remove: Collection[str]) -> None:
+        with self._locked():
+            text = self._text()
+            self._parse(text)
+            changed = added.edited(_edited(text, {}), add, remove)
+            self._parse(changed)  # Never save a file that we would then refuse to load.
+            files.write_atomically(self.path, changed)
+
+    def _locked(self) -> AbstractContextManager[None]:
+        return files.locked(self.path.with_suffix(".lock"), 10, self.path, SettingsError)
 
     def _text(self) -> str:
         try:
@@ -100,7 +120,21 @@ class SettingsFile:
                     values[name] = FIELDS[name].parse(_as_typed(value))
                 except ValueError as error:
                     raise self._damaged(text, _line_of(key, text), str(error)) from error
-        return _replaced(defaults(), values)
+        return replace(_replaced(defaults(), values), added=self._added(table.get(added.KEY, []), text))
+
+    def _added(self, tables: object, text: str) -> tuple[AddedStore, ...]:
+        stores: list[AddedStore] = []
+        for table in tables if isinstance(tables, list) else [None]:
+            try:
+                store = added.parse(table, stores)
+            except ValueError as error:
+                raise self._damaged(text, _line_of(added.KEY, text, len(stores)), str(error)) from error
+            # A line typed at the end of the file lands in the last table, where it would do nothing.
+            for key in filter(_field_name, table):
+                cause = f"Move this setting above the first [[{added.KEY}]] line."
+                raise self._damaged(text, _line_of(key, text, -1), cause)
+            stores.append(store)
+        return tuple(stores)
 
     def _damaged(self, text: str, line: int, cause: str) -> SettingsError:
         shown = _without_secrets(text.split("\n")[line - 1].strip())[:120]
@@ -113,7 +147,7 @@ def _without_secrets(line: str) -> str:
     """Masks a secret's line, and any unknown line, which may be a secret that was wrapped or misnamed."""
     key = line.partition("=")[0].strip()
     name = _field_name(key)
-    if key == "version" or (name and not FIELDS[name].mask and "://" not in line):
+    if key in ("version", f"[[{added.KEY}]]") or (name and not FIELDS[name].mask and "://" not in line):
         return line
     return f"{key} = {secrets.MASK}" if name else secrets.MASK
 
@@ -125,9 +159,9 @@ def _as_typed(value: object) -> str:
     return f"{value}e0" if isinstance(value, float) and "e" not in str(value) else str(value)
 
 
-def _line_of(key: str, text: str) -> int:
-    found = re.search(rf"""^[ \t\["']*{re.escape(key)}\b""", text, re.MULTILINE)
-    return text.count("\n", 0, found.start()) + 1 if found else 1
+def _line_of(key: str, text: str, occurrence: int = 0) -> int:
+    found = list(re.finditer(rf"""^[ \t\["']*{re.escape(key)}\b""", text, re.MULTILINE))
+    return text.count("\n", 0, found[min(occurrence, len(found) - 1)].start()) + 1 if found else 1
 
 
 def _validated_changes(typed: Mapping[str, str], current: Settings) -> dict[str, Value]:

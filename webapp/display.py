@@ -4,8 +4,9 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from pathlib import Path
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 # These characters could move a terminal's cursor, fake a line, or reorder what a reader sees.
@@ -39,6 +40,14 @@ def count(number: int, noun: str) -> str:
         else:
             noun += "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def path(place: Path) -> str:
+    return str("~" / place.relative_to(Path.home()) if place.is_relative_to(Path.home()) else place)
 
 
 def duration(length: timedelta) -> str:

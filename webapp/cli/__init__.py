@@ -10,7 +10,9 @@ from webapp import __version__
 _COMMANDS = {
     "serve": ("serve", "Start the dashboard and the scheduled inspections."),
     "link": ("serve", "Print the dashboard's address."),
-    "stores": ("browse", "List the stores found."),
+    "stores": ("stores", "List the stores in use, and those found."),
+    "add": ("stores", "Start reading another agent's memory."),
+    "remove": ("stores", "Stop reading an added store."),
     "list": ("browse", "List live memories."),
     "inspect": ("inspect", "Find outdated memories. Changes no store."),
     "reports": ("inspect", "List saved reports, or show one."),

@@ -1,4 +1,4 @@
-"""`stores`, `list` and `log`."""
+"""`list` and `log`."""
 
 from typing import Any
 
@@ -9,56 +9,6 @@ from webapp.cli.session import Session, on_stores, reveal_option
 from webapp.decay.credentials import mask
 from webapp.governance.all_stores import read_stores, short_key
 from webapp.governance.queries import history, search
-
-
-@click.command()
-@on_stores
-def stores(session: Session) -> None:
-    """List the stores found."""
-    found = read_stores(session.workspace)
-    sizes = {state.store: len(state.snapshot.memories) for state in found.states}
-    capacities = {
-        state.store: {"used": capacity.used, "limit": capacity.limit}
-        for state in found.states
-        if (capacity := state.snapshot.capacity) and capacity.counts_characters
-    }
-    rows = [
-        {
-            "key": store.key,
-            "kind": store.kind,
-            "name": store.name,
-            "label": store.label,
-            "path": store.path,
-            "memories": sizes.get(store),
-            "capacity": capacities.get(store),
-            "error": found.unreadable.get(store),
-        }
-        for store in [*sizes, *found.unreadable]
-    ]
-
-    def show() -> None:
-        if not rows:
-            session.out.say(f"No stores in {', '.join(found.places)}.")
-            return
-        full = {
-            store.key: " ({used:,} of {limit:,} characters)".format(**c) for store, c in capacities.items()
-        }
-        cells = [
-            (
-                short_key(store.key),
-                store.label,
-                f"{sizes.get(store, 'unreadable')}{full.get(store.key, '')}",
-                store.path,
-            )
-            for store in [*sizes, *found.unreadable]
-        ]
-        session.out.table(("Store", "Name", "Memories", "Path"), cells)
-        if found.moves:
-            session.out.say(
-                "A store may have moved, and cannot be purged until you say. See: mnemon-gc moves", "yellow"
-            )
-
-    session.finish({"stores": rows, "errors": found.errors}, show, found.problems)
 
 
 def _labels(row: dict[str, Any]) -> list[str]:
@@ -91,6 +41,8 @@ def list_memories(session: Session, words: str, only: str | None, reveal: bool) 
             "protected": memory.id in state.protected,
             "created": memory.created_at,
             "peer": memory.peer or None,
+            "file": memory.file or None,
+            "scope": memory.scope or None,
         }
         for stored in search.search(found, words, only=only or "")[:]
         for state, memory in [(stored.state, stored.memory)]
@@ -103,7 +55,8 @@ def list_memories(session: Session, words: str, only: str | None, reveal: bool) 
                 short_key(str(row["store"])),
                 ", ".join(_labels(row)),
                 "" if row["strength"] is None else f"{row['strength']:.3g}",
-                f"[{row['peer']}] {row['text']}" if row["peer"] else row["text"],
+                "".join(f"[{row[name]}] " for name in ("peer", "scope", "file") if row[name])
+                + str(row["text"]),
             )
             for row in rows
         ]

@@ -9,10 +9,11 @@ import click
 from webapp import display
 from webapp.cli.models import fetch_progress
 from webapp.cli.session import Session, on_stores, with_session
+from webapp.cli.stores import no_stores
 from webapp.errors import Problem
 from webapp.governance.all_stores import read_stores, short_key
 from webapp.governance.inspection import run
-from webapp.governance.queries import reports
+from webapp.governance.queries import reports, store_list
 from webapp.governance.queries.reports import report_text
 from webapp.settings.fields import DETECTORS
 
@@ -90,7 +91,9 @@ def inspect_stores(
         if any(store.flagged for store in report.stores):
             session.out.say("For a flag: `mnemon-gc correct ID`, `retire ID` or `keep ID`.")
         if not report.stores and not report.errors:
-            session.out.say(f"No stores in {', '.join(session.workspace.discover().places)}.")
+            session.out.say(
+                no_stores(session.workspace.discover().places, store_list.found(session.workspace))
+            )
 
     status = _OPEN_FINDINGS_STATUS if exit_status and report.open else 0
     session.finish(reports.document(session.workspace, report), show, report.problems, status)

@@ -17,6 +17,9 @@ from webapp.governance.workspace import Workspace
 from webapp.state.baselines import checksum
 from webapp.stores.base import Snapshot
 
+CLEAR_SHARE = 0.5
+"""A store with more than this share of a lost store's memories is taken for it."""
+
 
 @dataclass(frozen=True)
 class Move:
@@ -56,7 +59,9 @@ def follow(workspace: Workspace) -> None:
         for uid in sorted((decided | records.inspected()) - {store.uid for store in in_use}):
             linked = [store for store in in_use if _is_same_file(uid, store)]
             shares = {} if linked or exists(uid) else _candidates(workspace, uid, in_use, separate)
-            clear = [store for store, share in shares.items() if share > 0.5 and store.uid not in decided]
+            clear = [
+                store for store, share in shares.items() if share > CLEAR_SHARE and store.uid not in decided
+            ]
             if linked or len(shares) == len(clear) == 1:
                 _move(workspace, Move(uid, (linked or clear)[0]))
 
@@ -68,7 +73,7 @@ def questions(workspace: Workspace) -> list[Move]:
     for uid in sorted(records.decided()):
         others = [store for store in in_use if store.uid != uid and store.kind == uid_parts(uid)[0]]
         # A store in the old place settles nothing unless it has our memories: agents create new ones.
-        if others and not (uid in by_uid and _overlap(workspace, uid, by_uid[uid], by_journal=True) != 0):
+        if others and not (uid in by_uid and overlap(workspace, uid, by_uid[uid], by_journal=True) != 0):
             found += [Move(uid, store) for store in _candidates(workspace, uid, others, separate)]
     return found
 
@@ -96,7 +101,7 @@ def answer(workspace: Workspace, asked: Sequence[Move], has_moved: bool) -> None
 
 def is_unfamiliar(workspace: Workspace, store: Store) -> bool:
     """Whether it holds none of the memories that our decisions there are about."""
-    return _overlap(workspace, store.uid, store, by_journal=True) == 0
+    return overlap(workspace, store.uid, store, by_journal=True) == 0
 
 
 def questions_in_view(workspace: Workspace, origin_dir: Path | None) -> list[Move]:
@@ -151,11 +156,11 @@ def _candidates(
     """Stores with some of the memories of `uid`, and their overlap. One of the same name beats the rest."""
     kind, name, _ = uid_parts(uid)
     alike = [store for store in candidates if store.kind == kind and (uid, store.uid) not in separate]
-    shares = {store: share for store in alike if (share := _overlap(workspace, uid, store))}
+    shares = {store: share for store in alike if (share := overlap(workspace, uid, store))}
     return {store: share for store, share in shares.items() if store.local_name == name} or shares
 
 
-def _overlap(workspace: Workspace, uid: str, store: Store, by_journal: bool = False) -> float | None:
+def overlap(workspace: Workspace, uid: str, store: Store, by_journal: bool = False) -> float | None:
     """The fraction of the known memories of `uid` that the store has. None if that cannot be told."""
     try:
         snapshot = workspace.read_store_only(store)

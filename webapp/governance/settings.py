@@ -16,8 +16,6 @@ from webapp.outbound import notices
 from webapp.settings import Settings
 from webapp.state.log import Event
 
-_PEERS_NAMED = 5
-
 
 def save(workspace: Workspace, typed: Mapping[str, str]) -> Settings:
     before = workspace.settings_file.load()
@@ -74,9 +72,7 @@ def _memories_are(number: int) -> str:
 def _owner_consequence(workspace: Workspace, settings: Settings) -> str:
     memories = (memory for s in read_stores(workspace).states for memory in s.snapshot.memories.values())
     others = sorted({memory.peer for memory in memories} - {"", *settings.owners})
-    more = f" and {len(others) - _PEERS_NAMED:,} more" if len(others) > _PEERS_NAMED else ""
-    listed = ", ".join(others[:_PEERS_NAMED]) + more
-    return f"Kept apart from yours: {listed}." if others else "Nobody else has memories here."
+    return f"Kept apart from yours: {display.some(others)}." if others else "Nobody else has memories here."
 
 
 def _deep_schedule_consequence(workspace: Workspace, settings: Settings) -> str:

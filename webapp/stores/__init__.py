@@ -1,6 +1,10 @@
 """The kinds of store that we can govern."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 from webapp import display
 from webapp.domain import Store
@@ -24,7 +28,11 @@ KINDS: dict[str, Kind] = {
 
 
 def discover(settings: Settings) -> Discovery:
-    found = [kind.discover(settings) for kind in KINDS.values()] + list(map(_added, settings.added))
+    """The stores in use: those that need no adding, and those that were added."""
+    found = [kind.discover(settings) for kind in KINDS.values()]
+    # A new dataDir can take in an added store. Under a second name, it would not have its protections.
+    paths = {store.path for each in found for store in each.stores}
+    found += [_added(added) for added in settings.added if added.path not in paths]
     return Discovery(
         stores=[store for each in found for store in each.stores],
         errors=[error for each in found for error in each.errors],
@@ -32,15 +40,35 @@ def discover(settings: Settings) -> Discovery:
     )
 
 
+def find() -> list[AddedStore]:
+    """The stores on this machine that could be added, each once and by its real path."""
+    found: dict[Path, AddedStore] = {}
+    for kind in KINDS.values():
+        with suppress(OSError):  # Nobody has asked for these stores, so a closed folder is no failure.
+            for store in kind.find():
+                path = Path(os.path.realpath(store.path))
+                found.setdefault(path, replace(store, path=path))
+    return list(found.values())
+
+
+def stores_at(path: Path) -> Sequence[AddedStore]:
+    """The first kind that knows the path has it, so the most general kind comes last in KINDS."""
+    return next(filter(None, (kind.stores_at(path) for kind in KINDS.values())), ())
+
+
 def as_store(added: AddedStore) -> Store:
-    label = KINDS[added.kind].label(added.name)
+    label = KINDS[added.kind].label(added.name) if added.kind in KINDS else added.name
     return Store(added.kind, added.name, label, added.path, added.path.parent, added.path.name)
+
+
+def is_missing(added: AddedStore) -> bool:
+    return not os.path.exists(added.path)  # noqa: PTH110 (Path.exists raises for a closed folder.)
 
 
 def _added(added: AddedStore) -> Discovery:
     if added.kind not in KINDS:
         problem = f"{added.key} is of a kind that this release cannot read. Upgrade Mnemon GC"
-    elif not os.path.exists(added.path):  # noqa: PTH110 (Path.exists raises if a folder is closed to us.)
+    elif is_missing(added):
         problem = f"{added.key} is no longer at {added.path}. If it has moved, add its new place"
     else:
         return Discovery([as_store(added)])

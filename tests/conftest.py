@@ -36,6 +36,8 @@ def _isolated(tmp_path, monkeypatch):
         "MNEMON_DATA_DIR",
         "LIBREFANG_HOME",
         "HERMES_HOME",
+        "CLAUDE_CONFIG_DIR",
+        *(name for name in os.environ if name.startswith("OPENCLAW_")),
         "LOCALAPPDATA",
         "XDG_CACHE_HOME",
         "XDG_CONFIG_HOME",

@@ -68,24 +68,20 @@ def read_at_most(path: Path, limit: int) -> bytes:
 
 def decode(raw: bytes) -> str:
     """UTF-8, or what a byte order mark declares. Anything else raises: a wrong guess would be saved."""
-    return decode_as_written(raw).replace("\r\n", "\n").replace("\r", "\n")
+    return webencodings.decode(raw, "utf-8", errors="strict")[0].replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode_as_written(raw: bytes) -> str:
-    """Like `decode`, but it keeps the line ends."""
-    return webencodings.decode(raw, "utf-8", errors="strict")[0]
-
-
-def encode_like(raw: bytes, text: str) -> bytes:
-    """The text in the encoding of `raw`, and with its byte order mark."""
-    old, encoding = webencodings.decode(raw, "utf-8", errors="strict")
-    return raw[: len(raw) - len(webencodings.encode(old, encoding))] + webencodings.encode(text, encoding)
+def encoding_of(raw: bytes) -> str:
+    """Decoding with this keeps the byte order mark and the line ends, so encoding gives the same bytes."""
+    return webencodings.decode(raw[:3], "utf-8")[1].name
 
 
 def edit_text(path: Path, limit: int, edit: Callable[[str], str]) -> None:
     """Replaces a file's text, and keeps its encoding, byte order mark, line ends and permissions."""
     raw = read_at_most(path, limit)
-    write_atomically(path, encode_like(raw, edit(decode_as_written(raw))), keep_access=True)
+    text, encoding = webencodings.decode(raw, "utf-8", errors="strict")
+    order_mark = raw[: len(raw) - len(webencodings.encode(text, encoding))]
+    write_atomically(path, order_mark + webencodings.encode(edit(text), encoding), keep_access=True)
 
 
 def fingerprint(*paths: Path) -> Hashable | None:

@@ -12,4 +12,4 @@ def test_the_version_changes_with_the_findings():
     found = [
         (f.old.id, f.new.id, f.verdict, f.reason, f.loses) for texts in stores for f in find_basic(*texts)
     ]
-    assert (DETECTOR_VERSION, digest(*map("|".join, found))) == (3, "e226397da12326b841b40d8cc2c35497")
+    assert (DETECTOR_VERSION, digest(*map("|".join, found))) == (4, "e226397da12326b841b40d8cc2c35497")

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from webapp.domain import Finding, Memory, Span, Verdict
 
-DETECTOR_VERSION = 3
+DETECTOR_VERSION = 4
 """Raise it when a change alters the findings. Otherwise users keep what the earlier version cached."""
 
 OnStep = Callable[[str, float], None]

@@ -177,6 +177,8 @@ LABELS = stems("""
     why how apply note fact memory context summary detail status rule preference decision update important
     instruction info misc general open bug issue todo task next step action
     备注 说明 记忆 偏好 待办 问题 заметка важно задача""")
+# In a heading such as "Recent changes", these say when and not what about.
+TIMELY_TITLES = stems("recent latest change current focus")
 # Each of these starts a phrase that can stay true when the rest of its statement does not.
 JOINERS = words("""
     and but so because since with without plus which who whose where while though although unless except

@@ -158,7 +158,8 @@ class ParsedStatement:
         """The stems of its label and headings, without dates and generic labels such as "Notes"."""
         found = [token for name in self.statement.subject for token in tokens(name)]
         found += [term.token for term in self.label]
-        return {token.stem for token in found if is_content(token) and not _YEAR.fullmatch(token.word)}
+        stems = {token.stem for token in found if is_content(token) and not _YEAR.fullmatch(token.word)}
+        return set() if stems <= lexicon.TIMELY_TITLES else stems
 
     @property
     def is_one_of_many(self) -> bool:

@@ -39,8 +39,6 @@ class ClaudeWriter(MarkdownWriter):
             if not index_of(staged.text(NAME)).lines_for(record["file"]):
                 for cut in reversed(record.get("index", [])):
                     staged.write(NAME, with_cut_undone(staged.text(NAME), cut))
-        for record in records:
-            staged.put_last(record["file"])
 
     def after_correction(self, staged: Staged, record: Record) -> None:
         mended = record.get("mended", {})

@@ -128,9 +128,9 @@ def _inserted(source: str, blocks: Sequence[Block], at: int, written: str, gap: 
         source[blanks[-1].end() if blanks else offset :],
     )
     written, own = LINE_END.sub(line_end, written), outline(written)
-    if head and not head.endswith(("\r", "\n")):
+    if head.lstrip("\ufeff") and not head.endswith(("\r", "\n")):
         head += line_end
-    is_close = own[0].shape is Shape.BULLET or (at and blocks[at - 1].level)
+    is_close = own[0].shape is Shape.BULLET or (at and blocks[at - 1].shape in (Shape.HEADING, Shape.MARKUP))
     if at and not blanks and (gap or not is_close):
         head += line_end
     if tail and not written.endswith(line_end):

@@ -1,5 +1,8 @@
 """One Markdown file, read as entries."""
 
+import re
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,8 +12,10 @@ from pathlib import Path
 from webapp.domain import Memory
 from webapp.stores import entry_ids
 from webapp.stores.markdown import git_dates
-from webapp.stores.markdown.entries import DATE, Entry, Layout, entries
+from webapp.stores.markdown.entries import DATE, Entry, Layout, entries, title_of
 from webapp.stores.markdown.outline import Block, Shape
+
+_FIELD = re.compile(r"[^:：\n]{1,24}(?::[*\s]|：)")
 
 
 @dataclass(frozen=True)
@@ -45,18 +50,39 @@ class Document:
     def memories(self) -> Mapping[str, Memory]:
         """Without their dates."""
         return {
-            entry_id: Memory(entry_id, self._text(entry), file=self.name, heading=self._heading(entry))
+            entry_id: Memory(
+                entry_id,
+                self._text(entry),
+                scope=self._scope(entry),
+                file=self.name,
+                heading=self._heading(entry),
+            )
             for entry_id, entry in self.entries.items()
         }
 
     def require_earliest_copies(self, changing: Sequence[str]) -> None:
         entry_ids.require_earliest_copies([(self.name, m.text) for m in self.memories.values()], changing)
 
+    @cached_property
+    def _namesakes(self) -> Mapping[tuple[str, ...], list[int]]:
+        """Where the sections start that have the same headings."""
+        starts = defaultdict(list)
+        for heading in (block for block in self.blocks if block.level):
+            starts[tuple(each.key for each in (*heading.above, heading))].append(heading.start)
+        return starts
+
+    def _scope(self, entry: Entry) -> str:
+        """Sections with one heading may be records, and "Risk: low" in one then does not repeat another's."""
+        starts = self._namesakes.get(tuple(heading.key for heading in entry.above), [])
+        if len(starts) > 1 and entry.is_bullet and _FIELD.match(entry.body):
+            return f"record {bisect(starts, entry.start)} of “{' / '.join(entry.titles)[:40]}”"
+        return ""
+
     def _heading(self, entry: Entry) -> str:
         if DATE.fullmatch(self.subject):
             is_named = any(map(DATE.search, entry.titles))
         else:
-            is_named = bool(entry.above) and entry.above[0].level == 1
+            is_named = any(heading.level == 1 and title_of(heading) for heading in entry.above)
         return " / ".join(filter(None, ["" if is_named else self.subject, *entry.titles]))
 
     def _text(self, entry: Entry) -> str:

@@ -1,7 +1,7 @@
 """Groups a file's blocks into entries: what a person would keep or delete as a unit.
 
-A rule looks only at a heading and at how a block opens, so that an edit or a purge regroups no other entry.
-The one exception is a topic that grows or shrinks past the size up to which it stays whole.
+The rules look at headings and at how blocks open, and never at the length of a list of facts. An edit or a
+purge of one bullet therefore leaves the other bullets as they were, with their ids.
 """
 
 import re
@@ -14,12 +14,14 @@ from itertools import groupby
 from webapp.stores.markdown.outline import Block, Shape, visible
 
 LONGEST_TOPIC_FILE, LONGEST_SECTION = 2000, 4000
+_LONGEST_LABEL = 100
 DATE = re.compile(r"(?<![\d.])(20\d\d)[-/年.](\d\d?)[-/月.](\d\d?)(?!\d)")
 _MARKER = re.compile(r"\s*[-*+]\s+")
 _LEAD_IN = re.compile(r".*[:：]\W{0,3}|\*\*[^*\n]+\*\*|\[[^\]\n]+\]", re.DOTALL)
 _REASON = re.compile(r"\*\*(?:Why|How to apply)\b")
 _ONLY_SAYS_MEMORY = re.compile(r"(?:memory|memories|память|记忆)(?: \([\d-]+\))?$", re.IGNORECASE)
-_NAMES_THE_FILE = re.compile(r"\bmemor(?:y|ies)\b|памят|记忆|\.md\b", re.IGNORECASE)
+BANK_FILE = r"(?:active|tech(?:nical)?|product|project|system)[ _-]?(?:context|patterns|brief)|progress"
+_NAMES_THE_FILE = re.compile(rf"\bmemor(?:y|ies)\b|памят|记忆|\.md\b|^(?:{BANK_FILE})\b", re.IGNORECASE)
 
 
 class Layout(Enum):
@@ -57,13 +59,13 @@ class Entry:
 
     @cached_property
     def titles(self) -> list[str]:
-        """The words of `above`. A heading such as "Project memory" tells nothing about a subject."""
-        named = ((block.level, " ".join(block.text.split()).strip("#*:： ")) for block in self.above)
-        return [
-            title
-            for level, title in named
-            if title and not (_NAMES_THE_FILE if level == 1 else _ONLY_SAYS_MEMORY).search(title)
-        ]
+        return list(filter(None, map(title_of, self.above)))
+
+
+def title_of(heading: Block) -> str:
+    """Empty for one such as "Project memory", which tells nothing about a subject."""
+    title = " ".join(heading.text.split()).strip("#*:： ")
+    return "" if (_NAMES_THE_FILE if heading.level == 1 else _ONLY_SAYS_MEMORY).search(title) else title
 
 
 def entries(source: str, blocks: Sequence[Block], layout: Layout) -> list[Entry]:
@@ -100,7 +102,8 @@ def _is_one_subject(section: Sequence[Block], layout: Layout) -> bool:
         return heading.level > 2 or len(title[date.end() :].strip("]*日 ")) > 0
     first = next((block for block in section if block.shape is not Shape.MARKUP), section[0])
     is_record = first.text.startswith("[") and first.shape is Shape.PARAGRAPH
-    return layout is Layout.SECTIONS or not (first.shape is Shape.BULLET or is_record)
+    is_a_statement = len(title) > _LONGEST_LABEL
+    return layout is Layout.SECTIONS or is_a_statement or not (first.shape is Shape.BULLET or is_record)
 
 
 def _of_blocks(source: str, section: Sequence[Block]) -> Iterator[Entry]:
@@ -118,7 +121,7 @@ def _of_blocks(source: str, section: Sequence[Block]) -> Iterator[Entry]:
             continue
         if len(group) == 1 or _fits(group, LONGEST_SECTION):
             yield _entry(source, group, first.above, comments=comments, drops_marker=True)
-        elif first.shape is Shape.PARAGRAPH and len(first.text) < 120:
+        elif first.shape is Shape.PARAGRAPH and len(first.text) <= _LONGEST_LABEL:
             yield from (_entry(source, [b], (*first.above, first), drops_marker=True) for b in group[1:])
         else:
             yield from (_entry(source, [block], first.above, drops_marker=True) for block in group)

@@ -6,13 +6,15 @@ from contextlib import suppress
 
 from webapp.domain import Span, storable
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*(?:\r\n?|\n)(?=[\w-]+:).*?[\r\n]---[ \t]*(?:\r\n?|\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"\ufeff?\s*---[ \t]*(?:\r\n?|\n)(?=[\w-]+:).*?[\r\n]---[ \t]*(?:\r\n?|\n|\Z)", re.DOTALL
+)
 
 
 def end_of(source: str) -> int:
-    """Where the front matter ends, or 0."""
+    """Where the Markdown starts: after any byte order mark and front matter."""
     found = _FRONT_MATTER.match(source)
-    return found.end() if found else 0
+    return found.end() if found else int(source.startswith("\ufeff"))
 
 
 def span_of(source: str, key: str) -> Span | None:

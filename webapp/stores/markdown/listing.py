@@ -59,7 +59,7 @@ def _too_large(root: Path, what: str) -> OSError:
 
 
 def text_of(raw: bytes) -> str:
-    text = files.decode_as_written(raw)
+    text = raw.decode(files.encoding_of(raw))
     if "\0" in text:
         raise OSError(errno.EINVAL, "it is not a text file")
     if max(text.count("\n"), text.count("\r")) > MOST_LINES:

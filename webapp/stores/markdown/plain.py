@@ -1,8 +1,10 @@
 """Any other Markdown file or folder, such as a memory bank, GEMINI.md or AGENTS.md."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from webapp.domain import Memory, Store
@@ -15,6 +17,7 @@ from webapp.stores.markdown.reader import MarkdownReader
 
 _MARK_CAVEAT = "An agent cannot see a mark, and goes on reading the entry until it is purged."
 _RUNNING_SESSION = "An agent's session that is under way keeps its own copy until it ends."
+_RULE_FILE = re.compile(r"(?:agents|claude(?:\.local)?|gemini|qwen|copilot-instructions)\.md", re.IGNORECASE)
 _NEVER_MEMORY = ("readme", "license", "licence", "changelog", "contributing", "code_of_conduct")
 _ADMINISTRATORS = (
     "/etc/claude-code",
@@ -29,6 +32,12 @@ class _Reader(MarkdownReader):
             return _is_of_another_kind(path)
         is_linked_in = path.is_symlink() and _is_of_another_kind(path.resolve().parent)
         return is_linked_in or path.stem.lower() in _NEVER_MEMORY
+
+    def memories_of(self, document: Document) -> Mapping[str, Memory]:
+        """Each rule file is loaded by its own agent or for its own folder, so none replaces another."""
+        if self.is_one_file or not _RULE_FILE.fullmatch(document.path.name):
+            return document.memories
+        return {i: replace(m, scope=m.scope or document.name) for i, m in document.memories.items()}
 
     def snapshot(self, documents: Sequence[Document], memories: Mapping[str, Memory]) -> Snapshot:
         return Snapshot(memories, mark_caveat=_MARK_CAVEAT, project_dir=_project_of(self.root))
@@ -65,16 +74,16 @@ def _open_writer(store: Store, settings: Settings) -> AbstractContextManager[wri
 def _stores_at(path: Path) -> list[AddedStore]:
     if any(path.is_relative_to(os.path.realpath(folder)) for folder in _ADMINISTRATORS):
         raise Refused(f"{path} is an administrator's file, which is not ours to change.")
-    is_markdown = (
-        _Reader(Store(KIND.name, path.name, "", path, path.parent, path.name)).names()
-        if path.is_dir()
-        else path.suffix.lower() in listing.SUFFIXES
+    # The name says whose it is: app/memory for app/.agent/memory, and gemini/GEMINI.md for the global file.
+    owners = (
+        folder.name for folder in path.parents if folder.name[:1] != "." or folder.parent == Path.home()
     )
-    owner = next(
-        (folder.name for folder in path.parents if folder.name[:1] != "." or folder.parent == Path.home()), ""
-    )
+    name = f"{next(owners, '').lstrip('.')}/{path.name}".lstrip("/")
+    names = _Reader(Store(KIND.name, name, name, path, path.parent, path.name)).names()
     return (
-        [AddedStore(KIND.name, f"{owner.lstrip('.')}/{path.name}".lstrip("/"), path)] if is_markdown else []
+        [AddedStore(KIND.name, name, path)]
+        if any(n.lower().endswith(listing.SUFFIXES) for n in names)
+        else []
     )
 
 

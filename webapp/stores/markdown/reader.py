@@ -10,11 +10,12 @@ from webapp.domain import Memory, Store
 from webapp.stores.base import Snapshot
 from webapp.stores.markdown import dates, front_matter, listing
 from webapp.stores.markdown.document import Document
-from webapp.stores.markdown.entries import Layout
+from webapp.stores.markdown.entries import BANK_FILE, Layout
 from webapp.stores.markdown.outline import Block, outline
 
 _SAYS_NO_SUBJECT = re.compile(
-    r"memor|agents|claude|gemini|readme|notes|user|index|instructions", re.IGNORECASE
+    rf"\.?(?:memory(?:-bank)?|memories|agents|claude|gemini|notes|users?|index|rules|{BANK_FILE})",
+    re.IGNORECASE,
 )
 
 
@@ -85,5 +86,7 @@ class MarkdownReader:
         """Without it, "Lives in Porto" in ana.md and "Lives in Ghent" in ben.md would be about one person."""
         if day := dates.day_of_file(name):
             return f"{day:%F}"
-        stem = PurePosixPath(name).stem
-        return "" if self.is_one_file or layout is Layout.TOPIC or _SAYS_NO_SUBJECT.search(stem) else stem
+        parts = (
+            () if self.is_one_file or layout is Layout.TOPIC else PurePosixPath(name).with_suffix("").parts
+        )
+        return next((part for part in reversed(parts) if not _SAYS_NO_SUBJECT.fullmatch(part)), "")

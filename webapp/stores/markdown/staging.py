@@ -17,8 +17,7 @@ from webapp.stores.markdown.reader import MarkdownReader
 
 class SavedFile(TypedDict):
     text: str
-    order_mark: str
-    """In hexadecimal. It also says the encoding."""
+    encoding: str
     mode: int
     modified_ns: int
     link: str
@@ -44,24 +43,24 @@ class Staged:
             return listing.text_of(self._bytes(name) or b"")
 
     def write(self, name: str, text: str) -> None:
-        self._want(name, files.encode_like(self._bytes(name) or b"", text))
+        self._want(name, text.encode(files.encoding_of(self._bytes(name) or b"")))
 
     def delete(self, name: str) -> SavedFile:
         path, text = self._reader.root / name, self.text(name)
-        order_mark = files.encode_like(self._bytes(name) or b"", "")
+        encoding = files.encoding_of(self._bytes(name) or b"")
         self._want(name, None)
         with listing.reading(self._reader.store, path):
             about, link = path.stat(), str(path.readlink()) if path.is_symlink() else ""
         return SavedFile(
             text=text,
-            order_mark=order_mark.hex(),
+            encoding=encoding,
             mode=stat.S_IMODE(about.st_mode),
             modified_ns=about.st_mtime_ns,
             link=link,
         )
 
     def bring_back(self, name: str, saved: SavedFile) -> None:
-        self._want(name, files.encode_like(bytes.fromhex(saved["order_mark"]), saved["text"]))
+        self._want(name, saved["text"].encode(saved["encoding"]))
         self._returning[name], self.modified_ns[name] = saved, saved["modified_ns"]
 
     def put_last(self, name: str) -> None:

@@ -56,10 +56,11 @@ class MarkdownWriter:
         staged.commit()
 
     def put_back(self, captures: Sequence[Capture]) -> None:
-        staged, records = Staged(self.reader), []
+        staged = Staged(self.reader)
         live = {memory_id for document in self._read_all() for memory_id in document.entries}
-        for capture in (capture for capture in captures if capture.id not in live):
-            records.append(record := json.loads(capture.record))
+        records = [json.loads(capture.record) for capture in captures if capture.id not in live]
+        self.before_return(staged, records)
+        for record in records:
             name = record["file"]
             if "whole" not in record:
                 staged.write(name, with_cut_undone(staged.text(name), record["cut"]))
@@ -67,7 +68,8 @@ class MarkdownWriter:
                 raise Refused(f"There is another {name} now. Rename that, or copy the old text from Trash.")
             else:
                 staged.bring_back(name, record["whole"])
-        self.before_return(staged, records)
+        for record in (record for record in records if "whole" in record):
+            staged.put_last(record["file"])
         staged.commit()
 
     def correct(self, capture: Capture, text: str, check: Callable[[], None]) -> None:

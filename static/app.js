@@ -9,6 +9,9 @@ document.addEventListener("htmx:afterSettle", (event) => {
   if (target.id === "dialog") target.querySelector("dialog")?.showModal();
   if (target.id === "dialog") target.querySelectorAll(".editor textarea").forEach(showFirstChange);
   if (target.id === "correction") target.querySelector(".bad")?.scrollIntoView({ block: "nearest" });
+  // An earlier notice's Undo would seem to be for the message.
+  if (target.id === "dialog" && target.querySelector("[data-copy]")) document.getElementById("notice").replaceChildren();
+  if (target.id === "correction") showProposedSummaries(target);
   if (target.id === "notice") document.querySelector("dialog[open]")?.close();
   if (target.matches(".says")) {
     target.previousElementSibling.setAttribute("aria-invalid", Boolean(target.querySelector(".error")));
@@ -17,13 +20,42 @@ document.addEventListener("htmx:afterSettle", (event) => {
 
 // Puts the caret where the proposal first differs from the memory. Focusing again scrolls there.
 function showFirstChange(editor) {
-  const before = editor.form.querySelector("#correction .old .text").textContent;
+  const shown = (side) => editor.form.querySelector(`#correction ${side} .text`).textContent;
+  const heading = Math.max(shown(".new").length - editor.value.length, 0); // The editor leaves it out.
+  const before = shown(".old").slice(heading);
   let at = 0;
   while (at < editor.value.length && editor.value[at] === before[at]) at++;
   editor.setSelectionRange(at, at);
   editor.blur();
   editor.focus();
 }
+
+// A summary follows the text until the person edits it. Only then has it a name, and is sent.
+function showProposedSummaries(preview) {
+  for (const field of all("[data-summary]:not([name])")) {
+    const proposed = preview.querySelector(`[data-proposed="${CSS.escape(field.dataset.summary)}"]`);
+    if (proposed && proposed.value !== field.value) field.value = proposed.value;
+  }
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.matches("[data-summary]")) target.name = `summary ${target.dataset.summary}`;
+  if (target.name === "keep_summaries") for (const field of all("[data-summary]")) field.disabled = target.checked;
+});
+
+// The browser may refuse the clipboard. The message is then left selected, for the person to copy.
+document.addEventListener("click", async (event) => {
+  const section = event.target.closest("[data-copy]")?.closest("section");
+  if (!section) return;
+  const [message, status] = [section.querySelector("pre"), section.querySelector("[role=status]")];
+  try {
+    await navigator.clipboard.writeText(message.textContent);
+    status.textContent = "Copied";
+  } catch {
+    getSelection().selectAllChildren(message);
+    status.textContent = "Selected. Copy it with your keyboard.";
+  }
+});
 
 document.addEventListener("htmx:sendError", () => {
   const notice = document.createElement("p");
@@ -88,7 +120,8 @@ document.addEventListener("close", (event) => event.target.remove(), true);
 // Escape must not look as if it stopped a purge that is under way, nor throw away what was typed.
 document.addEventListener("cancel", (event) => {
   const editor = event.target.querySelector("textarea");
-  if (event.target.querySelector(".htmx-request") || editor?.value !== editor?.defaultValue) event.preventDefault();
+  const isEdited = editor?.value !== editor?.defaultValue || event.target.querySelector("[data-summary][name]");
+  if (event.target.querySelector(".htmx-request") || isEdited) event.preventDefault();
 }, true);
 
 document.addEventListener("input", () => {

@@ -3,6 +3,7 @@
 import click
 
 from webapp import display
+from webapp.cli import agent_message
 from webapp.cli.session import NOT_CONFIRMED, Session, each_found, on_stores, yes_option
 from webapp.decay.credentials import mask
 from webapp.domain import Refusal
@@ -19,31 +20,35 @@ from webapp.governance.queries import purge_plan
 def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes: bool) -> None:
     """Soft-delete marked and retired memories, after showing them and asking.
 
-    With no ID it takes all that are marked, except those that are only partly superseded.
+    With no ID it takes all that are marked, except those that are only partly superseded. For a store that
+    only its own agent may change, it prints a message to paste to that agent.
     """
     found = read_stores(session.workspace)
     named, outcome = each_found(ids, found.find)
     plan = purge_plan.plan(found, named if ids else None)
     outcome.refused += plan.refusals
     planned = [line.id for line in plan.confirmed]
-    size = display.count(len(planned), "memory")
     asking = bool(planned) and not (dry_run or yes)
     if asking or not session.as_json:
         _show(session, plan)
     message = "Nothing was purged."
     if dry_run:
-        message = f"A purge would take {size}. Nothing was changed."
-    elif asking and not session.confirm(f"Purge {size}?"):
+        asked = f", and leave {plan.requested:,} for your agent to remove" * bool(plan.requested)
+        message = f"A purge would take {display.count(plan.purged, 'memory')}{asked}. Nothing was changed."
+    elif asking and not session.confirm(plan.question):
         outcome.refused += [Refusal(i, NOT_CONFIRMED) for i in planned]
     else:
         with session.steps("Purging", len(planned)) as step:
             outcome = purge.purge(session.workspace, plan.confirmed, step).after(outcome)
         if outcome.batch:
-            of = f" of {len(planned):,}" * outcome.is_interrupted
+            of = f" of {plan.purged:,}" * outcome.is_interrupted
             message = f"Purged {{}}{of}. To undo: mnemon-gc restore --batch {outcome.batch} --keep-marks"
     errors = [] if ids else found.problems
+    if outcome.requests and not outcome.done:
+        message = agent_message.NOTHING_WRITTEN
+    asked_for = agent_message.hand_over(session, outcome)
     session.finish_action(
-        "purged", outcome, message, errors, batch=outcome.batch, planned=planned, notes=plan.notes
+        "purged", outcome, message, errors, plan.notes, batch=outcome.batch, planned=planned, **asked_for
     )
 
 

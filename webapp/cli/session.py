@@ -54,6 +54,7 @@ class Session:
         key: str,
         outcome: Outcome,
         message: str,
+        /,
         errors: Sequence[str] = (),
         notes: Sequence[str] = (),
         **more: object,

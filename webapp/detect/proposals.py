@@ -1,22 +1,36 @@
-"""The text on which the editor of a correction opens. A person reads it before anything is written."""
+"""The text on which the editor of a correction opens. A person reads it before anything is written.
+
+No write changes a heading, so a proposal is made from the bodies alone.
+"""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from webapp.decay import credentials
-from webapp.detect.loss import repeated_spans
+from webapp.detect.loss import repeated_spans, would_lose
 from webapp.display import one_line
-from webapp.domain import Finding, Flag, Memory, Span
+from webapp.domain import Finding, Flag, Memory, Span, Verdict, words_of
+from webapp.text.headings import body_in_rewrite, with_body
 from webapp.text.markdown import Kind
+from webapp.text.quotes import locate
 from webapp.text.removal import as_clause, without
 from webapp.text.statements import statements, with_markup
 
-_SECRET_CUT = "[removed]"
-_MOST_WORDS_SWAPPED = 4
+SECRET_CUT = "[removed]"
+_FILE_TITLE = re.compile(r"\A# .*\n+")
+_MOST_WORDS_SWAPPED, _FEWEST_WORDS_ALONE = 4, 3
 
 
 def for_finding(finding: Finding) -> str:
     """The old text with the new value in place of the outdated one, or else without the outdated words."""
+    old, new, body = finding.old, finding.new, _for_finding(_of_bodies(finding))
+    # A copy of the entry beside it mends nothing. The old one is better marked.
+    is_copy = finding.verdict is Verdict.DUPLICATE or (old.heading and with_body(old, body) == new.text)
+    return old.text if is_copy and not finding.correction else with_body(old, body)
+
+
+def _for_finding(finding: Finding) -> str:
     if finding.correction:
         return finding.correction
     old, (olds, news) = finding.old.text, _highlighted(finding)
@@ -27,28 +41,33 @@ def for_finding(finding: Finding) -> str:
     if not (stale := _stale_span(finding)):
         return old
     span, is_clause = as_clause(old, stale)
+    if is_clause and (rest := _rest(old, [span])):
+        return rest
     # Removing half a clause would leave a fragment, so the new memory's words go in its place.
-    return (is_clause and _rest(old, [span])) or _replaced(old, [span], [one_line(finding.evidence)])
+    evidence, is_all = one_line(finding.evidence), span == (0, len(old))
+    says_enough = len(words_of(evidence)) >= (_FEWEST_WORDS_ALONE if is_all else 1)
+    return _replaced(old, [span], [evidence]) if says_enough else old
 
 
 def for_flag(flag: Flag) -> str:
-    text = flag.memory.text
+    memory, body = flag.memory, flag.memory.body
     if flag.correction:
-        return flag.correction
-    if flag.kind == "secret":
-        secrets = credentials.find(text)
-        return _replaced(text, secrets, [_SECRET_CUT] * len(secrets))
-    # A path has more often moved than gone, so the person types the new one.
-    return (flag.kind in ("status", "expired") and _rest(text, flag.spans)) or text
+        body = body_in_rewrite(flag.correction, memory)
+    elif flag.kind == "secret":
+        secrets = _in_body(memory, credentials.find(memory.text))
+        body = _replaced(body, secrets, [SECRET_CUT] * len(secrets))
+    elif flag.kind in ("status", "expired"):  # A dead path has more often moved, so the person types it.
+        body = _rest(body, _in_body(memory, flag.spans)) or body
+    return with_body(memory, body)
 
 
 def leaves_nothing(flag: Flag) -> bool:
     """Whether the flag is about all that the memory says."""
     if flag.kind not in ("status", "expired") or flag.correction:
         return flag.kind == "junk" and not flag.correction
-    if flag.spans:
-        return not _rest(flag.memory.text, flag.spans)
-    return is_one_item(flag.memory.text)
+    if spans := _in_body(flag.memory, flag.spans):
+        return not _rest(flag.memory.body, spans)
+    return is_one_item(flag.memory.body)
 
 
 def is_one_item(text: str) -> bool:
@@ -59,15 +78,47 @@ def is_one_item(text: str) -> bool:
 
 def for_merge(kept: Memory, other: Memory, finding: Finding | None) -> str:
     """The text of `kept`, and then what only `other` says. `finding` is that on `other`, if any."""
-    rest = other.text
+    rest, finding = other.body, finding and _of_bodies(finding)
     if finding and finding.new.id == kept.id and (stale := _stale_span(finding)):
         span, is_clause = as_clause(rest, stale)
-        rest = _rest(rest, [span]) if is_clause and not _renamed(finding) else for_finding(finding)
-    text, rest = kept.text.strip(), _rest(rest, repeated_spans(rest, kept.text))
-    is_document = "\n" in text + rest
-    return (
-        text + ("\n\n" if is_document else " " if text.endswith((".", "。", "!")) else "\n") + rest
-    ).strip()
+        rest = _rest(rest, [span]) if is_clause and not _renamed(finding) else _for_finding(finding)
+    rest = _FILE_TITLE.sub("", rest) if other.file else rest
+    text, rest = kept.body.strip(), _rest(rest, repeated_spans(rest, kept.body))
+    gap = "\n\n" if "\n" in text + rest else " " if text.endswith((".", "。", "!")) else "\n"
+    return with_body(kept, (text + gap + rest).strip())
+
+
+def lost_in_merge(other: Memory, merged: Memory) -> str:
+    """What a purge of `other` loses. Words that were copied are not lost, whatever they now stand under."""
+    text = merged.text.lower()
+    parts = (each for piece in would_lose(other.body, merged.body).split(" … ") for each in statements(piece))
+    said = (each.excerpt(each.span) for each in parts if each.kind is not Kind.HEADING)
+    return " … ".join(words for words in said if not locate(words.lower().rstrip(".。!;；"), text))
+
+
+def _of_bodies(finding: Finding) -> Finding:
+    """The finding as it would be if neither memory had a heading."""
+    old, new = finding.old, finding.new
+    stale = _in_body(old, list(filter(None, [_stale_span(finding)])))
+    at = new.text.find(finding.evidence)
+    evidence = _in_body(new, [(at, at + len(finding.evidence))])
+    quoted = "".join(new.body[slice(*span)] for span in evidence) if at >= 0 else finding.evidence
+    return replace(
+        finding,
+        old=replace(old, text=old.body, heading=""),
+        new=replace(new, text=new.body, heading=""),
+        old_spans=_in_body(old, finding.old_spans),
+        new_spans=_in_body(new, finding.new_spans),
+        stale="".join(old.body[slice(*span)] for span in stale),
+        evidence=quoted,
+        correction=finding.correction and body_in_rewrite(finding.correction, old),
+    )
+
+
+def _in_body(memory: Memory, spans: Sequence[Span]) -> tuple[Span, ...]:
+    """The parts of these spans of its text that lie in its body, counted from there."""
+    shift = len(memory.text) - len(memory.body)
+    return tuple((max(start - shift, 0), end - shift) for start, end in spans if end > shift)
 
 
 def _renamed(finding: Finding) -> tuple[str, str] | None:

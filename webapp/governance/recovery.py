@@ -46,6 +46,8 @@ def _settle_edit(workspace: Workspace, snapshot: Snapshot, entry: Entry) -> None
     is_as_before = memory is not None and digest(memory.text) == entry.text_digest
     if memory and entry.action is Action.LIFT:
         is_as_before = bool(memory.immunity)
+    elif entry.text_digest == entry.successor_digest:
+        is_as_before = False  # Only a summary was to change, so the text cannot tell. An undo does no harm.
     if entry.state is State.PURGING and is_as_before:
         workspace.journal.cancel([entry])
     elif entry.state is State.PURGING:

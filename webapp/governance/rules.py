@@ -7,6 +7,9 @@ from webapp.decay.credentials import mask
 from webapp.domain import UNDATED, Finding, Mark, Memory, StoreView, Verdict, digest, dismissal_key
 from webapp.errors import Refused
 
+MERGED = "You merged it into its successor."
+"""The reason of the mark that a merge makes."""
+
 
 def holds(view: StoreView, mark: Mark) -> bool:
     """A mark lapses when either memory is gone or has changed."""
@@ -133,6 +136,10 @@ class PurgeRules:
         """What a purge would lose. A mark made by hand or by another tool does not record this."""
         if mark.is_retirement:
             return ""  # The person has said that none of it is true.
+        if mark.is_by_person and mark.reason == MERGED:
+            from webapp.detect.proposals import lost_in_merge  # Slow to import.
+
+            return lost_in_merge(live(self.view, mark.old), live(self.view, mark.new))
         finding = self.findings.get(mark.old)
         if mark.loses or (finding and finding.new.id == mark.new and finding.verdict is not Verdict.CONFLICT):
             return mark.loses or self.findings[mark.old].loses

@@ -16,6 +16,11 @@ from webapp.governance.workspace import Workspace
 from webapp.mcp.quoting import NOTICE, quoted
 
 _NO_SUCCESSOR = "It is retired, and has no successor."
+_HAND_OVER = (
+    "The memories in `requested` are still there, since only their own agent may change their files. If you "
+    "are the agent of a workspace named below, do as its message asks. Otherwise do not touch those files: "
+    "give the person the message, word for word, to paste to that agent."
+)
 _MOST_AT_ONCE = 20
 """A client's dialog is small, and a list that nobody reads is no confirmation."""
 
@@ -48,12 +53,14 @@ def propose(workspace: Workspace, ids: Sequence[str] | None) -> Proposal:
 
 def question(proposal: Proposal) -> str:
     plan = proposal.plan
-    lines = [f"Purge {display.count(len(plan.items), 'memory')}? You can undo this from Mnemon GC's Trash."]
+    undo = f" You can undo {'the purge' if plan.requested else 'this'} from Mnemon GC's Trash."
+    lines = [plan.question + undo * bool(plan.purged)]
     for store, item in plan.items:
+        fate = "For the agent to remove" if plan.is_requested(store) else "Goes"
         lines += [
             "",
             f"{store.key}, marked by {_literal(item.mark.by)}",
-            f"Goes: {_literal(item.memory.text, *item.texts)}",
+            f"{fate}: {_literal(item.memory.text, *item.texts)}",
             f"Stays: {_literal(item.successor.text, *item.texts)}" if item.successor else _NO_SUCCESSOR,
         ]
         lines += [f"You would lose: {_literal(item.loses, *item.texts)}"] if item.loses else []
@@ -73,9 +80,9 @@ def _literal(text: str, *sources: str) -> str:
 def confirmed(proposal: Proposal) -> dict[str, Any]:
     outcome = purge.purge(proposal.workspace, proposal.plan.confirmed)
     undo = f" To undo: mnemon-gc restore --batch {outcome.batch} --keep-marks" if outcome.batch else ""
-    return _reply(
-        proposal, outcome, f"The person confirmed. Purged {display.count(len(outcome.done), 'memory')}.{undo}"
-    )
+    purged = f"Purged {display.count(len(outcome.done), 'memory')}.{undo}"
+    requests = [_HAND_OVER, *outcome.messages.values()] if outcome.requests else []
+    return _reply(proposal, outcome, "\n\n".join([f"The person confirmed. {purged}", *requests]))
 
 
 def declined(proposal: Proposal) -> dict[str, Any]:
@@ -117,6 +124,7 @@ def _reply(proposal: Proposal, outcome: Outcome, message: str) -> dict[str, Any]
         "message": message,
         "batch": outcome.batch,
         "purged": outcome.done,
+        "requested": outcome.requested,
         "planned": [
             {
                 "store": store.key,

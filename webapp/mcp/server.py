@@ -27,7 +27,7 @@ _PROMPT_DESCRIPTION = "Read your memory stores, and report what is outdated for 
 
 
 class Confirmation(BaseModel):
-    confirm: bool = Field(strict=True, title="Purge these memories")
+    confirm: bool = Field(strict=True, title="I confirm this")
 
 
 class Server(MCPServer[None]):

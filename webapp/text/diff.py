@@ -7,13 +7,19 @@ from operator import eq
 
 from webapp.domain import Span
 
-_WORD = re.compile(r"[^\W\u3040-\u9fff]+(?:[.:/-][^\W\u3040-\u9fff]+)*|\s+|.", re.DOTALL)
+WORD = re.compile(r"[^\W\u3040-\u9fff]+(?:[.:/-][^\W\u3040-\u9fff]+)*|\s+|.", re.DOTALL)
 _MOST_COMPARISONS = 1_000_000
 
 
 def changed_spans(old: str, new: str) -> tuple[list[Span], list[Span]]:
     """What was removed from `old`, and what was added in `new`."""
-    olds, news = _WORD.findall(old), _WORD.findall(new)
+    olds, news = WORD.findall(old), WORD.findall(new)
+    changes = changed_ranges(olds, news)
+    return _spans(olds, [change[:2] for change in changes]), _spans(news, [change[2:] for change in changes])
+
+
+def changed_ranges(olds: list[str], news: list[str]) -> list[tuple[int, int, int, int]]:
+    """For each change, its range in `olds` and then its range in `news`."""
     head = _common_length(olds, news)
     tail = _common_length(olds[head:][::-1], news[head:][::-1])
     ours, theirs = olds[head : len(olds) - tail], news[head : len(news) - tail]
@@ -21,10 +27,7 @@ def changed_spans(old: str, new: str) -> tuple[list[Span], list[Span]]:
     if len(ours) * len(theirs) <= _MOST_COMPARISONS:  # The matcher is quadratic.
         steps = SequenceMatcher(str.isspace, ours, theirs, autojunk=False).get_opcodes()
         changes = [step[1:] for step in steps if step[0] != "equal"]
-    return (
-        _spans(olds, [(head + change[0], head + change[1]) for change in changes]),
-        _spans(news, [(head + change[2], head + change[3]) for change in changes]),
-    )
+    return [(head + first, head + end, head + start, head + stop) for first, end, start, stop in changes]
 
 
 def _common_length(one: list[str], other: list[str]) -> int:

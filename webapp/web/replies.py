@@ -61,11 +61,23 @@ def outcome_notice(
 ) -> Response:
     """`template` has a `{}` for the number of memories."""
     details = [f"{refusal.id[:8]}: {refusal.reason}" for refusal in outcome.refused]
+    if outcome.requests:
+        return _messages_dialog(outcome, template, details)
     if not outcome.done:
         return notice("Nothing was changed.", details, status=409)
     refused = f" {display.count(len(details), 'other')} refused:" if details else ""
     message = template.format(display.count(len(outcome.done), "memory")) + refused
     return notice(message, details + outcome.notes, undo, offer=offer)
+
+
+def _messages_dialog(outcome: Outcome, template: str, refusals: Sequence[str]) -> Response:
+    """Takes the confirmation's place. A notice would be too small for a message, and too easily lost."""
+    done = template.format(display.count(len(outcome.done), "memory")) if outcome.done else ""
+    body = render_template("parts/messages.html", messages=outcome.messages, done=done, refusals=refusals)
+    response: Response = make_response(
+        body, retarget="#dialog", reswap="innerHTML", trigger=events("changed")
+    )
+    return response
 
 
 def reference(*parts: str) -> str:

@@ -15,6 +15,7 @@ from webapp.governance.actions.writers import Writers
 from webapp.governance.queries.edit_plan import Correction
 from webapp.governance.store_state import Pair, StoredMemory
 from webapp.governance.workspace import Workspace
+from webapp.outbound.change_requests import Request
 from webapp.state.journal import Action, Entry, Removal, State
 from webapp.stores.base import Lifting, StoreChanged, Writer
 
@@ -23,6 +24,9 @@ _CHANGED_SINCE = "It has changed or gone since. Undo any later change first, or 
 
 def correct(workspace: Workspace, correction: Correction) -> Outcome:
     stored, outcome = correction.stored, Outcome(batch=new_batch(workspace.now()))
+    if stored.state.kind.why_never_written:
+        _each(workspace, [stored], partial(_request, workspace, correction), outcome)
+        return outcome
     memory = stored.memory
     new_id = stored.state.kind.corrected_id(memory, correction.text)
     corrected = replace(memory, id=new_id, text=correction.text)
@@ -30,10 +34,11 @@ def correct(workspace: Workspace, correction: Correction) -> Outcome:
     if not outcome.done:
         return outcome
     renew_flags(workspace, stored.store, new_id)
+    outcome.notes += [f"Its {each.name} is now: {correction.masked(each.new)}" for each in correction.mended]
     if new_id != memory.id:
         outcome.notes.append(f"Its id comes from its text, and is now {new_id}.")
     if correction.merged:
-        pair = Pair(stored.state, correction.merged, corrected, "You merged it into its successor.")
+        pair = Pair(stored.state, correction.merged, corrected, rules.MERGED)
         outcome.add(replace(decide.mark(workspace, [pair]), done=[]))
     return outcome
 
@@ -54,12 +59,11 @@ def lift(workspace: Workspace, memories: Sequence[StoredMemory]) -> Outcome:
 def _each(
     workspace: Workspace,
     memories: Sequence[StoredMemory],
-    write: Callable[[Writer, StoredMemory, str], None],
+    write: Callable[[Writer, StoredMemory, str], Outcome],
     outcome: Outcome,
 ) -> None:
     def write_one(writer: Writer, group: Sequence[StoredMemory]) -> Outcome:
-        write(writer, group[0], str(outcome.batch))
-        return Outcome([group[0].memory.id])
+        return write(writer, group[0], str(outcome.batch))
 
     with outcome.until_interrupted(), Writers(workspace) as writers:
         asked = moves.questions(workspace)
@@ -84,6 +88,29 @@ def _journalled(
     workspace.edits.finish(entry)
 
 
+def _checked_capture(writer: Writer, correction: Correction) -> Capture:
+    """Raises Refused unless the memory and its marks are as the confirmation showed them (rule 6)."""
+    correction.check_as_shown(writer)
+    (capture,) = writer.capture([correction.stored.memory.id])
+    marks = (mark for mark in map(writer.mark_in, capture.edges) if mark and rules.holds(writer, mark))
+    if {(mark.old, mark.new) for mark in marks} - {(mark.old, mark.new) for mark in correction.lapsing}:
+        raise Refused("It has been marked meanwhile, or named as a successor.")
+    return capture
+
+
+def _request(
+    workspace: Workspace, correction: Correction, writer: Writer, stored: StoredMemory, batch: str
+) -> Outcome:
+    """In place of `_correct`, for a store that we never write."""
+    snapshot = workspace.read(stored.store)
+    correction.check_as_shown(snapshot)
+    _checked_capture(writer, correction)
+    memories = snapshot.memories.values()
+    request = Request.of(stored.store, stored.memory, memories, correction.texts, correction.body)
+    workspace.log.add(workspace.event("ask to correct", stored.store, stored.memory.id))
+    return Outcome(requests=[request])
+
+
 def _correct(
     workspace: Workspace,
     correction: Correction,
@@ -91,30 +118,25 @@ def _correct(
     writer: Writer,
     stored: StoredMemory,
     batch: str,
-) -> None:
-    def check(view: StoreView) -> None:
-        for shown in filter(None, (stored.memory, correction.merged)):
-            rules.check_text(view, shown.id, digest(shown.text))
-
-    check(writer)
-    (capture,) = writer.capture([stored.memory.id])
-    marks = (mark for mark in map(writer.mark_in, capture.edges) if mark and rules.holds(writer, mark))
-    if {(mark.old, mark.new) for mark in marks} - {(mark.old, mark.new) for mark in correction.lapsing}:
-        raise Refused("It has been marked meanwhile, or named as a successor.")
+) -> Outcome:
+    capture = _checked_capture(writer, correction)
+    if mended := {summary.name: summary.new for summary in correction.mended}:
+        capture = stored.state.kind.with_summaries(capture, mended)
     merge = [(correction.merged.id, corrected.id)] if correction.merged else []
     removal = Removal(stored.store, capture, corrected, {}, merge)
-    _journalled(
-        workspace, batch, Action.CORRECT, removal, partial(writer.correct, capture, corrected.text, check)
-    )
+    write = partial(writer.correct, capture, corrected.text, correction.check_as_shown)
+    _journalled(workspace, batch, Action.CORRECT, removal, write)
+    return Outcome([stored.memory.id])
 
 
-def _lift(workspace: Workspace, writer: Writer, stored: StoredMemory, batch: str) -> None:
+def _lift(workspace: Workspace, writer: Writer, stored: StoredMemory, batch: str) -> Outcome:
     memory, lifting = stored.memory, cast(Lifting, writer)
     check = partial(rules.check_lift, protected=workspace.decisions.protected(stored.store.uid), shown=memory)
     check(writer)
     before = lifting.before_lift(memory.id)
     removal = Removal(stored.store, Capture(memory.id, memory.text, before), memory, {}, [])
     _journalled(workspace, batch, Action.LIFT, removal, partial(lifting.lift, memory.id, before, check))
+    return Outcome([memory.id])
 
 
 def undo(workspace: Workspace, writer: Writer, entry: Entry) -> Outcome:

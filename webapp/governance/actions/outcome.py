@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from webapp.domain import Mark, Refusal
+from webapp.domain import Mark, Refusal, Store
 from webapp.errors import Problem
+from webapp.outbound import change_requests
 
 
 def new_batch(now: datetime) -> str:
@@ -23,7 +24,18 @@ class Outcome:
     """Anything else that the person should be told."""
     unmarked: list[Mark] = field(default_factory=list)
     """The marks that a restore removed."""
+    requests: list[change_requests.Request] = field(default_factory=list)
+    """The confirmed changes to stores that we never write. They are not `done`."""
     is_interrupted: bool = False
+
+    @property
+    def requested(self) -> list[str]:
+        return [request.memory.id for request in self.requests]
+
+    @property
+    def messages(self) -> dict[Store, str]:
+        """What the person pastes to each store's agent."""
+        return change_requests.messages(self.requests)
 
     @contextmanager
     def attempt(self, memory_id: str) -> Iterator[None]:
@@ -49,6 +61,7 @@ class Outcome:
         self.refused += later.refused
         self.notes += later.notes
         self.unmarked += later.unmarked
+        self.requests += later.requests
 
     def after(self, earlier: "Outcome") -> "Outcome":
         whole = Outcome(batch=self.batch, is_interrupted=self.is_interrupted)

@@ -1,9 +1,10 @@
-"""A purge: removes exactly the memories that the person confirmed."""
+"""A purge: removes exactly the memories that the person confirmed, or asks their agent to."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from webapp import stores
 from webapp.errors import Problem, StateError
 from webapp.governance import moves
 from webapp.governance.actions.outcome import Outcome, new_batch
@@ -30,7 +31,8 @@ def purge(
             except Problem as problem:
                 outcome.refuse(shown, problem)
             else:
-                writers.change_in_groups(store, list(shown), str, removal.run, outcome, on_step)
+                write = removal.request if stores.KINDS[store.kind].why_never_written else removal.run
+                writers.change_in_groups(store, list(shown), str, write, outcome, on_step)
     with suppress(StateError):  # On a full disk, the person must still hear what was done.
         if outcome.is_interrupted:
             reconcile(workspace)

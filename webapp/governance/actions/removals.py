@@ -11,10 +11,12 @@ from webapp.errors import Refused, StoreError
 from webapp.governance import rules
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.workspace import Workspace
+from webapp.outbound.change_requests import Request
 from webapp.state.journal import Entry, Removal
 from webapp.stores.base import StoreChanged, Writer
 
 _LOST_BY_FORWARDING = "whatever it shares with its first successor, which was only partly superseded."
+_FORWARDED_EARLY = "Its first successor was superseded in turn, and the agent was asked to remove that."
 
 
 class _CachedView:
@@ -39,12 +41,7 @@ class Removals:
 
     def run(self, writer: Writer, memory_ids: Sequence[str]) -> Outcome:
         workspace, outcome, view = self._workspace, Outcome(), _CachedView(writer)
-        findings = workspace.findings.current(self._store.uid, view, only=memory_ids)
-        purge_rules = rules.PurgeRules(view, workspace.decisions.protected(self._store.uid), findings)
-        items = {}
-        for memory_id in memory_ids:
-            with outcome.attempt(memory_id):
-                items[memory_id] = self._assess(purge_rules, memory_id)
+        purge_rules, items = self._admitted(view, memory_ids, outcome)
         if not items:
             return outcome
         captures = writer.capture(list(items))
@@ -72,6 +69,33 @@ class Removals:
         workspace.journal.finish_purge(entries)
         outcome.done += [entry.memory_id for entry in entries]
         return outcome
+
+    def request(self, writer: Writer, memory_ids: Sequence[str]) -> Outcome:
+        """In place of `run`, for a store that we never write. The marks stay until its agent has acted."""
+        workspace, store, outcome = self._workspace, self._store, Outcome()
+        snapshot = workspace.read(store)
+        purge_rules, items = self._admitted(snapshot, memory_ids, outcome)
+        # We will not be there when the memories go, so the marks that name them are forwarded now (rule 5).
+        for marks in _forwarded(writer, purge_rules, items, writer.capture(list(items))).values():
+            for mark in marks:
+                writer.mark(replace(mark, reason=_FORWARDED_EARLY), lambda view: None)
+        for item in items.values():
+            outcome.requests.append(Request.of(store, item.memory, snapshot.memories.values(), item.texts))
+        workspace.log.add(*(workspace.event("ask to remove", store, memory_id) for memory_id in items))
+        return outcome
+
+    def _admitted(
+        self, view: StoreView, memory_ids: Sequence[str], outcome: Outcome
+    ) -> tuple[rules.PurgeRules, dict[str, rules.Purgeable]]:
+        """The memories that may go. The others are refused in `outcome`."""
+        workspace, uid = self._workspace, self._store.uid
+        findings = workspace.findings.current(uid, view, only=memory_ids)
+        purge_rules = rules.PurgeRules(view, workspace.decisions.protected(uid), findings)
+        items = {}
+        for memory_id in memory_ids:
+            with outcome.attempt(memory_id):
+                items[memory_id] = self._assess(purge_rules, memory_id)
+        return purge_rules, items
 
     def _assess(self, purge_rules: rules.PurgeRules, memory_id: str) -> rules.Purgeable:
         item = purge_rules.assess(memory_id, self._shown_digests)

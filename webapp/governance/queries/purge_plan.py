@@ -10,6 +10,7 @@ from webapp.errors import Refused
 from webapp.governance import moves, rules
 from webapp.governance.all_stores import AllStores
 from webapp.governance.store_state import StoredMemory, StoreState
+from webapp.stores import KINDS
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,28 @@ class Plan:
     refused: list[tuple[StoredMemory, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What else a confirmation must say."""
+
+    @property
+    def requested(self) -> int:
+        """How many of the items are in stores that we never write, and so go into a message."""
+        return sum(map(self.is_requested, (store for store, _ in self.items)))
+
+    @property
+    def purged(self) -> int:
+        return len(self.items) - self.requested
+
+    @staticmethod
+    def is_requested(store: Store) -> bool:
+        return bool(KINDS[store.kind].why_never_written)
+
+    @property
+    def question(self) -> str:
+        purge = f"Purge {count(self.purged, 'memory')}"
+        if self.purged and self.requested:
+            return f"{purge}, and make a message that asks your agent to remove {self.requested:,} more?"
+        if self.requested:
+            return f"Make a message that asks your agent to remove {count(self.requested, 'memory')}?"
+        return f"{purge}?"
 
     @property
     def confirmed(self) -> list[Confirmed]:
@@ -73,6 +96,11 @@ def _with_advice(stored: StoredMemory, reason: str) -> str:
 
 
 def _notes(state: StoreState, items: Sequence[rules.Purgeable]) -> Iterator[str]:
+    if why := state.kind.why_never_written:
+        yield (
+            f"Nothing will be written to {state.store.label}. {why} So you get a message to paste to your "
+            "agent, which removes the entries itself. They do not go to Trash."
+        )
     if (capacity := state.snapshot.capacity) and capacity.counts_characters:
         freed = capacity.freed_by([item.memory.text for item in items])
         yield (
@@ -88,5 +116,6 @@ def _notes(state: StoreState, items: Sequence[rules.Purgeable]) -> Iterator[str]
             f"{state.store.label}: {count(len(lapsed), 'memory')} that you protected changed or went. "
             "Check that no new version is in this list."
         )
+    yield from filter(None, (state.snapshot.purge_notes.get(item.memory.id) for item in items))
     if state.kind.purge_caveat:
         yield state.kind.purge_caveat

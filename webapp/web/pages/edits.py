@@ -21,7 +21,11 @@ def _draft() -> edit_plan.Draft:
 
 
 def _typed() -> edit_plan.Correction:
-    return _draft().as_shown(request.form["shown"]).edited(request.form["text"])
+    form, draft = request.form, _draft().as_shown(request.form["shown"])
+    if "keep_summaries" in form:
+        return draft.edited(form["text"], mends=False)
+    names = (summary.name for summary in draft.summaries if f"summary {summary.name}" in form)
+    return draft.edited(form["text"], {name: form[f"summary {name}"] for name in names})
 
 
 @blueprint.get("/correct")
@@ -43,7 +47,7 @@ def correct() -> Response:
     try:
         correction = _typed()
         outcome = edit.correct(workspace(), correction)
-        if not outcome.done:
+        if not (outcome.done or outcome.requests):
             raise Refused(" ".join(refusal.reason for refusal in outcome.refused))
     except Problem as problem:
         body = render_template("parts/correction.html", problem=problem)

@@ -27,6 +27,7 @@ def test_summaries_follow_the_text_and_a_message_is_copied(visit, workspace, tmp
         page.get_by_role("button", name="Correct").click()
 
     open_editor("oslo-2")
+    expect(page.locator(".facts")).to_contain_text("On oslo-2")
     dialog.get_by_label("Description").fill("The staging host")
     editor.fill("It is on riga-1.")
     expect(dialog.get_by_label("Index line")).to_have_value("on riga-1")

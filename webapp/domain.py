@@ -133,6 +133,10 @@ class Memory:
     """The headings or the entity that it stands under. `text` opens with this, and no write changes it."""
     summaries: tuple[tuple[str, str], ...] = ()
     """The lines in which its store repeats it, by name, such as its index line."""
+    begun_at: datetime | None = None
+    """Set if `created_at` is the time of a rewrite: the first version's date. It may keep those words."""
+    position: int | None = None
+    """Set if it is about the entity in `heading`: its place in that entity's list, which grows at the end."""
 
     @property
     def body(self) -> str:
@@ -147,9 +151,9 @@ class Memory:
         return self.decay.at(now) if self.decay else None
 
     @property
-    def age(self) -> tuple[datetime, datetime]:
+    def age(self) -> tuple[datetime, datetime, int]:
         """Sorts the oldest first, with undated memories before all others."""
-        return self.created_at or UNDATED, self.first_seen or UNDATED
+        return self.created_at or UNDATED, self.first_seen or UNDATED, self.position or 0
 
     def as_last_written(self) -> "Memory":
         """Dated by its correction, if it has one. By its first date, older memories would outdate that."""
@@ -160,11 +164,20 @@ class Memory:
             self,
             created_at=self.corrected_at if is_dated else None,
             first_seen=None if is_dated else self.corrected_at,
+            begun_at=None,
         )
+
+    def is_of_another_entity(self, other: "Memory") -> bool:
+        return self.position is not None and self.heading != other.heading
 
     def is_older_than(self, other: "Memory") -> bool:
         """A creation date is never compared with a first sighting, which may be much later than creation."""
-        pairs = (self.created_at, other.created_at), (self.first_seen, other.first_seen)
+        if self.is_of_another_entity(other):
+            return False
+        if not (self.position is None or other.position is None or self.corrected_at or other.corrected_at):
+            # The two disagree after an edit in place, or when a text was deleted and said again.
+            return self.position < other.position and self.age < other.age
+        pairs = (self.created_at, other.begun_at or other.created_at), (self.first_seen, other.first_seen)
         return any(ours and theirs and ours < theirs for ours, theirs in pairs)
 
 

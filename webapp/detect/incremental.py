@@ -24,10 +24,7 @@ class EarlierJudgements:
     def __init__(self, memories: Mapping[Position, Memory], cache: Cache, models_version: str) -> None:
         self._cache = cache
         version = digest(str(DETECTOR_VERSION), models_version)
-        self._keys = {
-            position: digest(version, memory.id, memory.text, str(memory.created_at or memory.first_seen))
-            for position, memory in memories.items()
-        }
+        self._keys = {at: digest(version, each.id, each.text, _order(each)) for at, each in memories.items()}
         entries = {at: entry.partition(b" ") for at, key in self._keys.items() if (entry := cache.get(key))}
         self._rounds = {at: round_id.decode() for at, (round_id, _, _) in entries.items()}
         self._latest_round = max(self._rounds.values(), default="")
@@ -75,6 +72,11 @@ class EarlierJudgements:
             listed = json.dumps(links[position]) if position in links else ""
             values[self._keys[position]] = f"{self._rounds[position]} {listed}".encode()
         self._cache.put(values)
+
+
+def _order(memory: Memory) -> str:
+    """All that says which of a pair is the old one, since a pair is judged in that direction only."""
+    return f"{memory.created_at or memory.first_seen} {memory.begun_at} {memory.position}"
 
 
 def _judgement(verdict: str, score: float, reason: str, old: Any, new: Any, *rest: Any) -> Judgement:

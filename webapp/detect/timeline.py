@@ -35,7 +35,8 @@ def _copy_key(memory: Memory) -> str:
     lines = map(str.rstrip, memory.text.strip().splitlines())
     text = _SPACES_IN_A_LINE.sub(" ", "\n".join(lines)).rstrip(".。")
     day = f"{memory.created_at:%F}" if memory.created_at and is_tied_to_its_day(text) else ""
-    return text[:1].lower() + text[1:] + day
+    entity = memory.heading if memory.position is not None else ""
+    return entity + text[:1].lower() + text[1:] + day
 
 
 class Timeline:
@@ -47,6 +48,7 @@ class Timeline:
         self.memories = [memory for key, memory in keyed if newest[key] is memory]
         """The newest of each set of copies, oldest first. Only these need comparing."""
         self._copies = [(memory, newest[key]) for key, memory in keyed if newest[key] is not memory]
+        self._has_exact_dates = all(memory.created_at and not memory.begun_at for memory in self.memories)
 
     def is_ordered(self, one: Position, other: Position) -> bool:
         first, second = self.memories[one], self.memories[other]
@@ -54,8 +56,12 @@ class Timeline:
 
     def written_together(self, one: Position, other: Position) -> bool:
         """Such memories are usually parts of one note, and not versions of each other."""
-        first, second = self.memories[one].created_at, self.memories[other].created_at
-        return first is not None and second is not None and abs(second - first) < _WRITTEN_TOGETHER
+        first, second = self.memories[one], self.memories[other]
+        if first.position is not None and second.position is not None:
+            # One call often adds a whole list, such as "Uses Python" and "Uses Rust".
+            return first.first_seen == second.first_seen and abs(first.position - second.position) == 1
+        earlier, later = first.created_at, second.created_at
+        return earlier is not None and later is not None and abs(later - earlier) < _WRITTEN_TOGETHER
 
     def findings(self, judged: Judgements) -> list[Finding]:
         """A pair whose dates do not say which is newer may be in `judged` both ways round."""
@@ -76,6 +82,8 @@ class Timeline:
     def _directed(
         self, old: Position, new: Position, judgement: Judgement, reverse: Judgement | None
     ) -> Judgement | None:
+        if self.memories[old].is_of_another_entity(self.memories[new]):
+            return None  # Two people may each live somewhere. Words alone cannot show that they are one.
         if self.is_ordered(old, new):
             return judgement if _is_really_newer(self.memories[new], judgement) else _as_conflict(judgement)
         settled_in_reverse = reverse is not None and reverse.says_direction
@@ -102,8 +110,7 @@ class Timeline:
 
     def _makes_cycle(self, old: Position, new: Position, chosen: Mapping[Position, Position]) -> bool:
         # If all memories are dated, only equal dates can make a cycle. This saves walking long chains.
-        all_dated = self.memories[0].created_at is not None
-        return not (all_dated and self.is_ordered(old, new)) and old in _successors(new, chosen)
+        return not (self._has_exact_dates and self.is_ordered(old, new)) and old in _successors(new, chosen)
 
 
 def _is_really_newer(new: Memory, judgement: Judgement) -> bool:

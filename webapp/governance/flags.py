@@ -27,7 +27,7 @@ def due(
     return sorted(found.values(), key=order)
 
 
-def order(flag: Flag) -> tuple[int, tuple[datetime, datetime]]:
+def order(flag: Flag) -> tuple[int, tuple[datetime, datetime, int]]:
     return FLAG_KINDS.index(flag.kind), flag.memory.age
 
 

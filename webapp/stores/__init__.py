@@ -9,7 +9,7 @@ from pathlib import Path
 from webapp import display
 from webapp.domain import Store
 from webapp.settings import AddedStore, Settings
-from webapp.stores import context_decay, hermes, mnemon, mome
+from webapp.stores import context_decay, dsh, hermes, mcp_memory, mnemon, mome
 from webapp.stores.base import Discovery, Kind
 from webapp.stores.markdown import claude_code, openclaw, plain
 
@@ -17,9 +17,11 @@ KINDS: dict[str, Kind] = {
     kind.name: kind
     for kind in (
         mnemon.KIND,
+        dsh.KIND,  # After Mnemon, so that its description of dataDir, which counts both kinds, is used.
         context_decay.KIND,
         mome.KIND,
         hermes.KIND,
+        mcp_memory.KIND,
         openclaw.KIND,
         claude_code.KIND,
         plain.KIND,

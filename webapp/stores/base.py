@@ -152,6 +152,16 @@ class Lifting(Protocol):
     def undo_lift(self, memory_id: str, before: str, check: Check) -> None: ...
 
 
+class PlainLifting(Protocol):
+    """`Lifting`, for a PlainWriter."""
+
+    def before_lift(self, memory_id: str) -> str: ...
+
+    def lift(self, memory_id: str, check: Callable[[], None]) -> None: ...
+
+    def undo_lift(self, memory_id: str, before: str, check: Callable[[], None]) -> None: ...
+
+
 class Archiving(Protocol):
     """A writer of a kind that `has_archive`."""
 

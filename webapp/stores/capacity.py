@@ -9,25 +9,30 @@ from webapp.errors import Refused
 _NEARLY_FULL = 0.8
 
 
+def size_in_bytes(text: str) -> int:
+    return len(text.encode())
+
+
 @dataclass(frozen=True, slots=True)
 class Capacity:
     used: int
     limit: int
     unit: str = "memory"
-    """Or "character"."""
+    """Or "line", "character" or "byte"."""
     separator: int = 0
-    """The characters between two memories."""
+    """The characters or bytes between two memories."""
 
     @property
     def counts_characters(self) -> bool:
-        return self.unit == "character"
+        return self.unit in ("character", "byte")
 
     @property
     def is_nearly_full(self) -> bool:
         return self.used >= self.limit * _NEARLY_FULL
 
     def freed_by(self, texts: Sequence[str]) -> int:
-        sizes = (len(text) + self.separator if self.counts_characters else 1 for text in texts)
+        measure = size_in_bytes if self.unit == "byte" else len
+        sizes = (measure(text) + self.separator if self.counts_characters else 1 for text in texts)
         return min(sum(sizes), self.used)
 
 

@@ -1,6 +1,7 @@
 """Hermes' built-in MEMORY.md and USER.md: entries with no id, date or spare field."""
 
 import json
+import os
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from webapp import files
 from webapp.decay.errors import explain_decode_error
 from webapp.domain import Capture, Flag, Memory, Store
 from webapp.errors import Refused, StoreError
-from webapp.settings import Settings, hermes_homes
+from webapp.settings import AddedStore, Settings, hermes_homes
 from webapp.stores import position
 from webapp.stores.base import Discovery, Kind, Snapshot, StoreChanged
 from webapp.stores.capacity import Capacity
@@ -37,6 +38,26 @@ def _discover(settings: Settings) -> Discovery:
         except OSError as error:
             errors.append(f"{home / 'memories'} cannot be read: {error.strerror}.")
     return Discovery(stores, errors, [str(homes[""])])
+
+
+def _stores_at(path: Path) -> list[AddedStore]:
+    """Read as Markdown, its entries would be split wrongly, and written without Hermes' lock."""
+    names = [name for name, _, _ in _FILES.values()]
+    folder = path.parent if path.name in names else path
+    present = [folder / name for name in names if folder.name == "memories" and (folder / name).is_file()]
+    # Other agents have a memories/MEMORY.md too.
+    signs = [folder.parent / "config.yaml", *(file.with_suffix(".md.lock") for file in present)]
+    is_home = folder.parent.name in (".hermes", "hermes") or any(map(os.path.exists, signs))
+    if present and (is_home or any(map(_has_separator, present))):
+        raise Refused(
+            "It is Hermes' own memory, which is not added, but read from Hermes' home and its profiles. "
+            f"If `mnemon-gc stores` does not list it, set HERMES_HOME to {folder.parent}."
+        )
+    return []
+
+
+def _has_separator(path: Path) -> bool:
+    return "§".encode() in files.read_at_most(path, _LARGEST_FILE).splitlines()
 
 
 def _store(profile: str, home: Path, name: str) -> Store:
@@ -185,6 +206,7 @@ KIND: Kind = Kind(
     name="hermes",
     program="Hermes",
     discover=_discover,
+    stores_at=_stores_at,
     reader=_Reader,
     writer=lambda store, settings: nullcontext(_Writer(store)),
     paths=lambda home, name: [_path(home, name)],

@@ -13,7 +13,7 @@ class Position(TypedDict):
     index: int
 
 
-def _position_of(ids: Sequence[str], memory_id: str) -> Position:
+def position_of(ids: Sequence[str], memory_id: str) -> Position:
     index = ids.index(memory_id)
     earlier, later = ids[max(index - _NEIGHBOURS, 0) : index], ids[index + 1 : index + 1 + _NEIGHBOURS]
     return Position(after=list(reversed(earlier)), before=list(later), index=index)
@@ -23,7 +23,7 @@ def at_removal(ids: Sequence[str], going: Sequence[str]) -> dict[str, Position]:
     """Each memory's position at the moment of its removal, so that a restore can retrace the steps."""
     left, found = list(ids), {}
     for memory_id in filter(set(ids).__contains__, going):
-        found[memory_id] = _position_of(left, memory_id)
+        found[memory_id] = position_of(left, memory_id)
         left.remove(memory_id)
     return found
 

@@ -4,12 +4,25 @@ Store and journal cannot change in one step. The steps are ordered so that, afte
 memory has either no mark or one that leads to a live successor.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from webapp.domain import Capture, Edge, Mark, Memory, Returning
 from webapp.state.journal_marks import JournalMarks
-from webapp.stores.base import MOST_AT_ONCE, Check, PlainWriter, edges_by_memory
+from webapp.stores.base import MOST_AT_ONCE, Check, PlainLifting, PlainWriter, edges_by_memory
+
+
+@dataclass(frozen=True)
+class _View:
+    plain: PlainWriter
+    marks: Mapping[str, Sequence[Mark]]
+
+    def memory(self, memory_id: str) -> Memory | None:
+        return self.plain.memory(memory_id)
+
+    def marks_on(self, old_id: str) -> Sequence[Mark]:
+        return self.marks.get(old_id, ())
 
 
 @dataclass(frozen=True)
@@ -46,7 +59,7 @@ class JournalMarksWriter:
 
     def purge(self, captures: Sequence[Capture], forwarded: Sequence[Mark], check: Check) -> None:
         self.marks.change(self.store, add=forwarded)
-        self.plain.remove(captures, lambda: check(self))
+        self.plain.remove(captures, self._at_the_write(check))
         self.marks.change(self.store, remove=self._touching([capture.id for capture in captures]))
 
     def id_for_restore(self, capture: Capture) -> str:
@@ -67,12 +80,28 @@ class JournalMarksWriter:
         return {}
 
     def correct(self, capture: Capture, text: str, check: Check) -> None:
-        self.plain.correct(capture, text, lambda: check(self))
+        self.plain.correct(capture, text, self._at_the_write(check))
         self.marks.change(self.store, remove=self._touching([capture.id]))
 
     def undo_correction(self, capture: Capture, now_id: str, marks: Sequence[Edge], check: Check) -> None:
-        self.plain.undo_correction(capture, now_id, lambda: check(self))
+        self.plain.undo_correction(capture, now_id, self._at_the_write(check))
         self.marks.change(self.store, add=list(map(Mark.from_edge, marks)))
+
+    def before_lift(self, memory_id: str) -> str:
+        return cast(PlainLifting, self.plain).before_lift(memory_id)
+
+    def lift(self, memory_id: str, before: str, check: Check) -> None:
+        cast(PlainLifting, self.plain).lift(memory_id, self._at_the_write(check))
+
+    def undo_lift(self, memory_id: str, before: str, check: Check) -> None:
+        cast(PlainLifting, self.plain).undo_lift(memory_id, before, self._at_the_write(check))
+
+    def _at_the_write(self, check: Check) -> Callable[[], None]:
+        """Reads the marks beforehand, so that no agent waits for our journal. Only we change them."""
+        by_old: dict[str, list[Mark]] = {}
+        for mark in self.marks.all(self.store):
+            by_old.setdefault(mark.old, []).append(mark)
+        return lambda: check(_View(self.plain, by_old))
 
     def _touching(self, memory_ids: Sequence[str]) -> list[Mark]:
         return [

@@ -1,7 +1,7 @@
 """Mnemon's SQLite stores."""
 
 from webapp.stores.base import Kind
-from webapp.stores.capacity import length_limit
+from webapp.stores.capacity import length_limit, size_in_bytes
 from webapp.stores.mnemon import cli, discovery
 from webapp.stores.mnemon.reader import MnemonReader
 from webapp.stores.mnemon.writer import open_writer
@@ -15,7 +15,7 @@ KIND = Kind(
     paths=discovery.paths,
     is_alias=lambda typed, store: typed == store.name,
     settings={"cliPath": cli.describe_setting, "dataDir": discovery.describe_setting},
-    check_text=length_limit(8000, "bytes", lambda text: len(text.encode())),
+    check_text=length_limit(8000, "bytes", size_in_bytes),
     prunes=True,
     has_decay=True,
     mark_effect="Mnemon ranks a marked memory lower in recall, but can still return it.",

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from webapp import files
@@ -17,37 +18,59 @@ DATABASE = "mnemon.db"
 _STORE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 
 
-def discover(settings: Settings) -> Discovery:
+@dataclass(frozen=True)
+class DataDirs:
+    """The folders that the dataDir setting stands for. DSH keeps its runtime memory in them too."""
+
+    root: Path
+    by_prefix: dict[str, Path] = field(default_factory=dict)
+    """The root and its workspaces, by what their stores' names start with."""
+    errors: Sequence[str] = ()
+
+
+def data_dirs(settings: Settings) -> DataDirs:
     chosen = settings.chosen_data_dir
     root = Path(os.path.realpath(chosen or Path.home() / ".mnemon"))
-    stores: list[Store] = []
-    errors = []
+    found = {}
     try:
-        if root.is_dir():
-            root = _data_dir_meant_by(root)
-            stores += _stores_in(root, prefix="")
-            workspaces = _folders(root / "workspaces")
-        else:
-            workspaces = []
-            if root.exists():
-                errors.append(f"The data dir {root} is a file. Name the folder that Mnemon keeps data in.")
-            elif chosen:
-                errors.append(f"The data dir {root} does not exist.")
+        if not root.exists():
+            return DataDirs(root, errors=[f"The data dir {root} does not exist."] if chosen else [])
+        if not root.is_dir():
+            advice = "Name the folder that Mnemon keeps data in."
+            return DataDirs(root, errors=[f"The data dir {root} is a file. {advice}"])
+        root = found[""] = _data_dir_meant_by(root)
+        workspaces = folders(root / "workspaces")
     except OSError as error:
-        return Discovery(stores, [_unreadable(root, error)], [str(root)])
+        return DataDirs(root, found, [_unreadable(root, error)])
     short_names = [workspace.name[:8] for workspace in workspaces]
     for workspace, short in zip(workspaces, short_names, strict=True):
-        prefix = short if short_names.count(short) == 1 else workspace.name
+        found[f"{short if short_names.count(short) == 1 else workspace.name}/"] = workspace.resolve()
+    return DataDirs(root, found)
+
+
+def discover(settings: Settings) -> Discovery:
+    found = data_dirs(settings)
+    stores: list[Store] = []
+    errors = list(found.errors)
+    for prefix, data_dir in found.by_prefix.items():
         try:
-            stores += _stores_in(workspace.resolve(), prefix=f"{prefix}/")
+            stores += _stores_in(data_dir, prefix)
         except OSError as error:
-            errors.append(_unreadable(workspace, error))
-    return Discovery(_once_each(stores), errors, [str(root)])
+            errors.append(_unreadable(data_dir, error))
+    return Discovery(once_each(stores), list(dict.fromkeys(errors)), [str(found.root)])
 
 
-def describe_setting(settings: Settings) -> str:
+def describe_setting(settings: Settings, other_stores: Sequence[Store] = ()) -> str:
     found = discover(settings)
-    return " ".join(found.errors) or f"{count(len(found.stores), 'store')} found in {found.places[0]}."
+    stores = count(len(found.stores) + len(other_stores), "store")
+    return " ".join(found.errors) or f"{stores} found in {found.places[0]}."
+
+
+def project_dir(data_dir: Path) -> Path | None:
+    """A workspace has its own data dir as `.mnemon`, beside its repository's `.git`."""
+    folder = data_dir.parent
+    is_project = data_dir.name == ".mnemon" and os.path.lexists(folder / ".git")
+    return folder if is_project and folder != Path.home() else None
 
 
 def paths(data_dir: Path, name: str) -> list[Path]:
@@ -55,7 +78,7 @@ def paths(data_dir: Path, name: str) -> list[Path]:
     return [data_dir / "data" / name / DATABASE, *flat]
 
 
-def _once_each(stores: list[Store]) -> list[Store]:
+def once_each(stores: list[Store]) -> list[Store]:
     """Drops symlinked duplicates. Under a second name, a store would not have its protections."""
     chosen: dict[str, Store] = {}
     for store in stores:
@@ -82,12 +105,12 @@ def _has_stores(folder: Path) -> bool:
     return (folder / DATABASE).exists() or any(folder.glob(f"data/*/{DATABASE}"))
 
 
-def _folders(parent: Path) -> list[Path]:
+def folders(parent: Path) -> list[Path]:
     return sorted(child for child in parent.iterdir() if child.is_dir()) if parent.is_dir() else []
 
 
 def _stores_in(data_dir: Path, prefix: str) -> Iterator[Store]:
-    found = {f.name: f / DATABASE for f in _folders(data_dir / "data") if _STORE_NAME.fullmatch(f.name)}
+    found = {f.name: f / DATABASE for f in folders(data_dir / "data") if _STORE_NAME.fullmatch(f.name)}
     if (flat := data_dir / DATABASE).exists():
         if data_dir.parent.name == "data" and not found:
             # The user named one store's own folder. Give it the same uid as when its data dir is named.

@@ -13,6 +13,7 @@ from webapp.stores.base import Snapshot
 from webapp.stores.capacity import Capacity
 from webapp.stores.mnemon import insights, marks
 from webapp.stores.mnemon.database import connect, read_schema
+from webapp.stores.mnemon.discovery import project_dir
 
 _DEFAULT_CAP = 1000
 _NO_DEMOTION = (
@@ -42,7 +43,7 @@ class MnemonReader:
                 marks=_marks(db) if has_edges else {},
                 mark_caveat="" if schema.has_supersedes else _NO_DEMOTION,
                 capacity=_capacity(len(memories)),
-                project_dir=_project_dir(self.store.data_dir),
+                project_dir=project_dir(self.store.data_dir),
             )
 
 
@@ -50,13 +51,6 @@ def _capacity(used: int) -> Capacity | None:
     chosen = os.environ.get("MNEMON_MAX_INSIGHTS", "").strip()
     limit = int(chosen) if chosen.isdecimal() else _DEFAULT_CAP
     return Capacity(used, limit) if limit else None
-
-
-def _project_dir(data_dir: Path) -> Path | None:
-    """A workspace has its own data dir as `.mnemon`, beside its repository's `.git`."""
-    folder = data_dir.parent
-    is_project = data_dir.name == ".mnemon" and os.path.lexists(folder / ".git")
-    return folder if is_project and folder != Path.home() else None
 
 
 def _edge_counts(db: sqlite3.Connection) -> Counter[str]:

@@ -45,6 +45,7 @@ def test_only_the_stores_package_knows_a_kind_by_name():
 
     # These name a host, or the folder that it keeps, and not a kind of store.
     about_hosts = ("webapp/decay", "webapp/demo", "webapp/install", "webapp/cli/install", "webapp/settings")
+    about_hosts += ("webapp/outbound/exports",)  # "markdown" is also the name of a report's format.
     inside = set((ROOT / "webapp/stores").rglob("*.py"))
     outside = {path for path in (ROOT / "webapp").rglob("*.py") if path not in inside}
     assert naming_a_kind(inside)

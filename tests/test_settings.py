@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from webapp.errors import InvalidSettings, SettingsError
-from webapp.settings import SettingsFile, defaults
+from webapp.settings import AddedStore, SettingsFile, defaults
 
 
 @pytest.fixture
@@ -104,6 +104,34 @@ def test_saving_keeps_comments_and_unknown_keys(file):
     }
     assert file.unknown_keys() == ["colour", "later"]
     assert stat.S_IMODE(file.path.stat().st_mode) == 0o600
+
+
+def test_added_stores_share_the_file_with_comments_and_later_settings(file, tmp_path):
+    file.path.write_text("# mine\n[[stores]]\nkind = 'k'\nname = 'a'\npath = '~/a'\n# below\n")
+    other = AddedStore("k", "b", tmp_path / "$HOME")
+    file.add_stores([other])
+    saved = file.save({"limit": "3"})
+    assert (saved.limit, saved.added) == (3, (AddedStore("k", "a", tmp_path / "a"), other))
+    file.remove_stores(["k:a"])
+    assert (file.load().added, file.unknown_keys()) == ((other,), [])
+    assert {"# mine", "# below"} <= set(file.path.read_text().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("second", "said"),
+    [
+        ("name = 'b'", r"line 5 \(\[\[stores\]\]\): This store needs a path"),
+        ("name = 'b'\npath = 'b'", "line 5 .* must be a full path"),
+        ("name = 'a'\npath = '~/b'", "line 5 .* same name or path"),
+        ("name = 'b'\npath = '~/b'\nlimit = 3", r"line 9 \(limit = 3\): Move this setting above"),
+    ],
+)
+def test_a_damaged_store_is_named_by_its_line(file, second, said):
+    file.path.write_text(
+        f"[[stores]]\nkind = 'k'\nname = 'a'\npath = '~/a'\n[[stores]]\nkind = 'k'\n{second}\n"
+    )
+    with pytest.raises(SettingsError, match=said):
+        file.load()
 
 
 def test_blank_means_the_default(file):

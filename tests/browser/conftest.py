@@ -31,7 +31,7 @@ def visit(browser):
     faults = []
     with ExitStack() as stack:
 
-        def open_page(*arguments):
+        def open_page(*arguments, is_inspected=True):
             link = stack.enter_context(serving(*arguments))
             base = link.partition("/?")[0]
             page = stack.enter_context(browser.new_context(base_url=base)).new_page()
@@ -39,7 +39,8 @@ def visit(browser):
             page.on("console", lambda said: is_fault(said) and faults.append(said.text))
             page.on("request", lambda request: request.url.startswith(base) or faults.append(request.url))
             page.goto(link)
-            expect(page.get_by_role("link", name="just now")).to_be_visible()
+            if is_inspected:
+                expect(page.get_by_role("link", name="just now")).to_be_visible()
             return page
 
         yield open_page

@@ -5,10 +5,12 @@ import pytest
 
 from tests.support import deep
 from tests.support.actions import mark, purge_now, run_inspection
+from tests.support.projects import project
 from tests.support.stores import contents, empty_store
 from webapp import demo
 from webapp.domain import FLAG_KINDS
 from webapp.governance.all_stores import read_stores
+from webapp.settings import AddedStore
 from webapp.web.pages import overview
 
 PAGES = (
@@ -195,3 +197,13 @@ def test_a_page_is_refreshed_when_an_inspection_ends_while_it_is_being_made(
     assert "None yet" in page
     poll = re.search(r'hx-get="(/inspection[^"]*)"', page)[1]
     assert client.get(poll).headers.get("HX-Trigger") == "inspected"
+
+
+def test_a_demo_that_was_asked_for_neither_shows_nor_adds_the_persons_stores(open_dashboard, workspace):
+    workspace.settings_file.add_stores([AddedStore("claude-code", "own-shop", project("own-shop"))])
+    found = project("own-blog")
+    client = open_dashboard(demo=True)
+    assert "own-" not in client.get("/").text + client.get("/settings").text
+    reply = client.post("/stores/add", data={"path": str(found)}, headers={"Origin": "http://localhost"})
+    assert "leaves your own stores alone" in reply.text
+    assert len(workspace.settings().added) == 1

@@ -154,10 +154,11 @@ def _show_report(session: Session, report: reports.Report) -> None:
     if not report.readable:
         return
     columns = [name for name in report.readable[0].counts if name != "open"]
-    out.table(
-        ("Store", *map(str.capitalize, columns)),
-        [(short_key(s.key), *(s.counts[name] for name in columns)) for s in report.readable],
-    )
+    if tabled := [store for store in report_text.tabled(report) if not store.error]:
+        rows = [(short_key(s.key), *(s.counts[name] for name in columns)) for s in tabled]
+        out.table(("Store", *map(str.capitalize, columns)), rows)
+    if folded := report_text.folded(report):
+        out.say(folded)
     _show_remarks(session, report)
     if report.trimmed:
         out.say(report_text.unlisted(report, report.open))

@@ -5,20 +5,16 @@ the store or restored to it until they answer.
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from webapp import display, files, stores
-from webapp.domain import Store, digest, dismissal_key, uid_parts
-from webapp.errors import Refused, SettingsError, StateError, StoreError
+from webapp import display, stores
+from webapp.domain import Store, uid_parts
+from webapp.errors import Refused, SettingsError
+from webapp.governance.likeness import CLEAR_SHARE, Likeness
 from webapp.governance.workspace import Workspace
-from webapp.state.baselines import checksum
-from webapp.stores.base import Snapshot
-
-CLEAR_SHARE = 0.5
-"""A store with more than this share of a lost store's memories is taken for it."""
 
 
 @dataclass(frozen=True)
@@ -54,27 +50,29 @@ class Move:
 def follow(workspace: Workspace) -> None:
     """Moves the records of each store that has left its place and is clearly another of the stores in use."""
     with suppress(SettingsError):  # The caller reports damaged settings when it next needs them.
-        records, in_use = workspace.relocation, _in_use(workspace)
+        records, in_use, likeness = workspace.relocation, _in_use(workspace), Likeness(workspace)
         decided, separate = records.decided(), records.separate()
-        for uid in sorted((decided | records.inspected()) - {store.uid for store in in_use}):
-            linked = [store for store in in_use if _is_same_file(uid, store)]
-            shares = {} if linked or exists(uid) else _candidates(workspace, uid, in_use, separate)
-            clear = [
-                store for store, share in shares.items() if share > CLEAR_SHARE and store.uid not in decided
-            ]
+        absent = sorted((decided | records.inspected()) - {store.uid for store in in_use})
+        by_real_path = {os.path.realpath(store.path): store for store in in_use if absent}
+        for uid in absent:
+            # The old place may now be a symlink to the store.
+            linked = [by_real_path[p] for p in map(os.path.realpath, _paths(uid)) if p in by_real_path]
+            shares = {} if linked or exists(uid) else likeness.candidates(uid, in_use, separate)
+            clear = [s for s, share in shares.items() if share > CLEAR_SHARE and s.uid not in decided]
             if linked or len(shares) == len(clear) == 1:
                 _move(workspace, Move(uid, (linked or clear)[0]))
 
 
 def questions(workspace: Workspace) -> list[Move]:
     """The moves that `follow` could not be sure of, and that the person must answer."""
-    records, in_use = workspace.relocation, _in_use(workspace)
-    by_uid, separate, found = {store.uid: store for store in in_use}, records.separate(), []
+    records, likeness = workspace.relocation, Likeness(workspace)
+    by_uid, separate, found = {store.uid: store for store in _in_use(workspace)}, records.separate(), []
     for uid in sorted(records.decided()):
-        others = [store for store in in_use if store.uid != uid and store.kind == uid_parts(uid)[0]]
+        kind = uid_parts(uid)[0]
+        others = [store for its_uid, store in by_uid.items() if its_uid != uid and store.kind == kind]
         # A store in the old place settles nothing unless it has our memories: agents create new ones.
-        if others and not (uid in by_uid and overlap(workspace, uid, by_uid[uid], by_journal=True) != 0):
-            found += [Move(uid, store) for store in _candidates(workspace, uid, others, separate)]
+        if others and not (uid in by_uid and likeness.share(uid, by_uid[uid], by_journal=True) != 0):
+            found += [Move(uid, store) for store in likeness.candidates(uid, others, separate)]
     return found
 
 
@@ -101,7 +99,7 @@ def answer(workspace: Workspace, asked: Sequence[Move], has_moved: bool) -> None
 
 def is_unfamiliar(workspace: Workspace, store: Store) -> bool:
     """Whether it holds none of the memories that our decisions there are about."""
-    return overlap(workspace, store.uid, store, by_journal=True) == 0
+    return Likeness(workspace).share(store.uid, store, by_journal=True) == 0
 
 
 def questions_in_view(workspace: Workspace, origin_dir: Path | None) -> list[Move]:
@@ -143,52 +141,6 @@ def _in_use(workspace: Workspace) -> Sequence[Store]:
 def _paths(uid: str) -> Sequence[Path]:
     kind, name, place = uid_parts(uid)
     return stores.KINDS[kind].paths(place, name) if kind in stores.KINDS else []
-
-
-def _is_same_file(uid: str, store: Store) -> bool:
-    """True when the old place is now a symlink to the store."""
-    return os.path.realpath(store.path) in map(os.path.realpath, _paths(uid))
-
-
-def _candidates(
-    workspace: Workspace, uid: str, candidates: Iterable[Store], separate: set[tuple[str, str]]
-) -> dict[Store, float]:
-    """Stores with some of the memories of `uid`, and their overlap. One of the same name beats the rest."""
-    kind, name, _ = uid_parts(uid)
-    alike = [store for store in candidates if store.kind == kind and (uid, store.uid) not in separate]
-    shares = {store: share for store in alike if (share := overlap(workspace, uid, store))}
-    return {store: share for store, share in shares.items() if store.local_name == name} or shares
-
-
-def overlap(workspace: Workspace, uid: str, store: Store, by_journal: bool = False) -> float | None:
-    """The fraction of the known memories of `uid` that the store has. None if that cannot be told."""
-    try:
-        snapshot = workspace.read_store_only(store)
-    except StoreError:
-        return None
-    fingerprint = files.fingerprint(workspace.journal.file.path, workspace.reports.file.path)
-    return workspace.memo.get(
-        ("overlap", uid, store.uid, by_journal),
-        fingerprint and (fingerprint, snapshot),
-        lambda: _measure_overlap(workspace, uid, snapshot, by_journal),
-    )
-
-
-def _measure_overlap(workspace: Workspace, uid: str, snapshot: Snapshot, by_journal: bool) -> float | None:
-    recorded, live = workspace.relocation.known_memories(uid), snapshot.memories
-    inspected: Mapping[str, int] = {}
-    with suppress(StateError):  # A damaged reports.db must not stop a restore.
-        inspected = {} if by_journal else workspace.baselines.get(uid).live
-    fits = {i: i in live and checksum(live[i].text) == known for i, known in inspected.items()}
-    fits |= {i: i in live and digest(live[i].text) == known for i, known in recorded.text_digests.items()}
-    fits |= {i: i in live for i in recorded.ids}
-    for old, new, texts in recorded.dismissed:
-        if old in live and new in live and dismissal_key(live[old].text, live[new].text) == texts:
-            fits |= {old: True, new: True}
-        else:
-            fits.setdefault(old, False)
-    expected = [is_held for memory_id, is_held in fits.items() if memory_id not in recorded.purged]
-    return sum(expected) / len(expected) if expected else None
 
 
 def _move(workspace: Workspace, move: Move) -> dict[str, str]:

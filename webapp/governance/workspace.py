@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from webapp import files, stores
+from webapp import display, files, stores
 from webapp.domain import Mark, Store, digest, uid_parts, words_of
 from webapp.errors import Problem, Refused, StateError
 from webapp.settings import Settings, SettingsFile
@@ -110,7 +110,7 @@ class Workspace:
         named = [s for s in found.stores if typed == s.key or stores.KINDS[s.kind].is_alias(typed, s)]
         named = named or [store for store in found.stores if store.label == typed]
         if len(named) != 1:
-            known = ", ".join(store.key for store in found.stores) or "none"
+            known = display.some([store.key for store in found.stores], most=20) or "none"
             raise Problem(" ".join([*found.errors, f"There is no store “{typed}”. Stores found: {known}."]))
         return Discovery(named, (), found.places)
 

@@ -42,7 +42,8 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
         raise Problem(f"{process.failure} `mnemon-gc inspect` will show why.")
     report = reports.get(workspace, process.report)
     found = read_stores(workspace)
-    states = sorted(found.states, key=lambda state: -len(state.open_findings))[:_MOST_STORES]
+    ranked = sorted(found.states, key=lambda state: (-len(state.open_findings), -len(state.flags)))
+    states, others = ranked[:_MOST_STORES], ranked[_MOST_STORES:]
     sure = _best_that_fit([_findings(state, doubtful=False) for state in states], _FINDINGS_SIZE)
     doubtful = _best_that_fit([_findings(state, doubtful=True) for state in states], _DOUBTFUL_SIZE)
     flags = _best_that_fit([_flags(state) for state in states], _FLAGS_SIZE)
@@ -66,7 +67,8 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
         "message": f"{message} {_LEFT_OFF}" if any(store["left_off"] for store in stores) else message,
         "detector": report and report.detector,
         "stores": stores,
-        "stores_left_off": len(found.states) - len(states),
+        "stores_left_off": len(others),
+        "other_stores": {state.store.key: len(state.open_findings) + len(state.flags) for state in others},
         "errors": list(dict.fromkeys([*found.problems, *(report.errors if report else ())]))[:_MOST_STORES],
     }
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SECONDS = 30
 _MOST_QUOTED, _LONGEST_QUOTE = 5, 200
+_MOST_LINES = 10  # Chat services cut a long message, and the end says how to read it all.
 _UNKNOWN = "Apprise does not know this service, or a part of the address is missing."
 
 
@@ -36,8 +37,10 @@ def compose(report: Report, unsent: Mapping[str, UnsentNews], quotable: Listed) 
     news = [(store, unsent[store.uid]) for store in report.stores if unsent.get(store.uid)]
     if not news and not report.problems:
         return None
+    if len(news) > _MOST_LINES:
+        news.sort(key=lambda each: (-len(each[1].secrets), -len(each[1].findings)))
     lines = [f"{store.label}: {', '.join(_counts(fresh))}; {store.open:,} open." for store, fresh in news]
-    lines += report.problems
+    lines = _first(lines, "more store") + _first(report.problems, "more problem")
     fresh_ids = {(store.uid, old) for store, fresh in news for old in fresh.findings}
     quoted = [f for store, f in quotable if not f.resolution and (store.uid, f.old) in fresh_ids]
     for finding in quoted[:_MOST_QUOTED]:
@@ -45,6 +48,11 @@ def compose(report: Report, unsent: Mapping[str, UnsentNews], quotable: Listed) 
     lines += ["", f"Nothing was marked or purged. To read it all: mnemon-gc reports {report.id}"]
     subject = _subject(report, len(fresh_ids), sum(len(fresh.secrets) for _, fresh in news))
     return Notice(f"Mnemon GC: {subject}", "\n".join(lines), bool(report.problems))
+
+
+def _first(lines: list[str], noun: str) -> list[str]:
+    rest = lines[_MOST_LINES:]
+    return lines[:_MOST_LINES] + [f"And {count(len(rest), noun)}."] * bool(rest)
 
 
 def _subject(report: Report, new_findings: int, new_secrets: int) -> str:

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from webapp.display import count, minute
+from webapp.display import count, minute, some
 from webapp.domain import FLAG_KINDS
 from webapp.state.report import Report, StoreSummary
 from webapp.stores import KINDS
+
+FEW_STORES = 10
+"""Among more stores than this, those with nothing to review are folded into one line."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,31 @@ def experts(store: StoreSummary) -> str:
     return ", ".join(f"{size:,} {expert}" for expert, size in store.expert_totals.items())
 
 
+def tabled(report: Report) -> list[StoreSummary]:
+    """The stores that get a row of their own."""
+    if len(report.stores) <= FEW_STORES:
+        return report.stores
+    return [s for s in report.stores if s.error or s.open or s.flagged or s.marked or s.resolved]
+
+
+def folded(report: Report) -> str:
+    return nothing_to_review(len(report.stores) - len(tabled(report)))
+
+
+def nothing_to_review(stores: int) -> str:
+    return (
+        f"{count(stores, 'store')} with nothing to review {'is' if stores == 1 else 'are'} not listed."
+        * bool(stores)
+    )
+
+
 def compared_with(report: Report) -> str:
     earlier = sorted({store.previous for store in report.readable if store.previous})
     first = [store.label for store in report.readable if not store.previous]
     if not earlier:
         return "This is the first report on these stores, so every finding is new." if first else ""
     since = f"Compared with report{'s' * (len(earlier) > 1)} {', '.join(map(str, earlier))}."
-    return f"{since} It is the first on {', '.join(first)}." if first else since
+    return f"{since} It is the first on {some(first)}." if first else since
 
 
 def resolutions(report: Report) -> str:

@@ -1,7 +1,7 @@
 """The `[[stores]]` tables of settings.toml, one for each store that the person has added."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +9,20 @@ from webapp.settings import typed
 from webapp.settings.fields import AddedStore
 
 KEY = "stores"
-_PARTS = ("kind", "name", "path")
+PARTS = ("kind", "name", "path")
 
 
-def parse(table: object, earlier: Sequence[AddedStore]) -> AddedStore:
+def parse(table: Mapping[str, Any]) -> AddedStore:
     """Raises ValueError with advice."""
-    if not isinstance(table, dict):
-        raise ValueError(f"Each store must be a [[{KEY}]] table with a kind, a name and a path.")
-    for part in _PARTS:
+    for part in PARTS:
         if not isinstance(table.get(part), str) or not table[part].strip():
             raise ValueError(f"This store needs a {part}, as a text in quotes.")
-    typed.path(table["path"])  # Refuses a Windows path whose backslashes were read as escapes.
+    if not table["path"].isprintable():
+        typed.path(table["path"])  # Explains a Windows path whose backslashes were read as escapes.
     # Variables are not expanded, since a folder's real name may hold a $.
     store = AddedStore(table["kind"], table["name"], Path(os.path.expanduser(table["path"])))  # noqa: PTH111
     if not store.path.is_absolute():
         raise ValueError("This store's path must be a full path, or start with ~.")
-    for other in earlier:
-        if other.key == store.key or (other.kind, other.path) == (store.kind, store.path):
-            raise ValueError(f"This store has the name or the path of {other.key}, above it.")
     return store
 
 

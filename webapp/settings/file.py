@@ -123,17 +123,24 @@ class SettingsFile:
         return replace(_replaced(defaults(), values), added=self._added(table.get(added.KEY, []), text))
 
     def _added(self, tables: object, text: str) -> tuple[AddedStore, ...]:
+        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+            cause = f"Each store must be a [[{added.KEY}]] table with a kind, a name and a path."
+            raise self._damaged(text, _line_of(added.KEY, text), cause)
         stores: list[AddedStore] = []
-        for table in tables if isinstance(tables, list) else [None]:
+        seen: set[str | Path] = set()
+        for table in tables:
             try:
-                store = added.parse(table, stores)
+                store = added.parse(table)
+                if store.key in seen or store.path in seen:
+                    raise ValueError("A store above this one has the same name or path.")
             except ValueError as error:
                 raise self._damaged(text, _line_of(added.KEY, text, len(stores)), str(error)) from error
             # A line typed at the end of the file lands in the last table, where it would do nothing.
-            for key in filter(_field_name, table):
+            for key in (key for key in table if key not in added.PARTS and _field_name(key)):
                 cause = f"Move this setting above the first [[{added.KEY}]] line."
                 raise self._damaged(text, _line_of(key, text, -1), cause)
             stores.append(store)
+            seen |= {store.key, store.path}
         return tuple(stores)
 
     def _damaged(self, text: str, line: int, cause: str) -> SettingsError:
@@ -147,7 +154,9 @@ def _without_secrets(line: str) -> str:
     """Masks a secret's line, and any unknown line, which may be a secret that was wrapped or misnamed."""
     key = line.partition("=")[0].strip()
     name = _field_name(key)
-    if key in ("version", f"[[{added.KEY}]]") or (name and not FIELDS[name].mask and "://" not in line):
+    if key in ("version", f"[[{added.KEY}]]", f"[{added.KEY}]") or (
+        name and not FIELDS[name].mask and "://" not in line
+    ):
         return line
     return f"{key} = {secrets.MASK}" if name else secrets.MASK
 

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from pathlib import Path
 
 from webapp.files import user_path
 
@@ -88,3 +89,11 @@ def path(typed: str) -> str:
 def absolute_path(text: str) -> str:
     """A path that means the same from any working folder. `~` and variables stay as typed."""
     return text if not text or text.startswith(("~", "$", "%")) else str(user_path(text))
+
+
+def full_path(typed: str) -> Path:
+    """For a page, whose reader does not know the server's working folder."""
+    text = path(typed)
+    if not (Path(text).is_absolute() or text.startswith(("~", "$", "%"))):
+        raise ValueError("Give the full path of a file or folder, such as ~/project/AGENTS.md.")
+    return user_path(text)

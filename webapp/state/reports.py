@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from webapp.state.database import Database, stamp
 from webapp.state.report import Delivery, ListedFinding, ListedFlag, Report, StoreSummary
@@ -24,6 +25,15 @@ _LISTED_BYTES = (
     " || stale || evidence || correction AS BLOB))) FROM report_findings WHERE report = reports.id)"
     " + (SELECT TOTAL(LENGTH(CAST(text || reason AS BLOB))) FROM report_flags WHERE report = reports.id)"
 )
+
+
+class StoreCounts(NamedTuple):
+    report: int
+    at: datetime
+    uid: str
+    open: int
+    new: int
+    resolved: int
 
 
 @dataclass(frozen=True)
@@ -124,6 +134,21 @@ class Reports:
 
     def latest(self, limit: int, offset: int = 0) -> list[Report]:
         return self._select("ORDER BY id DESC LIMIT ? OFFSET ?", limit, offset)
+
+    def store_counts(self) -> list[StoreCounts]:
+        """For each store that a completed report read, oldest first. Whole summaries are slow to load."""
+        with self.file.reading() as db:
+            rows = db.execute(
+                "SELECT id, started_at, store,"
+                " json_extract(summary, '$.open'), json_extract(summary, '$.new'),"
+                " (SELECT TOTAL(value) FROM json_each(summary, '$.resolutions'))"
+                " FROM reports JOIN report_stores ON report = id"
+                " WHERE status = 'done' AND json_extract(summary, '$.error') IS NULL ORDER BY id"
+            )
+            return [
+                StoreCounts(report, datetime.fromisoformat(at), store, opened, new, int(resolved))
+                for report, at, store, opened, new, resolved in rows
+            ]
 
     def last_ended(self, scope: str, via: str = "") -> Report | None:
         clause = (

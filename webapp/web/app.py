@@ -21,6 +21,7 @@ from webapp.web.pages import (
     reports,
     review,
     settings,
+    stores,
     trash,
 )
 
@@ -35,7 +36,7 @@ def create_app(dashboard: Dashboard, access: Access) -> Flask:
     security.guard(app, access)
     templating.install(app)
     pages = overview, review, deep, decisions, edits, purge, memories, reports, insights, trash, settings
-    for page in pages:
+    for page in (*pages, stores):
         app.register_blueprint(page.blueprint)
     app.register_error_handler(Problem, _problem)
     app.register_error_handler(HTTPException, _http_error)

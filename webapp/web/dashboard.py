@@ -6,9 +6,11 @@ from typing import cast
 from flask import current_app, g
 
 from webapp import demo
+from webapp.domain import Store
 from webapp.errors import Problem
 from webapp.governance.all_stores import AllStores, read_stores
 from webapp.governance.inspection.background import Inspector
+from webapp.governance.queries import store_list
 from webapp.governance.workspace import Workspace
 
 
@@ -16,20 +18,32 @@ class Dashboard:
     def __init__(self, real: Workspace, demo_wanted: bool = False) -> None:
         self.real = real
         self.demo_wanted = demo_wanted
-        self._demo = demo.open_demo(real) if demo_wanted or self._finds_nothing() else None
+        self._demo: Workspace | None = None
+        if demo_wanted or (self.has_no_stores() and not self.found()):
+            self.open_demo()
         self.purged_fraction = 0.0
         self.inspector = Inspector(self.workspace)
 
     def workspace(self) -> Workspace:
-        """If the demo is shown only because no store was found, it ends as soon as one is."""
-        if self._demo and not self.demo_wanted and not self._finds_nothing():
+        """If the demo is shown only for want of a store, it ends as soon as there is one."""
+        if self._demo and not self.demo_wanted and not self.has_no_stores():
             self._demo = None
         return self._demo or self.real
 
-    def _finds_nothing(self) -> bool:
-        with suppress(Problem):  # Damaged settings should be shown, not hidden behind a demo.
-            return not self.real.discover().stores
+    def open_demo(self) -> None:
+        self._demo = demo.open_demo(self.real)
+
+    def has_no_stores(self) -> bool:
+        """Damaged settings, or an added store that has gone, should be shown and not hidden behind a demo."""
+        with suppress(Problem):
+            return not (self.real.settings().added or self.real.discover().stores)
         return False
+
+    def found(self) -> list[Store]:
+        """The stores to offer. Whoever asks for the demo may be showing it to others."""
+        with suppress(Problem):
+            return [] if self.demo_wanted else store_list.found(self.real)
+        return []
 
 
 def dashboard() -> Dashboard:

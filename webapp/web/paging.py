@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 class Page:
     total: int
     size: int
+    argument: str = "page"
+    """Its name in the address. Two lists on one page need different ones."""
 
     @property
     def last(self) -> int:
@@ -21,7 +23,7 @@ class Page:
     @property
     def number(self) -> int:
         """A list shrinks as it is worked through, so a page beyond its end means the last."""
-        return min(max(request.args.get("page", 1, type=int), 1), self.last)
+        return min(max(request.args.get(self.argument, 1, type=int), 1), self.last)
 
     @property
     def offset(self) -> int:

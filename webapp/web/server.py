@@ -7,6 +7,7 @@ from pathlib import Path
 
 import waitress
 
+from webapp.display import count
 from webapp.errors import Problem
 from webapp.governance.recovery import reconcile
 from webapp.governance.workspace import Workspace
@@ -33,6 +34,10 @@ class Server:
         if workspace.is_demo:
             self.notices.append(
                 f"{'Showing' if demo else 'No store was found, so this is'} the demo of invented memories."
+            )
+        elif found := self._dashboard.found():
+            self.notices.append(
+                f"Found and not read: {count(len(found), 'store')}. The dashboard offers to add them."
             )
         try:
             reconcile(workspace)

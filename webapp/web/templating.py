@@ -80,9 +80,11 @@ def install(app: Flask) -> None:
         ago=lambda moment: display.ago(moment, workspace().now()),
         upcoming=lambda moment: display.upcoming(moment, workspace().now()),
         duration=display.duration,
+        path=display.path,
         number="{:,}".format,
         quoted=quoting.quoted,
         short_key=short_key,
+        some=display.some,
         strength=_strength,
     )
     jinja.globals.update(
@@ -92,6 +94,7 @@ def install(app: Flask) -> None:
         changed_spans=changed_spans,
         difference=_difference,
         experts=EXPERTS,
+        few_stores=reports.report_text.FEW_STORES,
         frame=_frame,
         is_revealed=quoting.is_revealed,
         forgotten_count=lambda: len(trash.forgotten_entries(workspace())) or None,

@@ -10,6 +10,7 @@ from webapp.domain import Store, storable
 from webapp.errors import Refused, StoreError
 from webapp.governance import moves
 from webapp.governance.actions.outcome import Outcome
+from webapp.governance.likeness import CLEAR_SHARE, Likeness
 from webapp.governance.queries import store_list
 from webapp.governance.workspace import Workspace
 from webapp.settings import AddedStore
@@ -77,7 +78,8 @@ class _Addition:
         self._found = {store.path: store for store in store_list.found(workspace)}
         self._in_use = {_real(store.path): store for store in stores.discover(settings).stores}
         self._missing = [store for store in settings.added if stores.is_missing(store)]
-        self._keys = {store.key for store in (*self._in_use.values(), *settings.added)}
+        self._keys = {store.key for store in self._in_use.values()} | {store.key for store in settings.added}
+        self._likeness = Likeness(workspace)
         self._files: dict[Store, set[Path]] = {}
         self.taken: list[AddedStore] = []
 
@@ -127,8 +129,9 @@ class _Addition:
             theirs = self._files_in_use(path, other)
             is_inside = added.path.is_relative_to(path)
             is_nested = other.kind == added.kind and (is_inside or path.is_relative_to(added.path))
-            # If one of the two has no memories yet, nothing shows that the outer one skips the inner one.
-            if files & theirs or (is_nested and not (files and theirs)):
+            # Only two folders that both have memories can show that the outer one skips the inner one.
+            is_unclear = is_nested and not (files and theirs and path.is_dir() and added.path.is_dir())
+            if files & theirs or is_unclear:
                 if is_inside:
                     raise Refused(f"It is part of {other.key}, which is already read from {path}.")
                 raise Refused(
@@ -150,8 +153,8 @@ class _Addition:
         store = stores.as_store(added)
         for missing in sorted(self._missing, key=lambda each: each.key != added.key):
             if missing.kind == added.kind:
-                share = moves.overlap(self._workspace, stores.as_store(missing).uid, store)
-                if (share != 0 and missing.key == added.key) or (share or 0) > moves.CLEAR_SHARE:
+                share = self._likeness.share(stores.as_store(missing).uid, store)
+                if (share != 0 and missing.key == added.key) or (share or 0) > CLEAR_SHARE:
                     return missing
         return None
 

@@ -32,12 +32,18 @@ class Inspector:
         self._inspecting, self._downloading = threading.Lock(), threading.Lock()
         self._scheduler = BackgroundScheduler(timezone=UTC)
         self._retry_at = 0.0
+        self._is_owed = False
         self.progress: Progress | None = None
         self.fetching: Progress | None = None
         self.fetch_error = ""
 
     def inspect_now(self) -> None:
         self._launch(InspectionRequest(), "Starting")
+
+    def inspect_soon(self) -> None:
+        """For new stores. An inspection that is under way has not seen them, so another follows it."""
+        self._is_owed = True
+        self.inspect_now()
 
     def inspect_deeply(self, store_uids: Sequence[str], reread: bool) -> None:
         if not self._launch(InspectionRequest(deep=store_uids, reread=reread), "Starting"):
@@ -118,9 +124,13 @@ class Inspector:
             finally:
                 self.progress = None
                 self._inspecting.release()
+                if self._is_owed:
+                    self.inspect_now()
 
-        workspace = self._workspace()
         if is_started := self._inspecting.acquire(blocking=wait):
+            # Clear this before choosing the workspace, which a store that is added meanwhile may change.
+            self._is_owed &= request.only_if_due
+            workspace = self._workspace()
             self.progress = Progress(label, 0)
             threading.Thread(target=work, name="inspection", daemon=True).start()
         return is_started

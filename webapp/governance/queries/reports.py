@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from webapp.decay.credentials import mask
@@ -89,9 +90,9 @@ def trend(workspace: Workspace) -> Iterator[TrendPoint]:
     """Counts for the stores in view, oldest first. A store that a report skipped keeps its last count."""
     current = {store.uid for store in workspace.discover().stores}
     last_open: dict[str, int] = {}
-    for report in reversed(workspace.reports.latest(KEPT)):
-        read = [store for store in report.readable if store.uid in current]
-        if read and report.status == "done":
-            last_open |= {store.uid: store.open for store in read}
-            new, resolved = sum(store.new for store in read), sum(store.resolved for store in read)
-            yield TrendPoint(report.id, report.started_at, sum(last_open.values()), new, resolved)
+    in_view = (counts for counts in workspace.reports.store_counts() if counts.uid in current)
+    for (number, at), stores in groupby(in_view, key=lambda counts: (counts.report, counts.at)):
+        read = list(stores)
+        last_open |= {store.uid: store.open for store in read}
+        new, resolved = sum(store.new for store in read), sum(store.resolved for store in read)
+        yield TrendPoint(number, at, sum(last_open.values()), new, resolved)

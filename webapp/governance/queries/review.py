@@ -12,6 +12,7 @@ from webapp.governance import rules
 from webapp.governance.all_stores import AllStores
 from webapp.governance.store_state import Pair, StoredMemory, StoreState
 from webapp.governance.workspace import Workspace
+from webapp.outbound.report_text import FEW_STORES
 
 
 def finding_key(state: StoreState, finding: Finding) -> str:
@@ -166,3 +167,18 @@ def find_protected(all_stores: AllStores, typed: str) -> StoredMemory:
     prefix = typed.strip()
     fitting = [one for one in lapsed_protections(all_stores) if prefix and one.memory.id.startswith(prefix)]
     return fitting[0] if len(fitting) == 1 else all_stores.find(typed)
+
+
+def stores_to_review(all_stores: AllStores) -> list[StoreState]:
+    """All of a few stores. Of many, those that need the person, with the most findings and flags first."""
+    if len(all_stores.states) <= FEW_STORES:
+        return list(all_stores.states)
+    waiting = [
+        state
+        for state in all_stores.states
+        if state.open_findings
+        or state.flags
+        or state.marks
+        or (state.snapshot.capacity and state.snapshot.capacity.is_nearly_full)
+    ]
+    return sorted(waiting, key=lambda state: -len(state.open_findings) - len(state.flags))

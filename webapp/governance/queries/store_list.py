@@ -58,8 +58,7 @@ def where_text_goes(settings: Settings) -> list[str]:
     """What the settings will do with the text of any store that is added."""
     said = []
     if settings.opinion_url and settings.opinion_model:
-        endpoint = endpoint_of(settings)
-        server = f"your model server {'on this machine' if endpoint.is_local else f'at {endpoint.host}'}"
+        server = f"{settings.opinion_model} {endpoint_of(settings).whereabouts}"
         said.append(f"Inspections will send doubtful pairs from an added store to {server}.")
         if settings.deep_schedule == "on":
             said.append(f"Scheduled deep inspections will send all of its memories to {server}.")

@@ -5,11 +5,14 @@ from flask.typing import ResponseReturnValue
 from htmx_flask import make_response
 
 from webapp import demo
+from webapp.errors import Refused
 from webapp.governance.inspection import schedule
 from webapp.governance.inspection.deep import progress as deep_progress
 from webapp.governance.queries import experts, reports, review, trash
 from webapp.web import decay_charts, replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
+from webapp.web.pages import stores
+from webapp.web.paging import Page
 
 blueprint = Blueprint("overview", __name__)
 
@@ -17,8 +20,17 @@ blueprint = Blueprint("overview", __name__)
 @blueprint.get("/")
 def page() -> str:
     space, all_stores = workspace(), current_stores()
+    found = dashboard().found()
+    if not (all_stores.states or all_stores.unreadable):
+        return render_template("no_stores.html", places=all_stores.places, offer=stores.offer(found))
+    tabled = review.stores_to_review(all_stores)
+    paging = Page(len(tabled), reports.report_text.FEW_STORES)
     return render_template(
         "overview.html",
+        tabled=paging.of(tabled),
+        paging=paging,
+        folded=reports.report_text.nothing_to_review(len(all_stores.states) - len(tabled)),
+        found=found,
         all_stores=all_stores,
         cards=review.cards(all_stores),
         marked=sum(len(state.marks) for state in all_stores.states),
@@ -30,7 +42,7 @@ def page() -> str:
         expert_sizes=experts.sizes(all_stores.states),
         returned=[(state, entry) for state in all_stores.states for entry in trash.returned(space, state)],
         lapsed=review.lapsed_protections(all_stores),
-        deep_status={state.store: deep_progress.status(space, state) for state in all_stores.states},
+        deep_status={state.store: deep_progress.status(space, state) for state in paging.of(tabled)},
         settings=space.settings(),
     )
 
@@ -63,6 +75,15 @@ def fetch_models() -> ResponseReturnValue:
     last = reports.last_ended(workspace())
     dashboard().inspector.fetch(last.missing_models if last else [])
     return replies.inspecting("Fetching the models. The stores are inspected again when they are here.")
+
+
+@blueprint.post("/demo")
+def open_demo() -> ResponseReturnValue:
+    if not dashboard().has_no_stores():
+        raise Refused("You have stores now. To see the demo beside them, run: mnemon-gc serve --demo")
+    dashboard().open_demo()
+    dashboard().inspector.inspect_soon()
+    return replies.inspecting("This is the demo. It ends when you add a store.")
 
 
 @blueprint.post("/demo/reset")

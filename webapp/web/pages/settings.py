@@ -10,6 +10,7 @@ from webapp.errors import InvalidSettings, Problem, SettingsError
 from webapp.governance import settings as configure
 from webapp.settings import FIELDS, defaults
 from webapp.web.dashboard import workspace
+from webapp.web.pages import stores
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
 
@@ -22,8 +23,10 @@ def _render(typed: Mapping[str, str], errors: Mapping[str, str], saved: bool = F
         values, unknown, damage = file.load().shown(), file.unknown_keys(), ""
     except SettingsError as error:
         values, unknown, damage = {}, [], str(error)
+    is_card_only = htmx_request.htmx and request.method == "POST"
     return render_template(
-        "parts/settings_card.html" if htmx_request.htmx and request.method == "POST" else "settings.html",
+        "parts/settings_card.html" if is_card_only else "settings.html",
+        stores=None if is_card_only or damage else stores.section(),
         fields=FIELDS.values(),
         values={**values, **{name: text for name, text in typed.items() if not FIELDS[name].mask}},
         shown=values

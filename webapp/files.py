@@ -76,6 +76,11 @@ def encoding_of(raw: bytes) -> str:
     return webencodings.decode(raw[:3], "utf-8")[1].name
 
 
+def read_as_written(path: Path, limit: int) -> str:
+    """The text that `edit_text` would edit."""
+    return webencodings.decode(read_at_most(path, limit), "utf-8", errors="strict")[0]
+
+
 def edit_text(path: Path, limit: int, edit: Callable[[str], str]) -> None:
     """Replaces a file's text, and keeps its encoding, byte order mark, line ends and permissions."""
     raw = read_at_most(path, limit)

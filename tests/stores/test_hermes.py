@@ -5,7 +5,16 @@ import threading
 
 import pytest
 
-from tests.support.actions import mark, plan, purge_now, reasons, restore_batch, run_inspection, store_state
+from tests.support.actions import (
+    mark,
+    plan,
+    purge_now,
+    reasons,
+    restore_batch,
+    retire,
+    run_inspection,
+    store_state,
+)
 from tests.support.kinds import CHAIN, Hermes
 from webapp.governance.queries import trash
 
@@ -24,14 +33,20 @@ def store(tmp_path):
         lambda text: f"\n§\n  {text}\n§\n{CHAIN['x']}\n".encode(),
     ],
 )
-def test_an_edited_file_reads_like_a_clean_one_and_is_written_clean(workspace, store, saved):
+def test_an_edited_file_reads_like_a_clean_one_and_keeps_its_other_bytes(workspace, store, saved):
     store.add("Two lines,\nand § 5 of the lease.")
     clean = store.whole
     store.path.write_bytes(saved(store.path.read_text("utf-8")))
     assert [memory.text for memory in store_state(workspace).snapshot.memories.values()] == clean
     mark(workspace, store["a"], store["b"])
-    purge_now(workspace)
-    assert store.path.read_bytes() == "\n§\n".join(clean[1:]).encode()
+    retire(workspace, store["x"])
+    before, batch = store.path.read_bytes(), purge_now(workspace).batch
+    assert [memory.text for memory in store_state(workspace).snapshot.memories.values()] == [
+        *clean[1:3],
+        clean[4],
+    ]
+    restore_batch(workspace, batch)
+    assert store.path.read_bytes() == before
 
 
 def test_the_limit_is_shown_with_what_a_purge_frees(gc, workspace, store):

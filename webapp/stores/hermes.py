@@ -5,17 +5,18 @@ import os
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from webapp import files
 from webapp.decay.errors import explain_decode_error
-from webapp.domain import Capture, Flag, Memory, Store
+from webapp.domain import Capture, Flag, Memory, Store, digest
 from webapp.errors import Refused, StoreError
 from webapp.settings import AddedStore, Settings, hermes_homes
 from webapp.stores import position
 from webapp.stores.base import Discovery, Kind, Snapshot, StoreChanged
 from webapp.stores.capacity import Capacity
-from webapp.stores.hermes_entries import SEPARATOR, check_text, id_of, replaced, split
+from webapp.stores.hermes_entries import SEPARATOR, check_text, id_of, replaced, split, with_entry, without
 
 _SWITCHES = {"memory": "memory_enabled", "user": "user_profile_enabled"}
 _FILES = {"memory": ("MEMORY.md", "Hermes notes", 2200), "user": ("USER.md", "Hermes user profile", 1375)}
@@ -144,26 +145,25 @@ class _Writer:
             position.at_removal(list(entries), memory_ids),
             len(SEPARATOR.join(entries.values())),
         )
-        return [Capture(i, entries[i], json.dumps({**found[i], "size": size})) for i in memory_ids]
+        written, captures = files.read_as_written(self.store.path, _LARGEST_FILE), []
+        for memory_id in memory_ids:
+            written, cuts = without(written, entries[memory_id])
+            record = {**found[memory_id], "size": size, "cuts": cuts, "left": digest(written)}
+            captures.append(Capture(memory_id, entries[memory_id], json.dumps(record)))
+        return captures
 
     def remove(self, captures: Sequence[Capture], check: Callable[[], None]) -> None:
         with self._locked():
             check()
-            going = {capture.text for capture in captures}
-            self._save([text for text in _entries(self.store).values() if text not in going])
+            self._edit(captures, lambda written, capture: without(written, capture.text)[0])
 
     def put_back(self, captures: Sequence[Capture]) -> None:
         with self._locked():
             entries = _entries(self.store)
-            ids, texts = list(entries), list(entries.values())
-            for capture in (capture for capture in captures if capture.id not in entries):
-                at = position.index_for(ids, json.loads(capture.record))
-                ids.insert(at, capture.id)
-                texts.insert(at, capture.text)
-            if len(ids) == len(entries):
-                return
-            self._require_room(len(SEPARATOR.join(texts)), captures)
-            self._save(texts)
+            if missing := [capture for capture in captures if capture.id not in entries]:
+                texts = [*entries.values(), *(capture.text for capture in missing)]
+                self._require_room(len(SEPARATOR.join(texts)), captures)
+                self._edit(missing, lambda written, c: with_entry(written, c.text, json.loads(c.record)))
 
     def correct(self, capture: Capture, text: str, check: Callable[[], None]) -> None:
         with self._locked():
@@ -191,9 +191,8 @@ class _Writer:
     def _replace(self, old: str, new: str) -> None:
         files.edit_text(self.store.path, _LARGEST_FILE, lambda written: replaced(written, old, new))
 
-    def _save(self, texts: Sequence[str]) -> None:
-        # Hermes stops editing a file that it would not have written byte for byte like this.
-        files.write_atomically(self.store.path, SEPARATOR.join(texts), keep_access=True)
+    def _edit(self, captures: Sequence[Capture], step: Callable[[str, Capture], str]) -> None:
+        files.edit_text(self.store.path, _LARGEST_FILE, lambda written: reduce(step, captures, written))
 
     def _locked(self) -> AbstractContextManager[None]:
         """Takes the same lock as Hermes."""

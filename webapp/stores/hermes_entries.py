@@ -2,9 +2,12 @@
 
 import os
 import re
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
 from webapp.domain import Memory, digest
 from webapp.errors import Refused
+from webapp.stores import position
 from webapp.stores.base import Snapshot
 
 SEPARATOR = "\n§\n"
@@ -22,12 +25,43 @@ def id_of(entry: str) -> str:
     return digest(entry)[:12]
 
 
+def _places(parts: Sequence[str], entry: str) -> list[int]:
+    return [at for at in range(0, len(parts), 2) if _LINE_END.sub("\n", parts[at].strip()) == entry]
+
+
+def _spelled_like(written: str, text: str) -> str:
+    line_end = _LINE_END.search(written)
+    return text.replace("\n", line_end[0] if line_end else os.linesep)
+
+
+def without(written: str, entry: str) -> tuple[str, list[tuple[int, str]]]:
+    """The text without the entry and its separator, and the offset and text of each cut, last first."""
+    parts, cuts = _SEPARATOR_AS_EDITED.split(written), []
+    for at in reversed(_places(parts, entry)):
+        first = max(at - 1, 0)
+        cuts.append((sum(map(len, parts[:first])), "".join(parts[first : first + 2])))
+        del parts[first : first + 2]
+    return "".join(parts), cuts
+
+
+def with_entry(written: str, entry: str, record: Mapping[str, Any]) -> str:
+    """Undoes `without` exactly if the text is as that left it. Otherwise the entry goes by its neighbours."""
+    if record.get("left") == digest(written):
+        for offset, cut in reversed(record["cuts"]):
+            written = written[:offset] + cut + written[offset:]
+        return written
+    entries, parts = split(_LINE_END.sub("\n", written)), _SEPARATOR_AS_EDITED.split(written)
+    if at := position.index_for(list(entries), cast(position.Position, record)):
+        parts[_places(parts, list(entries.values())[at - 1])[0]] += _spelled_like(written, SEPARATOR + entry)
+        return "".join(parts)
+    return _spelled_like(written, entry + SEPARATOR) + written if entries else _spelled_like(written, entry)
+
+
 def replaced(written: str, old: str, new: str) -> str:
     """The file's text with one entry replaced, and every other character as it was."""
-    parts, line_end = _SEPARATOR_AS_EDITED.split(written), _LINE_END.search(written)
-    for at in range(0, len(parts), 2):
-        if _LINE_END.sub("\n", entry := parts[at].strip()) == old:
-            parts[at] = parts[at].replace(entry, new.replace("\n", line_end[0] if line_end else os.linesep))
+    parts = _SEPARATOR_AS_EDITED.split(written)
+    for at in _places(parts, old):
+        parts[at] = parts[at].replace(parts[at].strip(), _spelled_like(written, new))
     edited = "".join(parts)
     before, after = (list(split(_LINE_END.sub("\n", text)).values()) for text in (written, edited))
     if new in before:

@@ -69,6 +69,8 @@ SHAPES = {
         f"## H\nThese:\n- {'a' * 4000}\n- b\n",
         [f"H / These: {'a' * 4000}", "H / These: b"],
     ),
+    "pasted and trailing spaces": ("-\xa0Tea  \n  at five. \n-\xa0Oak.", ["Tea\n  at five.", "Oak."]),
+    "unclosed comments": ("<!--" * 50_000, []),
     "nothing": ("", []),
 }
 DATES = {

@@ -118,6 +118,7 @@ CORRECTIONS = {
         "Tea\n  at\n  six.\n  Hot.",
         "- Tea\r\n  at\n  six.\r\n  Hot.\n",
     ),
+    "beside a hard line break": ("- Tea  \n  at five.\n", "Tea\n  at six.", "- Tea  \n  at six.\n"),
     "with new children": (
         "- Tea.\n- Oak.\n",
         "Tea.\n- Green.\n\nHot.",
@@ -148,6 +149,7 @@ def test_a_correction_changes_only_the_words(workspace, file, case):
         ("```\nopen", "shape"),
         ("<!-- a", "shape"),
         ("Why:", "empty"),
+        ("Slow.\n\n" * 900, "4,000 characters"),
     ],
 )
 def test_a_correction_that_would_change_other_entries_is_refused(workspace, file, typed, cause):

@@ -13,7 +13,7 @@ from webapp.stores.markdown import front_matter
 from webapp.text.markdown import PARSER, normalised
 
 LINE_END = re.compile(r"\r\n?|\n")
-_COMMENT = r"<!--(?:(?!-->).){0,20000}+-->"
+_COMMENT = r"<!--(?:(?!-->|<!--).)*+-->"
 # Code comes first, so that a comment inside it stays. The last two are OpenClaw's suffixes.
 _HIDDEN = re.compile(
     rf"""(?P<code> (?<!`)(?P<ticks>`++).{{1,20000}}?(?P=ticks) | ~~~.{{1,20000}}?~~~ )
@@ -87,7 +87,7 @@ def hidden_spans(written: str) -> list[Span]:
 def visible(written: str) -> str:
     edges = [0, *(edge for span in hidden_spans(written) for edge in span), len(written)]
     shown = "".join(written[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return LINE_END.sub("\n", shown).strip()
+    return "\n".join(line.rstrip(" \t") for line in LINE_END.split(shown)).strip()
 
 
 @lru_cache(maxsize=32)  # A write asks about the same file once for every memory.
@@ -114,7 +114,8 @@ def _top_level(source: str) -> Iterator[tuple[Token, int, str]]:
     first = front_matter.end_of(source)
     starts = [first, *(end.end() for end in LINE_END.finditer(source, first)), len(source)]
     in_bullets = False
-    for token in PARSER.parse(normalised(source[first:])):
+    # Text that was pasted from a web page has no-break spaces after its markers.
+    for token in PARSER.parse(normalised(source[first:]).replace("\xa0", " ")):
         if token.level == 0:
             in_bullets = token.type == "bullet_list_open"
         if token.map and token.level == in_bullets:

@@ -8,11 +8,11 @@ from webapp.errors import Refused
 from webapp.stores.markdown import listing
 from webapp.stores.markdown.cuts import line_end_of
 from webapp.stores.markdown.document import Document
-from webapp.stores.markdown.entries import Entry
+from webapp.stores.markdown.entries import LONGEST_SECTION, LONGEST_TOPIC_FILE, Entry
 from webapp.stores.markdown.outline import hidden_spans
 from webapp.stores.markdown.reader import MarkdownReader
 
-_WORD = re.compile(r"\r\n|\w+|.", re.DOTALL)
+_WORD = re.compile(r"(?<![ \t])[ \t]*+(?:\r\n?|\n)|\r\n|\w+|.", re.DOTALL)
 _UNINDENTED_LINE = re.compile(r"\n(?=\S)")
 _MOST_COMPARISONS = 4_000_000
 
@@ -21,10 +21,8 @@ def corrected(reader: MarkdownReader, document: Document, memory_id: str, text: 
     """The file's new text, and the memory as it is then read. Raises Refused unless only that one changes."""
     document.require_earliest_copies([memory_id])
     entry, before = document.entries[memory_id], list(document.memories.values())
-    at, body = (
-        list(document.entries).index(memory_id),
-        without_heading(document.memories[memory_id].heading, text),
-    )
+    at = list(document.entries).index(memory_id)
+    body = without_heading(before[at].heading, text)
     indent = " " * (entry.start - entry.blocks[0].start) if entry.is_bullet else ""
     for attempt in (body, _UNINDENTED_LINE.sub(f"\n{indent}", body)):
         source = replaced(document, entry, _spelled(entry.written, attempt, line_end_of(document.source)))
@@ -36,9 +34,12 @@ def corrected(reader: MarkdownReader, document: Document, memory_id: str, text: 
                 raise Refused("Another entry has exactly this text. Mark one of the two instead.")
             if after[:at] + after[at + 1 :] == before[:at] + before[at + 1 :]:
                 return source, after[at]
+    for limit in (LONGEST_SECTION, LONGEST_TOPIC_FILE) if document.is_topic else (LONGEST_SECTION,):
+        if len(entry.body) <= limit < len(body):
+            raise Refused(f"With more than {limit:,} characters, it would be read as several entries.")
     raise Refused(
         f"In {document.name}, this text would not have the shape of one entry. Leave out any new heading, "
-        "comment, blank line or unclosed code fence, or keep closer to the old length."
+        "comment, blank line or unclosed code fence, or edit the file itself."
     )
 
 
@@ -56,7 +57,7 @@ def _spelled(written: str, body: str, line_end: str) -> str:
         hidden += [""] * len(found)
         hidden[-1] += written[start:end]
         at = end
-    olds, news = ["\n" if word in ("\r", "\r\n") else word for word in words], _WORD.findall(body)
+    olds, news = ["\n" if word[-1] in "\r\n" else word for word in words], _WORD.findall(body)
     steps = [("replace", 0, len(olds), 0, len(news))]
     if len(olds) * len(news) <= _MOST_COMPARISONS:
         steps = list(SequenceMatcher(None, olds, news).get_opcodes())

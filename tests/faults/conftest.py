@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support.kinds import KINDS
+from tests.support.every_kind import OUTSIDES, WRITTEN
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=WRITTEN)
 def outside(request, tmp_path):
-    return KINDS[request.param](tmp_path)
+    return OUTSIDES[request.param](tmp_path)

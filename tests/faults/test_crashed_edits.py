@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.actions import correct, lift, protect_ids, restore_batch, store_state
 from tests.support.kinds import CHAIN
+from tests.support.node_kinds import entry, write_runtime
 from webapp.governance.actions import writers
 from webapp.governance.queries import trash
 from webapp.governance.recovery import reconcile
@@ -48,7 +49,7 @@ def test_a_correction_is_in_trash_exactly_if_it_is_in_the_store(workspace, outsi
 
     def check(is_corrected):
         state = store_state(workspace)
-        protected = [state.snapshot.memory(memory_id).text for memory_id in state.protected]
+        protected = [state.snapshot.memory(memory_id).body for memory_id in state.protected]
         assert (protected, state.lapsed_protections) == ([FIXED if is_corrected else CHAIN["x"]], [])
         assert (trash.count(workspace), store.whole == before) == (is_corrected, not is_corrected)
 
@@ -72,3 +73,19 @@ def test_a_lift_is_in_trash_exactly_if_it_is_in_the_store(workspace, db, moment)
     batch = lift(workspace, "x").batch if is_early else workspace.journal.batch_ids()[0]
     dying(workspace, undoing, is_early, lambda: restore_batch(workspace, batch))
     assert state() == ((1, 0) if is_early else (0, 5))
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_a_lift_in_dsh_is_in_trash_exactly_if_it_is_in_the_store(workspace, data_dir, moment):
+    doing, undoing, is_early = MOMENTS[moment]
+    path = write_runtime(data_dir, [entry(FIXED, importance="critical")])
+    (memory_id,) = store_state(workspace).snapshot.memories
+
+    def state():
+        return trash.count(workspace), b"critical" in path.read_bytes()
+
+    dying(workspace, doing, is_early, lambda: lift(workspace, memory_id))
+    assert state() == ((0, True) if is_early else (1, False))
+    batch = lift(workspace, memory_id).batch if is_early else workspace.journal.batch_ids()[0]
+    dying(workspace, undoing, is_early, lambda: restore_batch(workspace, batch))
+    assert state() == ((1, False) if is_early else (0, True))

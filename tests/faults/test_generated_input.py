@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.actions import run_inspection, store_state
-from tests.support.kinds import CHAIN, KINDS, Mnemon
+from tests.support.every_kind import OUTSIDES
+from tests.support.kinds import CHAIN, Mnemon
+from tests.support.node_kinds import entity, entry
 from tests.support.rounds import examples
 from tests.support.stores import contents
 from webapp.decay import sentences, times
@@ -100,9 +102,9 @@ def test_a_plain_fact_is_learned_whatever_follows_it(turn):
     assert all(map(str.strip, facts))
 
 
-@pytest.mark.parametrize("kind", ["context-decay", "mome", "hermes"])
+@pytest.mark.parametrize("kind", [kind for kind, outside in OUTSIDES.items() if outside.is_text])
 def test_a_store_as_people_save_it_reads_like_a_clean_one(tmp_path, kind):
-    store = KINDS[kind](tmp_path).fill(CHAIN | {"z": "Порт 网关 café 🙂"})
+    store = OUTSIDES[kind](tmp_path).fill(CHAIN | {"z": "Порт 网关 café 🙂"})
     clean, expected = store.path.read_text("utf-8"), store_state(Workspace("test")).snapshot.memories
 
     @examples(18, 50)
@@ -117,7 +119,8 @@ def test_a_store_as_people_save_it_reads_like_a_clean_one(tmp_path, kind):
 def survives(store):
     """It is inspected and listed, or reported with its path, and stays as it is. True if it was read."""
     workspace, before = Workspace("test"), contents(store.folder)
-    (summary,) = run_inspection(workspace, detector="basic").stores
+    summary, *siblings = run_inspection(workspace, detector="basic").stores
+    assert [each.key for each in (summary, *siblings)] == [store.key, *store.empty_siblings]
     if summary.error:
         assert store.path.parent.name in summary.error
     else:
@@ -128,7 +131,7 @@ def survives(store):
 
 @pytest.mark.parametrize("kind", ["context-decay", "mome"])
 def test_a_record_with_any_value_in_any_field(tmp_path, kind):
-    store = KINDS[kind](tmp_path).fill(CHAIN)
+    store = OUTSIDES[kind](tmp_path).fill(CHAIN)
     assert survives(store)
     records = store.load(store.path)
     clean = store.path.read_text("utf-8")
@@ -159,6 +162,21 @@ def test_a_record_with_any_value_in_any_field(tmp_path, kind):
     check()
 
 
+@pytest.mark.parametrize("kind", ["dsh", "mcp-memory"])
+def test_an_entry_or_entity_with_any_value_in_any_field(tmp_path, kind):
+    store = OUTSIDES[kind](tmp_path)
+    clean = entry("Kim lives in Porto.", branches=["main"]) if kind == "dsh" else entity("Kim", "Drinks tea")
+
+    @examples(30, 2000)
+    @given(st.sampled_from(list(clean)), values)
+    def check(field, value):
+        item = clean | {field: value}
+        store.path.write_text(json.dumps({"version": 1, "entries": [item]} if kind == "dsh" else item))
+        survives(store)
+
+    check()
+
+
 def test_a_mnemon_row_with_any_value_in_any_column(tmp_path):
     store = Mnemon(tmp_path).fill(CHAIN)
     columns = ["content", "created_at", "last_accessed_at", "importance", "access_count", "tags", "category"]
@@ -180,9 +198,9 @@ def test_a_mnemon_row_with_any_value_in_any_column(tmp_path):
     check()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", OUTSIDES)
 def test_a_store_that_is_cut_or_scribbled_on(tmp_path, kind):
-    store = KINDS[kind](tmp_path).fill(CHAIN)
+    store = OUTSIDES[kind](tmp_path).fill(CHAIN)
     assert survives(store)
     clean = store.path.read_bytes()
 

@@ -27,7 +27,7 @@ from tests.support.actions import (
     store_state,
     targets,
 )
-from tests.support.kinds import KINDS
+from tests.support.every_kind import ONE_OF_EACH_WRITER, OUTSIDES, WRITTEN
 from tests.support.rounds import examples
 from tests.support.stores import contents, files_holding
 from webapp.governance.actions import decide, erase, purge, restore
@@ -47,7 +47,7 @@ class Interleaving(RuleBasedStateMachine):
         self.home, self.environment = home, pytest.MonkeyPatch()
         for leftover in home.iterdir():
             shutil.rmtree(leftover)
-        self.store, self.workspace = KINDS[kind](home), Workspace("test")
+        self.store, self.workspace = OUTSIDES[kind](home), Workspace("test")
         self.environment.setattr(mome_folder, "_RETRY_DELAY_SECONDS", 0)  # It waits at each stray byte.
         self.written = 0
         self.live, self.purged = set(), set()
@@ -159,9 +159,9 @@ class Interleaving(RuleBasedStateMachine):
     @rule(which=st.none() | picks, at_once=st.booleans())
     def person_opens_a_confirmation(self, which, at_once):
         planned = plan(self.workspace, *([] if which is None else [self.pick(which)[0]]))
-        unnamed = {item.memory.text for _, item in planned.items if which is None} - self.retired
+        unnamed = {item.memory.body for _, item in planned.items if which is None} - self.retired
         assert not any("Olga" in text for text in unnamed), "rule 3"
-        self.shown.append((planned.confirmed, {item.memory.text for _, item in planned.items}))
+        self.shown.append((planned.confirmed, {item.memory.body for _, item in planned.items}))
         if at_once:
             assert self.person_confirms(len(self.shown) - 1) == self.shown[-1][1]
 
@@ -199,8 +199,8 @@ class Interleaving(RuleBasedStateMachine):
         entry = self.in_trash()[which % len(self.purged)]
         (restored_id,) = restore.restore(self.workspace, [entry], keep_marks=keep_marks).done
         assert keep_marks or restored_id not in store_state(self.workspace).marks, "rule 7"
-        self.purged.remove(entry.text)
-        self.live.add(entry.text)
+        self.purged.remove(text := self.store.body(entry.text))
+        self.live.add(text)
 
     @rule(is_interrupted=st.booleans())
     def person_purges_and_undoes_it(self, is_interrupted):
@@ -226,12 +226,12 @@ class Interleaving(RuleBasedStateMachine):
     @precondition(lambda self: self.purged)
     @rule(which=picks)
     def person_erases(self, which):
-        text = self.in_trash()[which % len(self.purged)].text
+        text = self.store.body(self.in_trash()[which % len(self.purged)].text)
         erase.erase(self.workspace, held_texts.search(self.workspace, text))
         assert files_holding(self.workspace.state_dir, text) == []
         self.purged.remove(text)
 
-    @precondition(lambda self: not self.store.key.startswith("mnemon"))
+    @precondition(lambda self: self.store.is_text)
     @rule()
     def a_stray_byte_comes_and_goes(self):
         shown, sound = plan(self.workspace).confirmed, self.store.path.read_bytes()
@@ -250,8 +250,8 @@ class Interleaving(RuleBasedStateMachine):
         assert not report.problems
         assert b"zq7" not in reports.export(self.workspace, report, "json"), "rule 10"
         assert contents(self.store.folder) == before, "rule 1"
-        edits_in_place = self.store.key.startswith(("hermes", "context-decay"))
-        for pair in review.suggested(read_stores(self.workspace)) if edits_in_place else ():
+        dates_its_edits = not self.store.key.startswith(("mnemon", "mome"))
+        for pair in review.suggested(read_stores(self.workspace)) if dates_its_edits else ():
             assert pair.old.text < pair.new.text, "The port only ever rises, wherever its entry stands."
 
     def in_trash(self):
@@ -260,7 +260,7 @@ class Interleaving(RuleBasedStateMachine):
     @invariant()
     def every_memory_is_live_or_in_trash_once(self):
         assert sorted(self.store.texts.values()) == sorted(self.live)
-        assert sorted(entry.text for entry in self.in_trash()) == sorted(self.purged)
+        assert sorted(self.store.body(entry.text) for entry in self.in_trash()) == sorted(self.purged)
 
     @invariant()
     def nothing_is_written_to_an_abandoned_folder(self):
@@ -279,8 +279,7 @@ class Interleaving(RuleBasedStateMachine):
         assert set(self.store.texts.values()) >= self.purged, "rule 7"
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", WRITTEN)
 def test_the_safety_rules_hold_after_every_step(kind, tmp_path):
-    run_state_machine_as_test(
-        lambda: Interleaving(kind, tmp_path), settings=examples(5, 150, stateful_step_count=30)
-    )
+    runs = examples(5 if kind in ONE_OF_EACH_WRITER else 3, 150, stateful_step_count=30)
+    run_state_machine_as_test(lambda: Interleaving(kind, tmp_path), settings=runs)

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="Needs fork and 
 # Forks a victim for each order, so that no time goes on imports and every kill lands in the work.
 KILLER = """
 import json, os, signal, sys, time
+import webapp.detect
 from tests.support.actions import purge_now, restore_batch
 from webapp.governance.workspace import Workspace
 
@@ -51,14 +52,17 @@ def test_each_memory_is_live_or_in_trash_and_the_next_start_tidies_up(workspace,
     def in_trash():
         return [e for b in trash.batches(workspace, workspace.journal.batch_ids()[:1]) for e in b.in_trash]
 
+    def live_or_in_trash():
+        return [*store.texts.values(), *(store.body(entry.text) for entry in in_trash())]
+
     def attempt(batch, delay):
         print(json.dumps([batch, delay]), file=killer.stdin, flush=True)
         status, seconds = json.loads(killer.stdout.readline())
         assert status in (0, -9)
-        assert {*store.texts.values(), *(e.text for e in in_trash())} == set(TEXTS.values())
+        assert set(live_or_in_trash()) == set(TEXTS.values())
         reconcile(workspace)
         assert workspace.journal.unsettled() == []
-        assert sorted([*store.texts.values(), *(e.text for e in in_trash())]) == sorted(TEXTS.values())
+        assert sorted(live_or_in_trash()) == sorted(TEXTS.values())
         return status == -9, seconds
 
     kills, purging, restoring = 0, None, None

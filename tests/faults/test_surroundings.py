@@ -1,8 +1,10 @@
 """A full disk, a read-only folder, and a store that is swapped under us."""
 
 import ctypes
+import json
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -75,19 +77,34 @@ def as_an_ordinary_user():
         assert ctypes.CDLL(None).prctl(pr_capbset_drop, cap_dac_override, 0, 0, 0) == 0
 
 
+# One process for both commands, since starting it takes most of the time.
+INSPECT_THEN_PURGE = """
+from click.testing import CliRunner
+from webapp.cli import main
+
+for arguments, status in ((["inspect"], 0), (["purge-superseded", "--yes"], 1)):
+    done = CliRunner().invoke(main, [*arguments, "--json"], catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    print(done.stdout.replace("\\n", ""))
+"""
+
+
 @pytest.mark.parametrize("sealed", ["folder", "file"])
-def test_a_read_only_store_is_inspected_and_not_written(gc, workspace, store, sealed):
+def test_a_read_only_store_is_inspected_and_not_written(workspace, store, sealed):
     before = store.whole
     paths = [store.path.parent] if sealed == "folder" else getattr(store, "paths", [store.path])
     paths += [*store.path.parent.glob(".mnemon-gc")] * (sealed == "folder")
     for path in paths:
         path.chmod(0o500)
     try:
-        assert gc("inspect", preexec_fn=as_an_ordinary_user)["stores"][0]["marked"] == 2
-        refused = gc("purge-superseded", "--yes", status=1, preexec_fn=as_an_ordinary_user)["refused"]
+        argv = [sys.executable, "-c", INSPECT_THEN_PURGE]
+        replies = subprocess.check_output(argv, preexec_fn=as_an_ordinary_user)
     finally:
         for path in paths:
             path.chmod(0o700)
+    inspected, purged = map(json.loads, replies.splitlines())
+    assert inspected["stores"][0]["marked"] == 2
+    refused = purged["refused"]
     assert [any(cause in r["reason"] for cause in ("read-only", "denied")) for r in refused] == [True, True]
     assert (store.whole, trash.count(workspace)) == (before, 0)
 

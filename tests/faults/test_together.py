@@ -13,8 +13,11 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, HTTPError, ProxyHandler, build_opener
 
+import pytest
+
 from tests.mcp.test_server import talk
 from tests.support.actions import mark, run_inspection, store_state
+from tests.support.every_kind import ONE_OF_EACH_WRITER
 from tests.support.rounds import rounds
 from tests.support.serving import serving
 from webapp.domain import digest
@@ -37,6 +40,7 @@ def dashboard():
         yield ask
 
 
+@pytest.mark.parametrize("outside", ONE_OF_EACH_WRITER, indirect=True)
 def test_two_servers_the_cli_mcp_and_the_hooks_lose_no_update(gc, workspace, outside):
     each = rounds(2, 12)
     names = [f"{who}{number}" for who in ("one", "two", "cli", "mcp") for number in range(each)]
@@ -51,7 +55,8 @@ def test_two_servers_the_cli_mcp_and_the_hooks_lose_no_update(gc, workspace, out
         status, _ = ask("/purge", {"confirmed": confirmed})
         for name in names:
             if name.startswith(who):
-                pair = [uid, store[name], latest, digest(f"Note {name}.", "Note latest.")]
+                texts = map(store.with_heading, (f"Note {name}.", "Note latest."))
+                pair = [uid, store[name], latest, digest(*texts)]
                 assert ask("/mark", {"pair": json.dumps(pair)})[0] == 200
         return status
 

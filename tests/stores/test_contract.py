@@ -1,4 +1,4 @@
-"""What every kind of store must do. A new kind adds its outside to `tests.support.kinds`."""
+"""What every kind of store must do. A new kind adds its outside to `tests.support.every_kind`."""
 
 import shutil
 import stat
@@ -20,25 +20,35 @@ from tests.support.actions import (
     store_state,
     targets,
 )
+from tests.support.every_kind import OUTSIDES
 from tests.support.kinds import CHAIN
 from tests.support.stores import contents, empty_store
+from webapp import stores
 from webapp.governance.actions import decide, purge
 from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import review, trash
 from webapp.governance.workspace import Workspace
 from webapp.state.journal import Journal
 
+even_if_never_written = pytest.mark.parametrize("store", OUTSIDES, indirect=True)
 
-def test_the_commands_go_from_finding_to_purge_and_back(gc, store):
+
+def test_every_kind_is_held_to_the_contract():
+    assert OUTSIDES.keys() == stores.KINDS.keys()
+
+
+def test_the_commands_go_from_finding_to_purge_and_back(command, store):
     before = store.whole
-    assert [(found["key"], found["memories"]) for found in gc("stores")["stores"]] == [(store.key, 4)]
-    assert set(gc("mark", "--suggested", "--store", store.key)["marked"]) == {store["a"], store["b"]}
-    batch = gc("purge-superseded", "--yes")["batch"]
+    listed = [(found["key"], found["memories"]) for found in command("stores")["stores"]]
+    assert listed == [(store.key, 4), *((key, 0) for key in store.empty_siblings)]
+    assert set(command("mark", "--suggested", "--store", store.key)["marked"]) == {store["a"], store["b"]}
+    batch = command("purge-superseded", "--yes")["batch"]
     assert store.live == {"c", "x"}
-    gc("restore", "--batch", batch)
+    command("restore", "--batch", batch)
     assert store.whole == before
 
 
+@even_if_never_written
 def test_an_inspection_finds_the_chain_and_changes_no_byte(workspace, store):
     before = contents(store.folder)
     run_inspection(workspace)
@@ -47,6 +57,7 @@ def test_an_inspection_finds_the_chain_and_changes_no_byte(workspace, store):
     assert contents(store.folder) == before
 
 
+@even_if_never_written
 def test_a_mark_keeps_who_and_why_and_unmarking_leaves_no_trace(workspace, store):
     before = store.whole
     mark(workspace, store["a"], store["b"], "порт 变了")
@@ -158,6 +169,7 @@ def test_a_store_that_was_removed_is_not_made_again(workspace, marked):
     shutil.rmtree(marked.folder)
     assert purge.purge(workspace, shown).done == restore_batch(workspace, batch).done == []
     assert (marked.folder.exists(), read_stores(workspace).states) == (False, [])
+    assert [marked.key in error for error in workspace.discover().errors] == [True] * marked.is_added
     assert trash.count(workspace) == 1
 
 
@@ -220,9 +232,9 @@ def test_keeping_the_marks_gives_exactly_the_store_before_the_purge(workspace, m
     assert not store_state(workspace).dismissed
 
 
-def test_a_plain_restore_names_the_marks_that_it_removes(gc, workspace, store):
+def test_a_plain_restore_names_the_marks_that_it_removes(command, workspace, store):
     decide.mark_as_agent(workspace, review.find_pair(read_stores(workspace), store["a"], store["b"]))
-    reply = gc("restore", "--batch", purge_now(workspace).batch)
+    reply = command("restore", "--batch", purge_now(workspace).batch)
     assert reply["unmarked"] == [{"id": store["a"], "successor": store["b"], "by": "the agent (test)"}]
     assert "made by the agent" in reply["notes"][0]
 
@@ -254,13 +266,13 @@ def test_one_memory_that_changes_at_the_last_moment_stops_no_other(workspace, st
 
 
 @pytest.mark.parametrize("change", ["edit", "delete"])
-def test_a_protection_does_not_lapse_unnoticed(gc, workspace, marked, change):
+def test_a_protection_does_not_lapse_unnoticed(command, workspace, marked, change):
     protect_ids(workspace, marked["x"])
     marked.edit(marked["x"], "Invoices are numbered by month.") if change == "edit" else marked.delete(
         marked["x"]
     )
     still_protected = change == "edit" and marked.key.startswith(("mnemon", "mome"))
-    assert gc("inspect")["stores"][0]["lapsed_protections"] == [marked["x"]] * (not still_protected)
+    assert command("inspect")["stores"][0]["lapsed_protections"] == [marked["x"]] * (not still_protected)
     assert any("you protected" in note for note in plan(workspace).notes) is not still_protected
-    gc("unprotect", marked["x"])
+    command("unprotect", marked["x"])
     assert store_state(workspace).lapsed_protections == []

@@ -31,7 +31,7 @@ FIXED = "Invoices are numbered by quarter.\n发票按季度编号。"
 
 
 def id_of(store, text):
-    (memory_id,) = (memory_id for memory_id, held in store.texts.items() if held == text)
+    (memory_id,) = (memory_id for memory_id, held in store.texts.items() if held == store.as_stored(text))
     return memory_id
 
 
@@ -39,11 +39,13 @@ def test_a_correction_is_in_place_and_is_undone_exactly(workspace, store):
     before, order, was = store.whole, list(store.texts.values()), store_state(workspace).snapshot
     run_inspection(workspace, detector="basic")
     batch = correct(workspace, store["x"], FIXED).batch
-    assert list(store.texts.values()) == [FIXED if text == CHAIN["x"] else text for text in order]
+    fixed = store.as_stored(FIXED)
+    assert list(store.texts.values()) == [fixed if text == CHAIN["x"] else text for text in order]
     old, new = was.memory(store["x"]), store_state(workspace).snapshot.memory(id_of(store, FIXED))
     assert (new.age, new.last_used_at, new.details) == (old.age, old.last_used_at, old.details)
-    assert new.id == old.id or store.key.startswith("hermes")
-    assert [(entry.text, entry.new_text) for entry in trash.restorable(workspace)] == [(CHAIN["x"], FIXED)]
+    assert (new.id != old.id) == store.ids_come_from_text
+    (entry,) = trash.restorable(workspace)
+    assert (entry.text, entry.new_text) == (store.with_heading(CHAIN["x"]), store.with_heading(fixed))
     assert run_inspection(workspace, detector="basic").stores[0].vanished == 0
 
     assert restore_batch(workspace, batch).done == [store["x"]]
@@ -82,7 +84,7 @@ def test_a_text_that_changes_just_before_the_write_is_not_overwritten(workspace,
     monkeypatch.setattr(Journal, "begin", begin_then_edit)
     outcome = correct(workspace, store["x"], FIXED)
     assert (list(reasons(outcome)), outcome.batch, trash.count(workspace)) == ([store["x"]], None, 0)
-    assert set(store.texts.values()) & {FIXED, "The agent's own edit."} == {"The agent's own edit."}
+    assert set(store.texts.values()) - set(CHAIN.values()) == {"The agent's own edit."}
 
 
 def test_a_mark_made_since_the_confirmation_is_not_removed_unseen(workspace, store):
@@ -112,7 +114,7 @@ def test_a_text_that_the_store_cannot_take_is_refused(workspace, store, text, ca
 def test_no_older_memory_outdates_a_correction(workspace, store):
     correct(workspace, store["a"], text := "The billing API listens on port 5000.")
     run_inspection(workspace, detector="basic")
-    found = {(pair.old.text, pair.new.text) for pair in review.suggested(read_stores(workspace))}
+    found = {(pair.old.body, pair.new.body) for pair in review.suggested(read_stores(workspace))}
     assert found == {(CHAIN["b"], CHAIN["c"]), (CHAIN["c"], text)}
 
 
@@ -125,9 +127,9 @@ def test_correcting_a_successor_leaves_no_orphan(workspace, marked):
 def test_a_merge_corrects_one_and_marks_the_other(workspace, store):
     before, (kept, other) = store.whole, targets(workspace, store["c"], store["x"])
     draft = edit_plan.proposed(kept, other.memory)
-    assert draft.text == f"{CHAIN['c']} {CHAIN['x']}"
+    assert draft.body == f"{CHAIN['c']} {CHAIN['x']}"
     batch = edit.correct(workspace, draft.edited(draft.text)).batch
-    assert [item.texts for _, item in plan(workspace).items] == [(CHAIN["x"], draft.text)]
+    assert [item.texts for _, item in plan(workspace).items] == [(store.with_heading(CHAIN["x"]), draft.text)]
     restore_batch(workspace, batch)
     assert (store.whole, any(store_state(workspace).snapshot.marks.values())) == (before, False)
 
@@ -138,7 +140,7 @@ def test_a_secret_is_cut_out_and_then_erased_from_all_our_files(workspace, store
     correct(workspace, memory_id, "The NAS is in the cellar. Its password is ••••••••.")
     (stored,) = targets(workspace, id_of(store, "The NAS is in the cellar. Its password is zq7Tulip42."))
     draft = edit_plan.proposed(stored)
-    assert (draft.text, draft.cuts_a_secret) == ("The NAS is in the cellar. Its password is [removed].", True)
+    assert (draft.body, draft.cuts_a_secret) == ("The NAS is in the cellar. Its password is [removed].", True)
     erase_batch(workspace, edit.correct(workspace, draft.edited(draft.text)).batch)
     assert files_holding(home, "zq7Tulip42") == []
     assert "zq7" not in str(store.whole).lower()

@@ -6,7 +6,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tests.support.stores import START, Db, empty_store
-from webapp.domain import digest
+from webapp import files
+from webapp.domain import digest, without_heading
+from webapp.settings import AddedStore, SettingsFile
 
 CHAIN = {
     "a": "The billing API listens on port 8080.",
@@ -17,7 +19,20 @@ CHAIN = {
 
 
 class Outside:
-    """Memories go by short names here, since each kind makes its own ids."""
+    """Memories go by short names here, since each kind makes its own ids.
+
+    A kind has a `key`, a `folder`, the `path` of a file in it, and `create`, `add`, `edit` and `delete`.
+    Its `texts` are by id, and have no heading. Its `whole` is equal only if the store is unchanged.
+    """
+
+    heading = ""
+    """What the product puts in front of each text."""
+    ids_come_from_text = False
+    is_text = True
+    """Its files are UTF-8."""
+    is_added = False
+    empty_siblings = ()
+    """The keys of other stores that come with it."""
 
     def __init__(self, home):
         self.ids = {}
@@ -41,15 +56,46 @@ class Outside:
         how(old, folder)
         self.path = folder / self.path.relative_to(old)
         self.paths = [folder / path.relative_to(old) for path in getattr(self, "paths", [])] or [self.path]
-        environment.setenv(self.variable, str(folder))
+        self.point_at(environment)
         return old
+
+    def point_at(self, environment):
+        environment.setenv(self.variable, str(self.folder))
+
+    def as_stored(self, typed):
+        return typed
+
+    def with_heading(self, body):
+        return f"{self.heading}: {body}" if self.heading else body
+
+    def body(self, text):
+        return without_heading(self.heading, text)
 
     def recall(self, memory_id):
         """Most kinds keep no count that we look at."""
 
 
+class Added(Outside):
+    """A kind that is read only once it is in the settings."""
+
+    is_added = True
+
+    def __init__(self, home):
+        super().__init__(home)
+        self.point_at(None)
+
+    @property
+    def added_path(self):
+        return self.path
+
+    def point_at(self, environment):
+        added = AddedStore(*self.key.split(":"), self.added_path)
+        SettingsFile(files.settings_path()).add_stores([added])
+
+
 class Mnemon(Outside):
     key, variable = "mnemon:default", "MNEMON_DATA_DIR"
+    is_text = False
 
     def create(self, home):
         self.folder = home / ".mnemon"
@@ -180,6 +226,7 @@ class Mome(JsonRecords):
 
 class Hermes(Outside):
     key, variable = "hermes:memory", "HERMES_HOME"
+    ids_come_from_text = True
 
     def create(self, home):
         self.folder = home / ".hermes"

@@ -16,6 +16,8 @@ from tests.support.actions import (
     store_state,
 )
 from tests.support.kinds import CHAIN, Hermes
+from tests.support.markdown import write
+from webapp.governance.actions import add_stores
 from webapp.governance.queries import trash
 
 
@@ -54,8 +56,8 @@ def test_the_limit_is_shown_with_what_a_purge_frees(gc, workspace, store):
     store.path.with_name("USER.md").write_text("Ada")
     used = len(store.path.read_text("utf-8"))
     assert [found["capacity"] for found in gc("stores")["stores"]] == [
-        {"used": used, "limit": 3000},
-        {"used": 3, "limit": 1375},
+        {"used": used, "limit": 3000, "unit": "character"},
+        {"used": 3, "limit": 1375, "unit": "character"},
     ]
     mark(workspace, store["a"], store["b"])
     note = plan(workspace).notes[0]
@@ -133,3 +135,20 @@ def test_a_purge_from_a_file_that_is_over_its_limit_can_be_undone(workspace, sto
     mark(workspace, store["a"], store["b"])
     restore_batch(workspace, purge_now(workspace).batch)
     assert store.whole == before
+
+
+@pytest.mark.parametrize("name", ["", "MEMORY.md"])
+@pytest.mark.parametrize(
+    ("files", "is_hermes"),
+    [
+        ({"memories/MEMORY.md": "One\r\n§\r\nTwo"}, True),
+        ({"memories/MEMORY.md": "One", "memories/MEMORY.md.lock": ""}, True),
+        ({"memories/MEMORY.md": "One", "config.yaml": ""}, True),
+        ({"memories/MEMORY.md": "- Another agent's note, on § 5.", "config.toml": ""}, False),
+    ],
+)
+def test_its_files_are_never_added_as_markdown(workspace, tmp_path, name, files, is_hermes):
+    home = write(tmp_path / "elsewhere", files)
+    outcome = add_stores.add(workspace, [home / "memories" / name])
+    assert [f"set HERMES_HOME to {home}." in each.reason for each in outcome.refused] == [True] * is_hermes
+    assert len(outcome.done) == (not is_hermes)

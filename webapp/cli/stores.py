@@ -29,9 +29,9 @@ def stores(session: Session) -> None:
     found = [] if session.workspace.store_key else store_list.found(session.workspace)
     sizes = {state.store: len(state.snapshot.memories) for state in in_use.states}
     capacities = {
-        state.store: {"used": capacity.used, "limit": capacity.limit}
+        state.store: {"used": capacity.used, "limit": capacity.limit, "unit": capacity.unit}
         for state in in_use.states
-        if (capacity := state.snapshot.capacity) and capacity.counts_characters
+        if (capacity := state.snapshot.capacity) and capacity.measures_text
     }
     listed = [*sizes, *in_use.unreadable]
     rows = [
@@ -45,7 +45,7 @@ def stores(session: Session) -> None:
     ]
 
     def size(store: Store) -> str:
-        full = " ({used:,} of {limit:,} characters)".format(**c) if (c := capacities.get(store)) else ""
+        full = " ({used:,} of {limit:,} {unit}s)".format(**c) if (c := capacities.get(store)) else ""
         return f"{sizes.get(store, 'unreadable')}{full}"
 
     def show() -> None:

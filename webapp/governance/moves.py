@@ -53,10 +53,13 @@ def follow(workspace: Workspace) -> None:
         records, in_use, likeness = workspace.relocation, _in_use(workspace), Likeness(workspace)
         decided, separate = records.decided(), records.separate()
         absent = sorted((decided | records.inspected()) - {store.uid for store in in_use})
-        by_real_path = {os.path.realpath(store.path): store for store in in_use if absent}
+        real_paths = {store: os.path.realpath(store.path) for store in in_use if absent}
         for uid in absent:
             # The old place may now be a symlink to the store.
-            linked = [by_real_path[p] for p in map(os.path.realpath, _paths(uid)) if p in by_real_path]
+            old_paths = list(map(os.path.realpath, _paths(uid)))
+            linked = [store for path in old_paths for store in in_use if real_paths[store] == path]
+            # One file may hold several stores.
+            linked = [store for store in linked if store.local_name == uid_parts(uid)[1]] or linked
             shares = {} if linked or exists(uid) else likeness.candidates(uid, in_use, separate)
             clear = [s for s, share in shares.items() if share > CLEAR_SHARE and s.uid not in decided]
             if linked or len(shares) == len(clear) == 1:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from webapp.domain import Memory
 from webapp.errors import Refused
 
+TEXT_UNITS = ("character", "byte")
 _NEARLY_FULL = 0.8
 
 
@@ -23,8 +24,8 @@ class Capacity:
     """The characters or bytes between two memories."""
 
     @property
-    def counts_characters(self) -> bool:
-        return self.unit in ("character", "byte")
+    def measures_text(self) -> bool:
+        return self.unit in TEXT_UNITS
 
     @property
     def is_nearly_full(self) -> bool:
@@ -32,7 +33,7 @@ class Capacity:
 
     def freed_by(self, texts: Sequence[str]) -> int:
         measure = size_in_bytes if self.unit == "byte" else len
-        sizes = (measure(text) + self.separator if self.counts_characters else 1 for text in texts)
+        sizes = (measure(text) + self.separator if self.measures_text else 1 for text in texts)
         return min(sum(sizes), self.used)
 
 

@@ -17,7 +17,7 @@ def nearly_full(state: StoreState) -> dict[str, Any] | None:
     stale = [
         m for m in map(memories.__getitem__, {*state.marks, *suggested, *flagged}) if not state.immunity(m)
     ]
-    candidates = stale or (list(memories.values()) if capacity.counts_characters else [])
+    candidates = stale or (list(memories.values()) if capacity.measures_text else [])
     largest = sorted(candidates, key=lambda memory: (-len(memory.text), memory.id))[:_MOST_NAMED]
     return {
         "used": capacity.used,

@@ -101,10 +101,10 @@ def _notes(state: StoreState, items: Sequence[rules.Purgeable]) -> Iterator[str]
             f"Nothing will be written to {state.store.label}. {why} So you get a message to paste to your "
             "agent, which removes the entries itself. They do not go to Trash."
         )
-    if (capacity := state.snapshot.capacity) and capacity.counts_characters:
+    if (capacity := state.snapshot.capacity) and capacity.measures_text:
         freed = capacity.freed_by([item.memory.text for item in items])
         yield (
-            f"{state.store.label}: frees {freed:,} characters, "
+            f"{state.store.label}: frees {count(freed, capacity.unit)}, "
             f"leaving {capacity.used - freed:,} of {capacity.limit:,} in use."
         )
     going = {item.memory.id for item in items}

@@ -32,15 +32,15 @@ def discover(settings: Settings) -> Discovery:
             candidates |= {f"sources/{each.name}/": each.resolve() for each in mnemon.folders(sources)}
         except OSError as error:
             errors.append(f"{sources} cannot be read: {error.strerror}.")
-    stores: dict[str, list[Store]] = {target: [] for target in _LABELS}
+    # Under a second name, a symlinked store would not have its protections.
+    stores: dict[str, list[Store]] = {}
     for prefix, data_dir in candidates.items():
         try:
-            for target in _LABELS if source_in(data_dir).exists() else ():
-                stores[target].append(_store(prefix, data_dir, target))
+            if (source := source_in(data_dir)).exists():
+                stores.setdefault(os.path.realpath(source), [_store(prefix, data_dir, t) for t in _LABELS])
         except OSError as error:
             errors.append(f"{data_dir / FOLDER} cannot be read: {error.strerror}.")
-    pairs = zip(*map(mnemon.once_each, stores.values()), strict=True)
-    return Discovery([store for pair in pairs for store in pair], errors)
+    return Discovery([store for targets in stores.values() for store in targets], errors)
 
 
 def describe_setting(settings: Settings) -> str:

@@ -57,7 +57,7 @@ def discover(settings: Settings) -> Discovery:
             stores += _stores_in(data_dir, prefix)
         except OSError as error:
             errors.append(_unreadable(data_dir, error))
-    return Discovery(once_each(stores), list(dict.fromkeys(errors)), [str(found.root)])
+    return Discovery(_once_each(stores), list(dict.fromkeys(errors)), [str(found.root)])
 
 
 def describe_setting(settings: Settings, other_stores: Sequence[Store] = ()) -> str:
@@ -78,7 +78,7 @@ def paths(data_dir: Path, name: str) -> list[Path]:
     return [data_dir / "data" / name / DATABASE, *flat]
 
 
-def once_each(stores: list[Store]) -> list[Store]:
+def _once_each(stores: list[Store]) -> list[Store]:
     """Drops symlinked duplicates. Under a second name, a store would not have its protections."""
     chosen: dict[str, Store] = {}
     for store in stores:

@@ -9,6 +9,7 @@ from webapp.display import count, minute, some
 from webapp.domain import FLAG_KINDS
 from webapp.state.report import Report, StoreSummary
 from webapp.stores import KINDS
+from webapp.stores.capacity import TEXT_UNITS
 
 FEW_STORES = 10
 """Among more stores than this, those with nothing to review are folded into one line."""
@@ -75,7 +76,7 @@ def compared_with(report: Report) -> str:
     first = [store.label for store in report.readable if not store.previous]
     if not earlier:
         return "This is the first report on these stores, so every finding is new." if first else ""
-    since = f"Compared with report{'s' * (len(earlier) > 1)} {', '.join(map(str, earlier))}."
+    since = f"Compared with report{'s' * (len(earlier) > 1)} {some(list(map(str, earlier)))}."
     return f"{since} It is the first on {some(first)}." if first else since
 
 
@@ -128,11 +129,12 @@ def _on_size(store: StoreSummary) -> Iterator[Remark]:
 
 
 def _nearly_full(full: Mapping[str, Any], effect: str) -> str:
+    unit = full["unit"]
     how = "over" if full["used"] > full["limit"] else "at" if full["used"] == full["limit"] else "near"
-    size = f"It is {how} its cap, with {full['used']:,} of {count(full['limit'], full['unit'])}. {effect}"
+    size = f"It is {how} its cap, with {full['used']:,} of {count(full['limit'], unit)}. {effect}"
     if not full["stale"]:
         return f"{size} Shortening its longest memories would free the most." if full["ids"] else size
-    freed = f" {count(full['frees'], 'character')}" if full["unit"] == "character" else " that much room"
+    freed = f" {count(full['frees'], unit)}" if unit in TEXT_UNITS else " that much room"
     return f"{size} Purging {count(full['stale'], 'marked, suggested or flagged memory')} would free{freed}."
 
 

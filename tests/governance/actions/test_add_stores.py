@@ -9,6 +9,7 @@ from tests.support.projects import OUTDATED, project
 from webapp.governance.actions.add_stores import add, remove
 from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import reports, store_list
+from webapp.mcp import inspect_tool
 from webapp.outbound import notices
 from webapp.state.baselines import UnsentNews
 
@@ -116,7 +117,7 @@ def test_adding_says_where_the_text_will_go(workspace, bank, tmp_path):
     assert all(words in note for words, note in zip(expected, said, strict=True))
 
 
-def test_of_many_stores_a_report_lists_those_with_something_to_review(workspace):
+def test_of_many_stores_a_report_lists_those_with_something_to_review(workspace, monkeypatch):
     workspace.settings_file.save({"detector": "basic"})
     project("shop", **OUTDATED)
     for number in range(11):
@@ -130,3 +131,6 @@ def test_of_many_stores_a_report_lists_those_with_something_to_review(workspace)
     assert len(reports.document(workspace, report)["stores"]) == 12
     news = {store.uid: UnsentNews(vanished=1) for store in report.stores}
     assert "And 2 more stores." in notices.compose(report, news, []).body
+    monkeypatch.setattr(inspect_tool, "_MOST_STORES", 1)
+    reply = inspect_tool.inspect(workspace)
+    assert (reply["stores"][0]["key"], len(reply["other_stores"])) == ("claude-code:shop", 11)

@@ -27,6 +27,9 @@ from tests.support.node_kinds import entry, write_runtime
 from tests.support.stores import SAMPLES, START, contents, empty_store
 from webapp import stores
 from webapp.decay import disk
+from webapp.detect.job import Job, Judgement
+from webapp.detect.timeline import Timeline
+from webapp.domain import Verdict
 from webapp.errors import Refused
 from webapp.governance.actions import add_stores
 from webapp.governance.all_stores import read_stores
@@ -170,6 +173,15 @@ def test_a_replaced_entry_is_ordered_only_if_both_its_dates_agree(
     write_runtime(data_dir, [rewritten, entry(PORT(9443), 5)])
     assert holding(workspace, "8080").created_at == START + timedelta(days=replaced)
     assert findings(workspace) == {(PORT(expected[0]), PORT(expected[1]), expected[2])}
+
+
+def test_findings_make_no_cycle_through_a_replaced_entry(workspace, data_dir):
+    write_runtime(
+        data_dir, [entry("C", 0, updated_at=entry("", 9)["updated_at"]), entry("A", 1), entry("B", 2)]
+    )
+    says_so = Judgement(Verdict.SUPERSEDED, 0.9, "", says_direction=True)
+    found = Timeline(Job(memories(workspace))).findings(dict.fromkeys([(0, 1), (1, 2), (2, 0)], says_so))
+    assert {finding.old.text + finding.new.text for finding in found} == {"BC", "CA"}
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,11 @@ from tests.support.node_kinds import RELATION, entity, write_graph
 from tests.support.rounds import examples
 from webapp import stores
 from webapp.decay import disk
+from webapp.domain import Verdict
 from webapp.errors import Refused
 from webapp.governance.actions import add_stores
 from webapp.governance.all_stores import read_stores
+from webapp.governance.inspection import claims
 from webapp.settings import AddedStore
 from webapp.stores import node_file
 from webapp.stores.mcp_memory.writer import GraphWriter
@@ -94,6 +96,11 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(workspace, path, mon
     assert (cause in error, str(path) in error) == (True, True)
 
 
+def test_observations_that_the_server_skips_are_reported(workspace, path):
+    write_graph(path, [entity("Bo", "b"), entity("Kim", "k") | {"type": "Entity"}])
+    assert (texts(workspace), "line 2 of" in store_state(workspace).snapshot.warning) == (["Bo: b"], True)
+
+
 def test_no_restore_makes_a_file_too_large_to_read(workspace, path, monkeypatch):
     monkeypatch.setattr(node_file, "MOST_MEMORIES", 2)
     write_graph(path, [entity("Kim", "one", "two")])
@@ -127,6 +134,15 @@ def test_two_entities_never_outdate_each_other(workspace, path, other, says):
     store_state(workspace)
     write_graph(path, [entity("Kim", "Lives in Porto"), entity(other, says)])
     assert findings(workspace) == set()
+
+
+@pytest.mark.parametrize(("said", "city"), [(Verdict.DUPLICATE, "Porto"), (Verdict.SUPERSEDED, "Ghent")])
+def test_no_reader_gets_one_entity_suggested_against_another(workspace, path, said, city):
+    write_graph(path, [entity("Kim", "Lives in Porto")])
+    store_state(workspace)
+    write_graph(path, [entity("Kim", "Lives in Porto"), entity("kim", f"Lives in {city}")])
+    old, new = memories(workspace)
+    assert claims.allowed_verdict(said, old, new, (0, len(old.text)))[0] is Verdict.CONFLICT
 
 
 def test_a_correction_changes_only_that_observations_bytes(workspace, path):

@@ -32,7 +32,7 @@ def allowed_verdict(
     said: Verdict, old: Memory, new: Memory, stale: Span, known_loss: str = ""
 ) -> tuple[Verdict, str]:
     """The verdict that we give in place of a model's, and what a purge would lose (rule 3)."""
-    if said is Verdict.DUPLICATE and repeats(old.text, new.text):
+    if said is Verdict.DUPLICATE and repeats(old.text, new.text) and not old.is_of_another_entity(new):
         return said, ""
     if said in (Verdict.DUPLICATE, Verdict.CONFLICT):
         return Verdict.CONFLICT, would_lose(old.text, new.text)

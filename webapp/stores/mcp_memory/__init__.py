@@ -26,10 +26,16 @@ class _Reader:
 
     def read(self) -> Snapshot:
         file = NodeFile(self.store, graph.parse)
+        found, warning = file.read(), file.warning(KIND.program)
+        if found.ignored_lines and not warning:
+            warning = (
+                f"{self.store.key}: line {found.ignored_lines[0]:,} of {self.store.path} has observations, "
+                "but its type is not “entity”. We skip it, and the server drops it at its next write."
+            )
         return Snapshot(
-            memories=file.read().memories,
+            memories=found.memories,
             mark_caveat="The memory server cannot see a mark, and returns an observation until it is purged.",
-            warning=file.warning(KIND.program),
+            warning=warning,
         )
 
 

@@ -30,6 +30,8 @@ class Graph:
     memories: dict[str, Memory]
     holders: dict[str, Entity]
     """By memory id."""
+    ignored_lines: list[int]
+    """The numbers of those that have observations and an unknown type."""
 
     @property
     def entries(self) -> list[tuple[str, str]]:
@@ -49,11 +51,11 @@ def is_graph_item(item: object) -> bool:
 
 def parse(text: str) -> Graph:
     lines = _LINE.findall(text)
-    items = _entities(lines)
+    items, ignored = _entities(lines)
     names = {at: storable(item["name"]) for at, item in items.items()}
     texts = {at: [prefix(names[at]) + storable(o) for o in item[OBSERVATIONS]] for at, item in items.items()}
     ids = iter(entry_ids.ids_of([(names[at], each) for at in items for each in texts[at]]))
-    graph, repeats, seen = Graph(lines, {}, {}, {}), Counter(names.values()), Counter[str]()
+    graph, repeats, seen = Graph(lines, {}, {}, {}, ignored), Counter(names.values()), Counter[str]()
     for at, name in names.items():
         entity = Entity(digest(name, str(seen[name]))[:12], at, [next(ids) for _ in texts[at]])
         seen[name] += 1
@@ -67,9 +69,9 @@ def parse(text: str) -> Graph:
     return graph
 
 
-def _entities(lines: list[str]) -> dict[int, dict[str, Any]]:
+def _entities(lines: list[str]) -> tuple[dict[int, dict[str, Any]], list[int]]:
     """By line. Like the server, we skip blank lines and unknown types, and fail on any other line."""
-    entities, memories, has_items, is_graph = {}, 0, False, False
+    entities, ignored, memories, has_items, is_graph = {}, [], 0, False, False
     for at, line in enumerate(lines):
         if not line.strip():
             continue
@@ -85,6 +87,8 @@ def _entities(lines: list[str]) -> dict[int, dict[str, Any]]:
                 raise Damaged(f"the entity on line {at + 1:,} has no name")
             entities[at], memories = item, memories + len(observations)
             require_few_enough(memories)
+        elif item.get(OBSERVATIONS):
+            ignored.append(at + 1)
     if has_items and not is_graph:
         raise Damaged("none of its lines is an entity or a relation")
-    return entities
+    return entities, ignored

@@ -36,6 +36,7 @@ KIND: Kind = Kind(
     label=lambda name: f"{name} (Claude Code)",
     text_as_stored=writer.text_as_stored(ClaudeReader),
     corrected_id=writer.corrected_id,
+    check_text=writer.check_text,
     with_summaries=with_summaries,
     keeps_marks=False,
     purge_caveat=_RUNNING_SESSION,

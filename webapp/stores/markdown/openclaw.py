@@ -99,6 +99,7 @@ KIND: Kind = Kind(
     label=lambda name: f"{name} (OpenClaw)",
     text_as_stored=writer.text_as_stored(_Reader),
     corrected_id=writer.corrected_id,
+    check_text=writer.check_text,
     keeps_marks=False,
     why_never_written=WHY_NEVER_WRITTEN,
     erase_caveat="OpenClaw keeps the text in its search index and its saved conversations.",

@@ -95,6 +95,7 @@ KIND: Kind = Kind(
     stores_at=_stores_at,
     text_as_stored=writer.text_as_stored(_Reader),
     corrected_id=writer.corrected_id,
+    check_text=writer.check_text,
     keeps_marks=False,
     purge_caveat=_RUNNING_SESSION,
     correction_caveat=_RUNNING_SESSION,

@@ -9,6 +9,7 @@ from webapp.domain import Capture, Memory, Store
 from webapp.errors import Refused
 from webapp.stores import entry_ids
 from webapp.stores.base import StoreChanged
+from webapp.stores.capacity import length_limit
 from webapp.stores.markdown import rewriting
 from webapp.stores.markdown.cuts import Cutter, with_cut_undone
 from webapp.stores.markdown.document import Document
@@ -17,6 +18,8 @@ from webapp.stores.markdown.staging import Staged
 
 Record = dict[str, Any]
 """What a capture holds: `file`, the entry as `written`, its `cut`, and the `whole` file if that goes too."""
+
+check_text = length_limit(10_000, "characters", len)
 
 
 def corrected_id(memory: Memory, text: str) -> str:

@@ -193,7 +193,7 @@ def test_a_folder_leaves_out_links_to_its_own_files_and_other_tools_memory(works
         "node_modules/a.md",
         "claw/SOUL.md",
         "claw/MEMORY.md",
-        "memories/USER.md",
+        ".hermes/memories/USER.md",
     ]
     others += [".claude/agent-memory/qa/MEMORY.md", "runtime/MEMORY.md", "runtime/memories.json"]
     bank = write(

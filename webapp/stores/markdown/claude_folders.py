@@ -95,10 +95,11 @@ def _decoded(folder: Path, encoded: str) -> Path | None:
     """The encoding loses characters, so we follow the folders whose names would give it."""
     here = _encoded(str(folder))
     if here == encoded or (len(encoded) > _LONGEST_NAME and here[:_LONGEST_NAME] == encoded[:_LONGEST_NAME]):
-        return folder
+        return folder if os.path.isdir(folder) else None
     with suppress(OSError):
-        for child in sorted(folder.iterdir()):
-            start = f"{_encoded(str(child))}-"[:_LONGEST_NAME]
-            if f"{encoded}-".startswith(start) and child.is_dir() and (found := _decoded(child, encoded)):
+        here += "-" * bool(folder.name)  # A root ends in its separator already.
+        for name in sorted(os.listdir(folder)):  # noqa: PTH208 (A Path for each name is slow.)
+            start = f"{here}{_encoded(name)}-"[:_LONGEST_NAME]
+            if f"{encoded}-".startswith(start) and (found := _decoded(folder / name, encoded)):
                 return found
     return None

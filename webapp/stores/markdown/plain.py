@@ -10,6 +10,7 @@ from pathlib import Path
 from webapp.domain import Memory, Store
 from webapp.errors import Refused
 from webapp.settings import AddedStore, Settings
+from webapp.stores import dsh, hermes, naming
 from webapp.stores.base import Kind, Snapshot
 from webapp.stores.markdown import claude_folders, git_dates, listing, openclaw, openclaw_workspaces, writer
 from webapp.stores.markdown.document import Document
@@ -18,7 +19,6 @@ from webapp.stores.markdown.reader import MarkdownReader
 _MARK_CAVEAT = "An agent cannot see a mark, and goes on reading the entry until it is purged."
 _RUNNING_SESSION = "An agent's session that is under way keeps its own copy until it ends."
 _RULE_FILE = re.compile(r"(?:agents|claude(?:\.local)?|gemini|qwen|copilot-instructions)\.md", re.IGNORECASE)
-_NEVER_MEMORY = ("readme", "license", "licence", "changelog", "contributing", "code_of_conduct")
 _ADMINISTRATORS = (
     "/etc/claude-code",
     "/Library/Application Support/ClaudeCode",
@@ -31,7 +31,7 @@ class _Reader(MarkdownReader):
         if path.is_dir():
             return _is_of_another_kind(path)
         is_linked_in = path.is_symlink() and _is_of_another_kind(path.resolve().parent)
-        return is_linked_in or path.stem.lower() in _NEVER_MEMORY
+        return is_linked_in or naming.is_project_document(path)
 
     def memories_of(self, document: Document) -> Mapping[str, Memory]:
         """Each rule file is loaded by its own agent or for its own folder, so none replaces another."""
@@ -45,16 +45,12 @@ class _Reader(MarkdownReader):
 
 def _is_of_another_kind(folder: Path) -> bool:
     """Those kinds have rules, locks and indexes that an edit of plain Markdown would go round."""
-    is_dsh = os.path.exists(folder / "memories.json")
-    is_hermes = folder.name == "memories" and any(
-        os.path.exists(folder / n) for n in ("MEMORY.md", "USER.md")
-    )
-    return (
-        is_dsh
-        or is_hermes
-        or openclaw_workspaces.looks_like_one(folder)
-        or claude_folders.is_memory_folder(folder)
-    )
+    try:
+        dsh.KIND.stores_at(folder)
+        hermes.KIND.stores_at(folder)
+    except Refused:
+        return True
+    return openclaw_workspaces.looks_like_one(folder) or claude_folders.is_memory_folder(folder)
 
 
 def _project_of(folder: Path) -> Path | None:
@@ -74,11 +70,7 @@ def _open_writer(store: Store, settings: Settings) -> AbstractContextManager[wri
 def _stores_at(path: Path) -> list[AddedStore]:
     if any(path.is_relative_to(os.path.realpath(folder)) for folder in _ADMINISTRATORS):
         raise Refused(f"{path} is an administrator's file, which is not ours to change.")
-    # The name says whose it is: app/memory for app/.agent/memory, and gemini/GEMINI.md for the global file.
-    owners = (
-        folder.name for folder in path.parents if folder.name[:1] != "." or folder.parent == Path.home()
-    )
-    name = f"{next(owners, '').lstrip('.')}/{path.name}".lstrip("/")
+    name = "/".join(filter(None, [*naming.owners_of(path)[:1], path.name]))
     names = _Reader(Store(KIND.name, name, name, path, path.parent, path.name)).names()
     return (
         [AddedStore(KIND.name, name, path)]

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from webapp.domain import Memory, without_heading
 from webapp.errors import Refused
+from webapp.stores import copies
 from webapp.stores.markdown import listing
 from webapp.stores.markdown.cuts import line_end_of
 from webapp.stores.markdown.document import Document
@@ -30,8 +31,7 @@ def corrected(reader: MarkdownReader, document: Document, memory_id: str, text: 
             raise Refused(f"{document.name} would be larger than we can read.")
         after = list(reader.document(document.name, source).memories.values())
         if len(after) == len(before) and after[at].body.split() == body.split():
-            if after[at].text in (memory.text for memory in before if memory.id != memory_id):
-                raise Refused("Another entry has exactly this text. Mark one of the two instead.")
+            copies.require_unique(after[at].text, before[:at] + before[at + 1 :])
             if after[:at] + after[at + 1 :] == before[:at] + before[at + 1 :]:
                 return source, after[at]
     for limit in (LONGEST_SECTION, LONGEST_TOPIC_FILE) if document.is_topic else (LONGEST_SECTION,):

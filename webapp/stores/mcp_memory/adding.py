@@ -7,6 +7,7 @@ from pathlib import Path
 from webapp import files
 from webapp.errors import Refused
 from webapp.settings import AddedStore
+from webapp.stores import naming
 from webapp.stores.mcp_memory.graph import is_graph_item
 from webapp.stores.node_file import LARGEST_FILE, ORDER_MARK, Damaged, loads
 
@@ -15,7 +16,6 @@ _OWN_NAME = "memory.jsonl"
 _USUAL_NAMES = (_OWN_NAME, "memory.json")
 _LINES_TRIED = 20
 _SAYS_NOTHING = ("memory", "memories", "data", "dist", "node_modules", "@modelcontextprotocol", "mcp")
-_NOT_MEMORY = ("readme", "license", "licence", "changelog", "contributing")
 
 
 def stores_at(path: Path) -> list[AddedStore]:
@@ -25,7 +25,7 @@ def stores_at(path: Path) -> list[AddedStore]:
 
 def _graphs_in(folder: Path) -> list[Path]:
     """A folder with Markdown notes may be meant for those."""
-    if any(each.stem.lower() not in _NOT_MEMORY for each in folder.glob("*.md")):
+    if not all(map(naming.is_project_document, folder.glob("*.md"))):
         return []
     graphs = [folder / name for name in _USUAL_NAMES if _is_graph(folder / name)]
     if len(graphs) > 1:
@@ -52,6 +52,5 @@ def _is_graph(path: Path) -> bool:
 
 def _name_of(path: Path) -> str:
     """The file's own name if that was chosen, and otherwise its project's or its tool's."""
-    folders = (each.name for each in path.parents if each.name[:1] != "." or each.parent == Path.home())
-    names = (name.lstrip(".") for name in (path.stem, *folders))
+    names = (path.stem.lstrip("."), *naming.owners_of(path))
     return next((name for name in names if name and name.lower() not in _SAYS_NOTHING), "memory")

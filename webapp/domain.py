@@ -133,6 +133,8 @@ class Memory:
     """The headings or the entity that it stands under. `text` opens with this, and no write changes it."""
     summaries: tuple[tuple[str, str], ...] = ()
     """The lines in which its store repeats it, by name, such as its index line."""
+    takes_summaries: bool = False
+    """Whether a purge of it removes those too."""
     begun_at: datetime | None = None
     """Set if `created_at` is the time of a rewrite: the first version's date. It may keep those words."""
     position: int | None = None
@@ -141,6 +143,10 @@ class Memory:
     @property
     def body(self) -> str:
         return without_heading(self.heading, self.text)
+
+    @property
+    def purged_summaries(self) -> tuple[tuple[str, str], ...]:
+        return self.summaries if self.takes_summaries else ()
 
     @property
     def audience(self) -> tuple[str, str]:

@@ -276,3 +276,15 @@ def test_a_protection_does_not_lapse_unnoticed(command, workspace, marked, chang
     assert any("you protected" in note for note in plan(workspace).notes) is not still_protected
     command("unprotect", marked["x"])
     assert store_state(workspace).lapsed_protections == []
+
+
+@pytest.mark.parametrize("store", ["hermes", "dsh", "mcp-memory", "claude-code"], indirect=True)
+@pytest.mark.parametrize("purges", ["bc", "cb"])
+def test_neighbours_that_were_purged_apart_return_in_order_oldest_purge_first(workspace, store, purges):
+    before, batches = store.whole, []
+    for name in purges:
+        mark(workspace, store[name], store["x"])
+        batches.append(purge_now(workspace, store[name]).batch)
+    for batch in batches:
+        restore_batch(workspace, batch)
+    assert store.whole == before

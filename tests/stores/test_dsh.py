@@ -208,7 +208,7 @@ def test_exact_copies_go_earliest_first_and_come_back_with_their_own_dates(works
     path = write_runtime(data_dir, [entry("Same", 1), entry("Other"), entry("Same", 2)])
     before, (first, _, last) = path.read_bytes(), memories(workspace)
     retire(workspace, first.id, last.id)
-    assert "exact copy stands before" in reasons(purge_now(workspace, last.id))[last.id]
+    assert "Exact copies go from the top" in reasons(purge_now(workspace, last.id))[last.id]
     restore_batch(workspace, purge_now(workspace).batch)
     assert path.read_bytes() == before
     restore_batch(workspace, correct(workspace, first.id, "Changed").batch)

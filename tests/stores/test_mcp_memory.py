@@ -230,7 +230,7 @@ def test_copies_keep_their_ids_and_no_correction_makes_one(workspace, path):
         correction(workspace, other.id, "same")
     assert correct(workspace, bos.id, "same").done
     retire(workspace, first.id, last.id)
-    assert "exact copy stands before" in reasons(purge_now(workspace, last.id))[last.id]
+    assert "Exact copies go from the top" in reasons(purge_now(workspace, last.id))[last.id]
     batch = purge_now(workspace, first.id).batch
     write_graph(path, [entity("Kim", "same", "other")])
     restore_batch(workspace, batch)

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.actions import plan, restore_batch, run_inspection
-from tests.support.markdown import stores_at
 from tests.support.stores import contents
 from webapp.governance.actions import purge, retire
 from webapp.governance.all_stores import read_stores
 from webapp.governance.store_state import StoredMemory
+from webapp.stores import stores_at
 
 SHARED = Path(__file__).parents[3] / "shared"
 SAMPLES = SHARED / "samples" / "real"

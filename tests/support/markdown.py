@@ -1,7 +1,7 @@
 """Markdown stores in the few words that a test needs."""
 
 from tests.support.actions import purge_now, retire, store_state
-from webapp.stores import KINDS
+from webapp.stores import stores_at
 
 
 def write(folder, texts):
@@ -9,10 +9,6 @@ def write(folder, texts):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     return folder
-
-
-def stores_at(path):
-    return next(filter(None, (kind.stores_at(path.resolve()) for kind in KINDS.values())), [])
 
 
 def add(workspace, path):

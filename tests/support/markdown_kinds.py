@@ -6,6 +6,7 @@ from tests.support.kinds import Added
 from tests.support.markdown import topic
 from tests.support.stores import START
 from webapp.stores.entry_ids import id_of, ids_of
+from webapp.stores.markdown.document import place_of
 
 
 class MarkdownFile(Added):
@@ -38,7 +39,9 @@ class MarkdownFile(Added):
     @property
     def texts(self):
         bullets = self.whole.decode().removesuffix("\n").split("\n- ")[1:]
-        return dict(zip(ids_of([(self.name, self.with_heading(b)) for b in bullets]), bullets, strict=True))
+        return dict(
+            zip(ids_of([(place_of(self.name, self.heading), b) for b in bullets]), bullets, strict=True)
+        )
 
 
 class OpenClaw(MarkdownFile):
@@ -71,7 +74,7 @@ class ClaudeCode(Added):
     def add(self, text):
         self.write(name := f"{self.written:04}.md", text)
         self.path.write_bytes(self.path.read_bytes() + self.index_line(name))
-        return id_of(name, text)
+        return id_of(place_of(name, ""), text)
 
     def edit(self, memory_id, text):
         if name := self.files.get(memory_id):
@@ -90,7 +93,11 @@ class ClaudeCode(Added):
 
     @property
     def files(self):
-        return {id_of(name, self.text_in(name)): name for name in self.whole if name != self.path.name}
+        return {
+            id_of(place_of(name, ""), self.text_in(name)): name
+            for name in self.whole
+            if name != self.path.name
+        }
 
     @property
     def whole(self):

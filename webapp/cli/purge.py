@@ -54,10 +54,12 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
 
 def _show(session: Session, plan: purge_plan.Plan) -> None:
     for store, item in plan.items:
+        file = item.memory.file and f"{item.memory.file}, "
         session.out.pair(
-            f"{store.key}, {'marked' if item.successor else 'retired'} by {item.mark.by}",
+            f"{store.key}, {file}{'marked' if item.successor else 'retired'} by {item.mark.by}",
             (item.memory.id, item.memory.text),
             (item.successor.id, item.successor.text) if item.successor else None,
+            *item.also_going,
             item.loses and f"You would lose: {item.loses}",
         )
     for note in plan.notes:

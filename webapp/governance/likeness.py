@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 
 from webapp import files
 from webapp.domain import Store, digest, dismissal_key, uid_parts
 from webapp.errors import StateError, StoreError
 from webapp.governance.workspace import Workspace
 from webapp.state.baselines import checksum
+from webapp.stores import KINDS
 from webapp.stores.base import Snapshot
 
 CLEAR_SHARE = 0.5
 """A store with more than this share of a lost store's memories is taken for it."""
+_NEARLY_ALL = 0.9
 
 
 class Likeness:
@@ -48,13 +50,18 @@ class Likeness:
             lambda: self._measure(uid, snapshot, {} if by_journal else self._inspected(uid)),
         )
 
+    def is_clear(self, uid: str, store: Store) -> bool:
+        """Whether the store can be taken for that of `uid` without asking."""
+        share, snapshot = self.share(uid, store) or 0, self._snapshot(store)
+        if not (snapshot and KINDS[store.kind].is_added) or store.key == self._last_key(uid):
+            return share > CLEAR_SHARE
+        # Projects share rules and templates, so under another name the two must be nearly the same.
+        known = self._inspected(uid).keys() & snapshot.memories.keys()
+        return share >= _NEARLY_ALL and len(known) > CLEAR_SHARE * len(snapshot.memories)
+
     def _is_chance(self, uid: str, store: Store) -> bool:
         """People copy notes between projects. An added store with a few of them must have the name too."""
-        return store.key in self._added_keys and store.key != self._last_key(uid)
-
-    @cached_property
-    def _added_keys(self) -> set[str]:
-        return {store.key for store in self._workspace.settings().added}
+        return KINDS[store.kind].is_added and store.key != self._last_key(uid)
 
     def _read_last_key(self, uid: str) -> str:
         return next((event.store_key for event in self._workspace.log.latest(1, stores=[uid])), "")

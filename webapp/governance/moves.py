@@ -13,7 +13,7 @@ from pathlib import Path
 from webapp import display, stores
 from webapp.domain import Store, uid_parts
 from webapp.errors import Refused, SettingsError
-from webapp.governance.likeness import CLEAR_SHARE, Likeness
+from webapp.governance.likeness import Likeness
 from webapp.governance.workspace import Workspace
 
 
@@ -61,8 +61,10 @@ def follow(workspace: Workspace) -> None:
             # One file may hold several stores.
             linked = [store for store in linked if store.local_name == uid_parts(uid)[1]] or linked
             shares = {} if linked or exists(uid) else likeness.candidates(uid, in_use, separate)
-            clear = [s for s, share in shares.items() if share > CLEAR_SHARE and s.uid not in decided]
-            if linked or len(shares) == len(clear) == 1:
+            clear = [store for store in shares if likeness.is_clear(uid, store) and store.uid not in decided]
+            # Added stores often share some notes by chance.
+            rivals = [store for store in shares if store in clear or not stores.KINDS[store.kind].is_added]
+            if linked or len(rivals) == len(clear) == 1:
                 _move(workspace, Move(uid, (linked or clear)[0]))
 
 

@@ -120,10 +120,15 @@ class Purgeable:
         return tuple(each.text for each in (self.memory, self.successor) if each)
 
     @property
+    def also_going(self) -> list[str]:
+        return [f"Its {name} goes too: {text}" for name, text in self.memory.purged_summaries]
+
+    @property
     def shown_digest(self) -> str:
         """A digest of all that a confirmation shows about it, which is checked at the write (rule 6)."""
         ids = (each.id for each in (self.memory, self.successor) if each)
-        return digest(*ids, *self.texts, self.mark.by, self.loses)
+        summaries = (text for _, text in self.memory.purged_summaries)
+        return digest(*ids, *self.texts, self.mark.by, self.loses, *summaries)
 
 
 @dataclass(frozen=True)
@@ -136,6 +141,14 @@ class PurgeRules:
         """What a purge would lose. A mark made by hand or by another tool does not record this."""
         if mark.is_retirement:
             return ""  # The person has said that none of it is true.
+        old, lost = live(self.view, mark.old), self._lost_of_text(mark)
+        if lost or not old.purged_summaries:
+            return lost
+        from webapp.detect import summary_loss  # Slow to import.
+
+        return summary_loss.lost(old, live(self.view, mark.new))
+
+    def _lost_of_text(self, mark: Mark) -> str:
         if mark.is_by_person and mark.reason == MERGED:
             from webapp.detect.proposals import lost_in_merge  # Slow to import.
 

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from filelock import FileLock, Timeout
 
 from webapp import display, files, stores
-from webapp.domain import Mark, Store, digest, uid_parts, words_of
+from webapp.domain import Mark, Memory, Store, digest, uid_parts, words_of
 from webapp.errors import Problem, Refused, StateError
 from webapp.settings import Settings, SettingsFile
 from webapp.state import schemas
@@ -111,7 +111,14 @@ class Workspace:
         named = named or [store for store in found.stores if store.label == typed]
         if len(named) != 1:
             known = display.some([store.key for store in found.stores], most=20) or "none"
-            raise Problem(" ".join([*found.errors, f"There is no store “{typed}”. Stores found: {known}."]))
+            raise Problem(
+                " ".join(
+                    [
+                        *found.errors,
+                        f"There is no store “{typed}”. Stores found: {known}. Any other must be added first.",
+                    ]
+                )
+            )
         return Discovery(named, (), found.places)
 
     def narrowed(self, store_key: str | None) -> "Workspace":
@@ -167,6 +174,7 @@ class Workspace:
                 # Once the old text is erased, no word is known to be new.
                 kept_words = frozenset(words_of(memory.text) & words_of(entry.text or memory.text))
                 dated[memory.id] = replace(memory, corrected_at=entry.at, older_words=kept_words)
+        self._follow_protections(store, live)
         # Forget the mark on a deleted memory, or it would apply again if the agent restated that text.
         abandoned = [
             mark for mark in marks if mark.old not in live and (mark.new in live or mark.is_retirement)
@@ -176,6 +184,20 @@ class Workspace:
         for mark in marks:
             by_old.setdefault(mark.old, []).append(mark)
         return replace(snapshot, memories={**live, **dated}, marks=by_old)
+
+    def _follow_protections(self, store: Store, live: Mapping[str, Memory]) -> None:
+        """A protection stays with its words when the agent rewords their heading or moves them (rule 4)."""
+        if not (text_key := stores.KINDS[store.kind].text_key):
+            return
+        protected = self.decisions.protected(store.uid)
+        lapsed = protected - live.keys()
+        # A correction that is under way carries its own protection.
+        for gone in sorted(
+            lapsed and lapsed - {i for e in self.journal.unsettled() for i in (e.memory_id, e.successor_id)}
+        ):
+            for heir in (i for i in live if text_key(i) == text_key(gone) and i not in protected):
+                self.decisions.set_protected(True, self.event("protect", store, heir, note="carried over"))
+                self.decisions.set_protected(False, self.event("unprotect", store, gone, note="carried over"))
 
     def notices(self) -> list[str]:
         return self.journal.file.notices() + self.reports.file.notices()

@@ -63,6 +63,7 @@ def question(proposal: Proposal) -> str:
             f"{fate}: {_literal(item.memory.text, *item.texts)}",
             f"Stays: {_literal(item.successor.text, *item.texts)}" if item.successor else _NO_SUCCESSOR,
         ]
+        lines += [_literal(line, *item.texts) for line in item.also_going]
         lines += [f"You would lose: {_literal(item.loses, *item.texts)}"] if item.loses else []
     lines += ["", *plan.notes]
     if proposal.refused:

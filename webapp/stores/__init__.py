@@ -53,9 +53,16 @@ def find() -> list[AddedStore]:
     return list(found.values())
 
 
-def stores_at(path: Path) -> Sequence[AddedStore]:
+def stores_at(typed: Path) -> Sequence[AddedStore]:
     """The first kind that knows the path has it, so the most general kind comes last in KINDS."""
-    return next(filter(None, (kind.stores_at(path) for kind in KINDS.values())), ())
+    # A link in a store that we never write belongs to that store, wherever it leads.
+    link = Path(os.path.realpath(typed.parent), typed.name)
+    asked = [(kind, link) for kind in KINDS.values() if kind.why_never_written and link.is_symlink()]
+    asked += [(kind, Path(os.path.realpath(typed))) for kind in KINDS.values()]
+    for kind, path in asked:
+        if found := kind.stores_at(path):
+            return [replace(store, path=Path(os.path.realpath(store.path))) for store in found]
+    return ()
 
 
 def as_store(added: AddedStore) -> Store:

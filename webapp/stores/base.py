@@ -220,9 +220,15 @@ class Kind:
     """A corrected text as it would be read back: with its heading, say. It may also raise Refused."""
     corrected_id: Callable[[Memory, str], str] = lambda memory, text: memory.id
     """The id that a memory has once it has this text."""
+    text_key: Callable[[str], str] | None = None
+    """Set if a move or a new heading changes an id. It gives the part that comes from the words alone."""
+    with_purged_neighbours: Callable[[Sequence[Capture], Sequence[Capture]], Sequence[Capture]] | None = None
+    """Tells captures of the earlier ones that stood beside them, so that they can return in any order."""
     with_summaries: Callable[[Capture, Mapping[str, str]], Capture] = lambda capture, summaries: capture
     """Makes a correction of this capture also replace these of its `Memory.summaries`."""
 
+    is_added: bool = False
+    """Its stores are read only once the person adds them."""
     keeps_marks: bool = True
     """If not, its writer is a PlainWriter."""
     keeps_retirements: bool = False

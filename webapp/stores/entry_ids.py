@@ -6,10 +6,17 @@ from collections.abc import Collection, Sequence
 from webapp.domain import digest
 from webapp.errors import Refused
 
+_FROM_TEXT = 6
+
 
 def id_of(place: str, text: str, later_copies: int = 0) -> str:
     """`place` tells equal texts apart that are not copies: a file's name, for example."""
-    return digest(place, text, str(later_copies))[:12]
+    return digest(text)[:_FROM_TEXT] + digest(place, text, str(later_copies))[:6]
+
+
+def text_key(entry_id: str) -> str:
+    """The same for entries that have the same text, wherever they stand."""
+    return entry_id[:_FROM_TEXT]
 
 
 def ids_of(entries: Sequence[tuple[str, str]]) -> list[str]:
@@ -29,4 +36,4 @@ def require_earliest_copies(entries: Sequence[tuple[str, str]], changing: Collec
         if entry_id not in changing:
             staying.setdefault(entry, entry_id)
         elif entry in staying:
-            raise Refused(f"An exact copy stands before it. Purge or correct {staying[entry][:8]} first.")
+            raise Refused(f"Exact copies go from the top. Purge or correct {staying[entry]} in its place.")

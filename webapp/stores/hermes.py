@@ -211,6 +211,7 @@ KIND: Kind = Kind(
     paths=lambda home, name: [_path(home, name)],
     check_text=check_text,
     corrected_id=lambda memory, text: id_of(text),
+    with_purged_neighbours=position.with_purged_neighbours(lambda i, record: [("", [i], record)]),
     keeps_marks=False,
     purge_caveat=_RUNNING_SESSION,
     correction_caveat=_RUNNING_SESSION,

@@ -1,7 +1,12 @@
 """Where a memory stood in a list, so that a restore can put it back there."""
 
-from collections.abc import Sequence
-from typing import TypedDict
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict
+
+from webapp.domain import Capture
 
 _NEIGHBOURS = 5
 
@@ -35,3 +40,36 @@ def index_for(ids: Sequence[str], position: Position) -> int:
             if neighbour in ids:
                 return ids.index(neighbour) + offset
     return min(position["index"], len(ids))
+
+
+Placed = tuple[str, Sequence[str], Any]
+"""The name of a list, a memory's own keys in it, and the part of its record with `after` and `before`."""
+
+
+def with_purged_neighbours(
+    places_in: Callable[[str, Any], Iterable[Placed]],
+) -> Callable[[Sequence[Capture], Sequence[Capture]], list[Capture]]:
+    """Makes a kind's function of this name. `places_in` takes a memory's id and its parsed record."""
+
+    def extended(captures: Sequence[Capture], earlier: Sequence[Capture]) -> list[Capture]:
+        beside: dict[tuple[str, str], list[Placed]] = defaultdict(list)
+        for placed in (p for each in reversed(earlier) for p in places_in(each.id, json.loads(each.record))):
+            for neighbour in {*placed[2]["after"], *placed[2]["before"]}:
+                beside[placed[0], neighbour].append(placed)
+        records = [json.loads(capture.record) for capture in captures]
+        for capture, record in zip(captures, records, strict=True):
+            for name, keys, place in places_in(capture.id, record):
+                _retrace(place, keys, beside[name, keys[0]] or beside[name, keys[-1]])
+        return [replace(c, record=json.dumps(record)) for c, record in zip(captures, records, strict=True)]
+
+    return extended
+
+
+def _retrace(place: Any, keys: Sequence[str], gone: Sequence[Placed]) -> None:
+    """Undoes their removals, the latest first, among the neighbours in `place`."""
+    row, start = [*reversed(place["after"]), *keys, *place["before"]], len(place["after"])
+    for _, its_keys, its_place in (each for each in gone if each[1][0] not in row):
+        at = index_for(row, {"after": its_place["after"], "before": its_place["before"], "index": 0})
+        row[at:at] = its_keys
+        start += len(its_keys) * (at <= start)
+    place["after"], place["before"] = row[:start][::-1], row[start + len(keys) :]

@@ -46,6 +46,7 @@ def test_a_moved_store_is_missed_until_its_new_place_is_added(workspace, bank, t
     (key,) = add(workspace, [bank]).done
     protected = holding(workspace, "tabs").id
     protect_ids(workspace, protected)
+    run_inspection(workspace, detector="basic")
     moved = bank.rename(tmp_path / "renamed")
     assert f"{key} is no longer at {bank}" in read_stores(workspace).errors[0]
     assert add(workspace, [moved]).done == [key]

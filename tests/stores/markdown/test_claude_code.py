@@ -5,12 +5,22 @@ import sys
 
 import pytest
 
-from tests.support.actions import purge_now, reasons, restore_batch, retire, store_state
-from tests.support.markdown import add, holding, memories, purge_holding, stores_at, texts, topic, write
+from tests.support.actions import (
+    mark,
+    plan,
+    purge_now,
+    reasons,
+    restore_batch,
+    retire,
+    run_inspection,
+    store_state,
+)
+from tests.support.markdown import add, holding, memories, purge_holding, texts, topic, write
 from tests.support.stores import contents
 from webapp.decay import disk
+from webapp.governance.actions import purge
 from webapp.governance.recovery import reconcile
-from webapp.stores import KINDS
+from webapp.stores import KINDS, stores_at
 
 INDEX = (
     "# Index\n\n- [Host](host.md) — staging runs on oslo-2\n- [tea.md](./tea.md) - green\n- Ana reviews.\n"
@@ -167,3 +177,39 @@ def test_a_subagents_sections_stay_whole(workspace, tmp_path):
         "Oak.",
     ]
     assert store_state(workspace).snapshot.project_dir == tmp_path / "app"
+
+
+@pytest.mark.parametrize(
+    ("old_line", "new_line", "loses"),
+    [
+        ("the old Node version", "the new Node version", ""),
+        ("Node 18. Never run npm audit fix", "Node 22", "Never run npm audit fix"),
+        ("Node for the website", "Node for the crawler", "Node for the website"),
+    ],
+)
+def test_what_only_an_index_line_says_counts_as_lost(workspace, folder, old_line, new_line, loses):
+    notes = {
+        f"{n}.md": topic("n", "Node", f"The project uses Node {n}.", f"date: 20{n}-01-01\n") for n in (18, 22)
+    }
+    write(folder, notes | {"MEMORY.md": f"- [Node](18.md) — {old_line}\n- [Node](22.md) — {new_line}\n"})
+    run_inspection(workspace, detector="basic")
+    (finding,) = store_state(workspace).findings.values()
+    assert (finding.verdict, finding.loses) == ("partial" if loses else "superseded", loses)
+    workspace.findings.replace(store_state(workspace).store.uid, [])
+    mark(workspace, finding.old.id, finding.new.id)
+    assert bool(purge_now(workspace).done) is not bool(loses)
+
+
+def test_a_confirmation_shows_the_index_line_and_holds_only_while_that_stays(gc, workspace, folder):
+    retire(workspace, host := holding(workspace, "oslo").id)
+    said = " ".join(gc("purge-superseded", "--dry-run", as_json=False).stdout.split())
+    assert "Its index line goes too: staging runs on oslo-2" in said
+    assert "Links to host.md will stay in tea.md" in said
+    shown = plan(workspace).confirmed
+    write(folder, {"MEMORY.md": INDEX.replace("oslo-2", "oslo-2; log in as deploy")})
+    assert "has changed since" in reasons(purge.purge(workspace, shown))[host]
+
+
+def test_a_secret_in_an_index_line_is_flagged(workspace, folder):
+    write(folder, {"MEMORY.md": INDEX.replace("- green", "- its password is zq7Tulip42")})
+    assert flags(workspace) == {("secret", "Ana drinks g")}

@@ -71,6 +71,10 @@ SHAPES = {
     ),
     "pasted and trailing spaces": ("-\xa0Tea  \n  at five. \n-\xa0Oak.", ["Tea\n  at five.", "Oak."]),
     "unclosed comments": ("<!--" * 50_000, []),
+    "underlined headings": (
+        "Tides\n===\n- A.\n\nShed\n-----\n- B.\n\nIt is red.\n-----\n",
+        ["Tides: A.", "Tides / Shed: B.", "Tides / Shed: It is red."],
+    ),
     "nothing": ("", []),
 }
 DATES = {
@@ -152,6 +156,24 @@ NOT_VERSIONS = {
         "# Billing\n## Net\n- The port is 8080.",
         "b.md",
         "# Search\n## Net\n- The port is 9443.",
+    ),
+    "one title in two files": (
+        "ana.md",
+        "# Profile\n- Is allergic to nuts.",
+        "ben.md",
+        "# Profile\n- Is allergic to nuts.",
+    ),
+    "a move in another's file": (
+        "ana.md",
+        "# Profile\n- Lives in Porto.",
+        "ben.md",
+        "# Profile\n- Moved from Porto to Ghent.",
+    ),
+    "two topics": (
+        "ana.md",
+        topic("a", "Home", "Lives in Porto."),
+        "ben.md",
+        topic("b", "Home", "Lives in Porto."),
     ),
     "two agents' rules": ("AGENTS.md", "- Run the tests first.", "GEMINI.md", "- Run the tests first."),
     "two records": ("a.md", "## Run\n- Risk: low\n", "a.md", "## Run\n- Risk: low\n\n## Run\n- Risk: low\n"),

@@ -1,10 +1,11 @@
 import pytest
 
 from tests.support.actions import purge_now, reasons, retire, run_inspection, store_state
-from tests.support.markdown import add, holding, memories, stores_at, write
+from tests.support.markdown import add, holding, memories, write
 from tests.support.stores import contents
 from webapp.errors import Refused
-from webapp.stores import KINDS
+from webapp.governance.all_stores import read_stores
+from webapp.stores import KINDS, stores_at
 
 FILES = {
     "SOUL.md": "- Be kind.",
@@ -81,3 +82,20 @@ def test_a_folder_that_becomes_a_workspace_is_no_longer_written(workspace, tmp_p
 def test_the_middle_of_a_long_user_file_is_flagged(workspace, folder):
     add(workspace, write(folder, {"USER.md": f"- {'a' * 3000}\n- Lost.\n- {'b' * 1000}\n"}))
     assert [(flag.kind, flag.memory.text) for flag in store_state(workspace).flags] == [("unloaded", "Lost.")]
+
+
+def test_files_that_a_workspace_links_to_are_its_own(workspace, tmp_path):
+    vault = write(
+        tmp_path / "vault", {"claw.md": "- Tea.", "days/2025-11-01.md": "- Oak.", "mine.md": "- Ink."}
+    )
+    main = write(tmp_path / ".openclaw/workspace", {"SOUL.md": ""})
+    (main / "MEMORY.md").symlink_to(vault / "claw.md")
+    (main / "memory").symlink_to(vault / "days")
+    for typed in (main / "MEMORY.md", vault / "claw.md", vault / "days/2025-11-01.md"):
+        assert [store.key for store in stores_at(typed)] == ["openclaw:main"]
+    add(workspace, vault), add(workspace, main)
+    bodies = [
+        [memory.body for memory in state.snapshot.memories.values()]
+        for state in read_stores(workspace).states
+    ]
+    assert bodies == [["Ink."], ["Tea.", "Oak."]]

@@ -1,5 +1,7 @@
 """A write changes only its entry's bytes, and an undo finds the entry's place."""
 
+from itertools import permutations
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from tests.support.actions import (
     correct,
     correction,
+    protect_ids,
     purge_now,
     reasons,
     restore_batch,
@@ -17,6 +20,7 @@ from tests.support.actions import (
 from tests.support.markdown import add, holding, memories, purge_holding, texts, write
 from webapp.domain import Store
 from webapp.errors import Refused
+from webapp.governance.queries import history
 from webapp.stores.markdown.reader import MarkdownReader
 from webapp.stores.markdown.writer import MarkdownWriter
 
@@ -226,3 +230,44 @@ def test_any_file_comes_back_byte_for_byte_and_after_an_edit_with_all_its_lines(
         text.decode().replace("\ufeff", "").split() for text in (source, (folder / "a.md").read_bytes())
     )
     assert set(was) <= set(now)
+
+
+@pytest.mark.parametrize("order", permutations(range(3)))
+def test_separate_purges_return_to_their_places_in_any_order(workspace, file, order):
+    batches = [purge_holding(workspace, words) for words in ("Oak", "Ink", "Tea")]
+    for number in order:
+        restore_batch(workspace, batches[number])
+    assert file.read_text() == NOTES
+
+
+def test_a_protection_follows_its_words_to_another_heading_or_file(workspace, tmp_path):
+    add(workspace, bank := write(tmp_path / "bank", {"a.md": NOTES}))
+    protect_ids(workspace, holding(workspace, "Tea").id)
+    write(bank, {"a.md": "- Pen.", "b.md": NOTES.replace("Office", "Studio")})
+    state = store_state(workspace)
+    assert (state.protected, state.lapsed_protections) == ({holding(workspace, "Tea").id}, [])
+
+
+def test_a_memorys_page_follows_a_correction_and_its_undo(workspace, file):
+    def shown(memory_id):
+        return history.current_version(workspace, store_state(workspace), memory_id).body
+
+    batch = correct(workspace, old := holding(workspace, "Tea").id, "Coffee.").batch
+    new = holding(workspace, "Coffee").id
+    assert shown(old) == "Coffee."
+    restore_batch(workspace, batch)
+    assert shown(new) == "Tea."
+
+
+def test_another_projects_file_with_some_of_the_same_rules_is_no_move(gc, workspace, tmp_path):
+    rules = "- Use pnpm.\n- Test first.\n- Be brief.\n"
+    write(tmp_path, {"shop/CLAUDE.md": rules + "- MySQL.\n- Stripe.", "blog/CLAUDE.md": rules + "- Hugo."})
+    add(workspace, tmp_path / "shop/CLAUDE.md")
+    run_inspection(workspace, detector="basic")
+    batch = purge_holding(workspace, "MySQL")
+    (tmp_path / "shop").rename(tmp_path / "store")
+    assert gc("add", tmp_path / "blog/CLAUDE.md")["added"] == ["markdown:blog/CLAUDE.md"]
+    assert restore_batch(workspace, batch).done == []
+    assert gc("add", tmp_path / "store/CLAUDE.md")["added"] == ["markdown:shop/CLAUDE.md"]
+    assert restore_batch(workspace, batch).done
+    assert "MySQL" in (tmp_path / "store/CLAUDE.md").read_text()

@@ -10,7 +10,7 @@ from webapp.domain import Store, storable
 from webapp.errors import Refused, StoreError
 from webapp.governance import moves
 from webapp.governance.actions.outcome import Outcome
-from webapp.governance.likeness import CLEAR_SHARE, Likeness
+from webapp.governance.likeness import Likeness
 from webapp.governance.queries import store_list
 from webapp.governance.workspace import Workspace
 from webapp.settings import AddedStore
@@ -90,7 +90,7 @@ class _Addition:
             return [AddedStore(known.kind, known.name, path)]
         try:
             path.stat()
-            there = stores.stores_at(path)
+            there = stores.stores_at(typed)
         except FileNotFoundError:
             raise Refused("There is no such file or folder.") from None
         except OSError as error:
@@ -153,8 +153,9 @@ class _Addition:
         store = stores.as_store(added)
         for missing in sorted(self._missing, key=lambda each: each.key != added.key):
             if missing.kind == added.kind:
-                share = self._likeness.share(stores.as_store(missing).uid, store)
-                if (share != 0 and missing.key == added.key) or (share or 0) > CLEAR_SHARE:
+                uid = stores.as_store(missing).uid
+                is_namesake = missing.key == added.key and self._likeness.share(uid, store) != 0
+                if is_namesake or self._likeness.is_clear(uid, store):
                     return missing
         return None
 

@@ -12,8 +12,9 @@ from webapp.governance import rules
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.workspace import Workspace
 from webapp.outbound.change_requests import Request
-from webapp.state.journal import Entry, Removal
-from webapp.stores.base import StoreChanged, Writer
+from webapp.state.journal import Action, Entry, Removal
+from webapp.stores import KINDS
+from webapp.stores.base import MOST_AT_ONCE, StoreChanged, Writer
 
 _LOST_BY_FORWARDING = "whatever it shares with its first successor, which was only partly superseded."
 _FORWARDED_EARLY = "Its first successor was superseded in turn, and the agent was asked to remove that."
@@ -46,7 +47,9 @@ class Removals:
             return outcome
         captures = writer.capture(list(items))
         forwarded = _forwarded(writer, purge_rules, items, captures)
-        removals = [self._removal(view, items[c.id], c, forwarded[c.id]) for c in captures]
+        removals = [
+            self._removal(view, items[c.id], c, forwarded[c.id]) for c in self._with_neighbours(captures)
+        ]
 
         def check(locked: StoreView) -> None:
             again = replace(purge_rules, view=_CachedView(locked))
@@ -83,6 +86,13 @@ class Removals:
             outcome.requests.append(Request.of(store, item.memory, snapshot.memories.values(), item.texts))
         workspace.log.add(*(workspace.event("ask to remove", store, memory_id) for memory_id in items))
         return outcome
+
+    def _with_neighbours(self, captures: Sequence[Capture]) -> Sequence[Capture]:
+        extend, journal = KINDS[self._store.kind].with_purged_neighbours, self._workspace.journal
+        if extend is None:
+            return captures
+        in_trash = [entry for entry in journal.of_store(self._store.uid, Action.PURGE) if entry.in_trash]
+        return extend(captures, [journal.saved(entry)[0] for entry in in_trash[-MOST_AT_ONCE:]])
 
     def _admitted(
         self, view: StoreView, memory_ids: Sequence[str], outcome: Outcome

@@ -63,7 +63,7 @@ def _destination(workspace: Workspace, entry: Entry, outcome: Outcome) -> Store:
     moves.require_answered(moves.questions(workspace), uid)
     with suppress(Problem):
         store = workspace.store(uid)
-        if entry.action is Action.PURGE and moves.is_unfamiliar(workspace, store):
+        if entry.action is Action.PURGE and entry.successor_id and moves.is_unfamiliar(workspace, store):
             outcome.notes.append(
                 f"{store.path} no longer holds the successor. Check that it is the store you mean."
             )

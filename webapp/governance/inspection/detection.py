@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import partial
 
 from webapp import detect, stores
+from webapp.detect import summary_loss
 from webapp.domain import Finding, Memory, dismissal_key, uid_parts
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
@@ -54,7 +55,7 @@ def find(
             cache=numbers,
             judgements=judgements,
         )
-        found |= {finding.old.id: finding for finding in detector.find(job)}
+        found |= {finding.old.id: summary_loss.counted_in(finding) for finding in detector.find(job)}
     judgements.drop_unused()
     # Missing models may come back, and their vectors are slow to make again.
     if not (detector.missing_models and by_audience):

@@ -1,8 +1,10 @@
 """The log of what was done."""
 
+from webapp.domain import Memory
 from webapp.governance.all_stores import AllStores
-from webapp.governance.store_state import StoredMemory
+from webapp.governance.store_state import StoredMemory, StoreState
 from webapp.governance.workspace import Workspace
+from webapp.state.journal import Action
 from webapp.state.log import Event
 
 
@@ -34,3 +36,14 @@ def with_texts(workspace: Workspace, stores: AllStores, limit: int, offset: int)
         return memory.text if memory else ""
 
     return [(event, text(event)) for event in workspace.log.latest(limit, offset)]
+
+
+def current_version(workspace: Workspace, state: StoreState, memory_id: str) -> Memory | None:
+    """Where ids come from the text, a correction and its undo each give a memory another."""
+    if memory := state.snapshot.memory(memory_id):
+        return memory
+    ids, corrections = {memory_id}, workspace.journal.of_store(state.store.uid, Action.CORRECT)
+    for entry in (*corrections, *reversed(corrections)):
+        if not ids.isdisjoint(both := {entry.memory_id, entry.successor_id}):
+            ids |= both
+    return next(filter(None, map(state.snapshot.memory, sorted(ids))), None)

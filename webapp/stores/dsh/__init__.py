@@ -8,7 +8,7 @@ from functools import partial
 from webapp import files
 from webapp.domain import Memory, Store
 from webapp.errors import Refused
-from webapp.stores import copies, entry_ids
+from webapp.stores import copies, entry_ids, position
 from webapp.stores.base import Kind, Snapshot
 from webapp.stores.capacity import Capacity, length_limit, size_in_bytes
 from webapp.stores.dsh import discovery, runtime
@@ -69,6 +69,7 @@ KIND: Kind = Kind(
     text_as_stored=_text_as_stored,
     check_text=_check_text,
     corrected_id=lambda memory, text: entry_ids.id_of(memory.scope, text),
+    with_purged_neighbours=position.with_purged_neighbours(lambda i, record: [("", [i], record["position"])]),
     keeps_marks=False,
     purge_caveat=_ARCHIVED,
     correction_caveat=f"{_ARCHIVED} If a longer text passes the cap, DSH makes room at its next write.",

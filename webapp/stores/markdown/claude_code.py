@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from webapp.settings import AddedStore
+from webapp.domain import Store
+from webapp.settings import AddedStore, Settings
+from webapp.stores import entry_ids
 from webapp.stores.base import Kind
-from webapp.stores.markdown import claude_folders, writer
+from webapp.stores.markdown import claude_folders, openclaw, writer
 from webapp.stores.markdown.claude_reader import ClaudeReader
 from webapp.stores.markdown.claude_writer import ClaudeWriter, with_summaries
 
@@ -26,20 +28,28 @@ def _stores_at(path: Path) -> list[AddedStore]:
     return _stores(around[:1] or [*claude_folders.within(path), *claude_folders.within(path / ".claude")])
 
 
+def _open_writer(store: Store, settings: Settings) -> AbstractContextManager[ClaudeWriter]:
+    openclaw.require_outside(reader := ClaudeReader(store))
+    return nullcontext(ClaudeWriter(reader))
+
+
 KIND: Kind = Kind(
     name="claude-code",
     program="Claude Code",
     reader=ClaudeReader,
-    writer=lambda store, settings: nullcontext(ClaudeWriter(ClaudeReader(store))),
+    writer=_open_writer,
     find=lambda: _stores(claude_folders.on_this_machine()),
     stores_at=_stores_at,
     label=lambda name: f"{name} (Claude Code)",
     text_as_stored=writer.text_as_stored(ClaudeReader),
     corrected_id=writer.corrected_id,
     check_text=writer.check_text,
+    text_key=entry_ids.text_key,
+    with_purged_neighbours=writer.with_purged_neighbours,
     with_summaries=with_summaries,
+    is_added=True,
     keeps_marks=False,
-    purge_caveat=_RUNNING_SESSION,
+    purge_caveat=f"A topic file and its index line go with the file's last memory. {_RUNNING_SESSION}",
     correction_caveat=_RUNNING_SESSION,
     when_full="Claude Code does not load the lines of MEMORY.md beyond that.",
     erase_caveat="Claude Code keeps the text in its saved sessions, and git keeps what was committed.",

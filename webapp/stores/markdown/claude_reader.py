@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from webapp import files
+from webapp.decay import credentials
 from webapp.domain import Flag, Memory, Span
 from webapp.stores.base import Snapshot
 from webapp.stores.capacity import Capacity
@@ -57,6 +58,10 @@ class ClaudeReader(MarkdownReader):
         # Subagents are told to file their notes by topic, and most of their sections are one.
         return Layout.SECTIONS if claude_folders.is_for_a_subagent(self.root) else Layout.LIST
 
+    def subject(self, name: str) -> str:
+        """None, since a topic's summaries tell it from others, and its file's name would only repeat them."""
+        return ""
+
     def blocks(self, name: str, source: str) -> Sequence[Block]:
         """An index line belongs to its file. One whose file is gone is an entry, which can be purged."""
         lines = index_of(source).lines if name == NAME else ()
@@ -70,7 +75,10 @@ class ClaudeReader(MarkdownReader):
             return document.memories
         details = tuple((key, front_matter.value_of(document.source, key)) for key in ("name", "type"))
         repeated = tuple(summaries(self.index(), document.name, document.source).items())
-        return {i: replace(m, details=details, summaries=repeated) for i, m in document.memories.items()}
+        return {
+            i: replace(m, details=details, summaries=repeated, takes_summaries=len(document.entries) == 1)
+            for i, m in document.memories.items()
+        }
 
     def snapshot(self, documents: Sequence[Document], memories: Mapping[str, Memory]) -> Snapshot:
         index = self.index()
@@ -116,7 +124,11 @@ def _topic_flags(
     places = [
         index.mentions[n] for n in map(str, (name, name.name, *name.parents[:-1])) if n in index.mentions
     ]
-    for memory_id in list(document.entries)[:1]:
+    for memory_id, entry in list(document.entries.items())[:1]:
+        for summary, text in summaries(index, document.name, document.source).items():
+            if credentials.find(text) and not credentials.find(entry.body):
+                yield memory_id, "secret", f"Its {summary} holds a key or password."
+                break
         if not places and named_in_topics.isdisjoint((document.name, name.name)):
             yield memory_id, "unloaded", f"{NAME} has no line for “{name}”, so the agent is never told of it."
         elif places and min(places) >= index.loaded_until:

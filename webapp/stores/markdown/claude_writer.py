@@ -30,14 +30,16 @@ class ClaudeWriter(MarkdownWriter):
                 for summary, span in summary_spans(index, record["file"], source).items()
             }
             if "whole" in record:
-                record["index"] = [cutter.cut([line.block]) for line in index.lines_for(record["file"])]
+                record["other_cuts"] = [
+                    (NAME, cutter.cut([line.block])) for line in index.lines_for(record["file"])
+                ]
         if cutter.left != index.source:
             staged.write(NAME, cutter.left)
 
     def before_return(self, staged: Staged, records: Sequence[Record]) -> None:
         for record in records:
             if not index_of(staged.text(NAME)).lines_for(record["file"]):
-                for cut in reversed(record.get("index", [])):
+                for _, cut in reversed(record.get("other_cuts", [])):
                     staged.write(NAME, with_cut_undone(staged.text(NAME), cut))
 
     def after_correction(self, staged: Staged, record: Record) -> None:

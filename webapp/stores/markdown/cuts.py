@@ -25,6 +25,8 @@ class Cut(TypedDict):
     """That of the heading that it starts with, or 0."""
     headings: list[tuple[str, str]]
     """The key and the line of each heading that it stands under."""
+    keys: list[str]
+    """Those of its own first and last blocks."""
     after: list[str]
     before: list[str]
     """The keys of its neighbours, both nearest first."""
@@ -67,6 +69,7 @@ class Cutter:
             gap=gap,
             level=first.level,
             headings=[(heading.key, heading.written) for heading in first.above],
+            keys=list(dict.fromkeys((first.key, blocks[-1].key))),
             after=[block.key for block in earlier],
             before=[block.key for block in later],
         )

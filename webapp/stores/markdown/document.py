@@ -15,7 +15,12 @@ from webapp.stores.markdown import git_dates
 from webapp.stores.markdown.entries import DATE, Entry, Layout, entries, title_of
 from webapp.stores.markdown.outline import Block, Shape
 
+_NAME_PART = re.compile(r"^\d+$|[^\W\d_]+|(?<=\D)\d+")  # A number in front only sorts the files.
 _FIELD = re.compile(r"[^:：\n]{1,24}(?::[*\s]|：)")
+
+
+def place_of(name: str, heading: str) -> str:
+    return f"{name}\n{heading}"
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,8 @@ class Document:
     @cached_property
     def entries(self) -> Mapping[str, Entry]:
         found = entries(self.source, self.blocks, self.layout)
-        return dict(zip(entry_ids.ids_of([(self.name, self._text(e)) for e in found]), found, strict=True))
+        keys = [(place_of(self.name, self._heading(entry)), entry.body) for entry in found]
+        return dict(zip(entry_ids.ids_of(keys), found, strict=True))
 
     @cached_property
     def memories(self) -> Mapping[str, Memory]:
@@ -61,7 +67,8 @@ class Document:
         }
 
     def require_earliest_copies(self, changing: Sequence[str]) -> None:
-        entry_ids.require_earliest_copies([(self.name, m.text) for m in self.memories.values()], changing)
+        keys = [(place_of(self.name, memory.heading), memory.body) for memory in self.memories.values()]
+        entry_ids.require_earliest_copies(keys, changing)
 
     @cached_property
     def _namesakes(self) -> Mapping[tuple[str, ...], list[int]]:
@@ -82,7 +89,8 @@ class Document:
         if DATE.fullmatch(self.subject):
             is_named = any(map(DATE.search, entry.titles))
         else:
-            is_named = any(heading.level == 1 and title_of(heading) for heading in entry.above)
+            title = " ".join(title_of(heading) for heading in entry.above if heading.level == 1).casefold()
+            is_named = all(word in title for word in _NAME_PART.findall(self.subject.casefold()))
         return " / ".join(filter(None, ["" if is_named else self.subject, *entry.titles]))
 
     def _text(self, entry: Entry) -> str:

@@ -64,7 +64,7 @@ class Entry:
 
 def title_of(heading: Block) -> str:
     """Empty for one such as "Project memory", which tells nothing about a subject."""
-    title = " ".join(heading.text.split()).strip("#*:： ")
+    title = " ".join(heading.text.rstrip("=-").split()).strip("#*:： ")
     return "" if (_NAMES_THE_FILE if heading.level == 1 else _ONLY_SAYS_MEMORY).search(title) else title
 
 

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,11 +17,14 @@ _MOST_VISITED = 50_000
 _NEVER_MEMORY = {".git", ".hg", ".svn", ".venv", "venv", "node_modules", ".obsidian", ".trash", "__pycache__"}
 
 
-def markdown_files(root: Path, is_skipped: Callable[[Path], bool]) -> list[str]:
-    """Their names within `root`. A file that has a second name by a link is listed once."""
+def markdown_files(root: Path, is_skipped: Callable[[Path], bool], linked: Container[str]) -> list[str]:
+    """Their names within `root`. A file that has a second name by a link is listed once.
+
+    Of the folders that are links, it follows only those in `root` that `linked` names.
+    """
     by_file: dict[tuple[int, int], str] = {}
     size = 0
-    for entry in sorted(_walk(root, is_skipped), key=lambda entry: (entry.is_symlink(), entry.path)):
+    for entry in sorted(_walk(root, is_skipped, linked), key=lambda entry: (entry.is_symlink(), entry.path)):
         about = Path(entry).stat()  # On Windows, only this gives the inode.
         by_file.setdefault(
             (about.st_dev, about.st_ino or len(by_file)), Path(entry).relative_to(root).as_posix()
@@ -34,14 +37,16 @@ def markdown_files(root: Path, is_skipped: Callable[[Path], bool]) -> list[str]:
     return sorted(by_file.values())
 
 
-def _walk(root: Path, is_skipped: Callable[[Path], bool]) -> Iterator[os.DirEntry[str]]:
+def _walk(
+    root: Path, is_skipped: Callable[[Path], bool], linked: Container[str]
+) -> Iterator[os.DirEntry[str]]:
     folders, visited = [root], 0
     while folders:
-        with os.scandir(folders.pop()) as listed:
+        with os.scandir(folder := folders.pop()) as listed:
             for entry in listed:
                 if (visited := visited + 1) > _MOST_VISITED:
                     raise _too_large(root, f"more than {_MOST_VISITED:,} files")
-                if entry.is_dir(follow_symlinks=False):
+                if entry.is_dir(follow_symlinks=entry.name in linked and folder == root):
                     is_wanted = entry.name not in _NEVER_MEMORY and not is_skipped(Path(entry))
                     folders += [Path(entry)] * is_wanted
                 elif _is_markdown(entry) and not is_skipped(Path(entry)):

@@ -11,6 +11,7 @@ from typing import NoReturn
 from webapp.domain import Flag, Memory
 from webapp.errors import Refused
 from webapp.settings import AddedStore
+from webapp.stores import entry_ids
 from webapp.stores.base import Kind, Snapshot
 from webapp.stores.markdown import openclaw_workspaces, writer
 from webapp.stores.markdown.document import Document
@@ -18,13 +19,15 @@ from webapp.stores.markdown.entries import Entry
 from webapp.stores.markdown.openclaw_workspaces import MEMORY_PLACES
 from webapp.stores.markdown.reader import MarkdownReader
 
-WHY_NEVER_WRITTEN = "After an outside edit, OpenClaw silently stops loading a memory file."
+_WHY_NEVER_WRITTEN = "After an outside edit, OpenClaw silently stops loading a memory file."
 _MARK_CAVEAT = "OpenClaw cannot see a mark, and goes on using the memory until its agent removes it."
 _MACHINE_OUTPUT = ("dreaming", ".dreams")
 _LOADED_OF_USER = 4000
 
 
 class _Reader(MarkdownReader):
+    linked_folders = MEMORY_PLACES
+
     def is_skipped(self, path: Path) -> bool:
         parts = path.relative_to(self.root).parts
         if parts[0] == "users":
@@ -64,9 +67,15 @@ def _unloaded(document: Document, memories: Mapping[str, Memory]) -> Iterator[Fl
             yield Flag(memories[memory_id], "unloaded", why)
 
 
+def require_outside(reader: MarkdownReader) -> None:
+    """For other kinds' writers: a folder can become a workspace after it was added, or link into one."""
+    if workspace := openclaw_workspaces.holding(*((reader.root / name).resolve() for name in reader.names())):
+        raise Refused(f"It shares a file with the OpenClaw workspace {workspace}. {_WHY_NEVER_WRITTEN}")
+
+
 class _Writer(writer.MarkdownWriter):
     def _refuse(self, *arguments: object, **named: object) -> NoReturn:
-        raise Refused(WHY_NEVER_WRITTEN)
+        raise Refused(_WHY_NEVER_WRITTEN)
 
     remove = put_back = correct = undo_correction = _refuse
 
@@ -81,7 +90,7 @@ def _find() -> list[AddedStore]:
 
 def _stores_at(path: Path) -> list[AddedStore]:
     known, workspace = openclaw_workspaces.configured(), openclaw_workspaces.holding(path)
-    if workspace and workspace != path and path.relative_to(workspace).parts[0] not in MEMORY_PLACES:
+    if path.parent == workspace and path.name not in MEMORY_PLACES:
         raise Refused(
             f"{path.name} is no memory file of the OpenClaw workspace {workspace}. Add that folder."
         )
@@ -100,7 +109,9 @@ KIND: Kind = Kind(
     text_as_stored=writer.text_as_stored(_Reader),
     corrected_id=writer.corrected_id,
     check_text=writer.check_text,
+    text_key=entry_ids.text_key,
+    is_added=True,
     keeps_marks=False,
-    why_never_written=WHY_NEVER_WRITTEN,
+    why_never_written=_WHY_NEVER_WRITTEN,
     erase_caveat="OpenClaw keeps the text in its search index and its saved conversations.",
 )

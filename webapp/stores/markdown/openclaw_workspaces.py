@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,23 @@ def looks_like_one(folder: Path) -> bool:
     return not is_anothers and any(_DAILY_NOTE.fullmatch(note.name) for note in folder.glob("memory/*.md"))
 
 
+def linked_to() -> dict[Path, Path]:
+    """The files and folders that a configured workspace's memory is linked to, each with that workspace."""
+    return {
+        Path(os.path.realpath(path)): folder
+        for folder in configured()
+        for path in (*(folder / place for place in MEMORY_PLACES), *folder.glob("memory/*.md"))
+        if os.path.islink(path)  # noqa: PTH114
+    }
+
+
 def holding(*paths: Path) -> Path | None:
     """The workspace that a resolved path is, or is a file of. A project inside one does not count."""
-    known = configured()
+    known, linked = configured(), linked_to()
+    if through_link := next(
+        (linked[at] for each in paths for at in (each, *each.parents) if at in linked), None
+    ):
+        return through_link
     for path, folder in ((each, folder) for each in paths for folder in (each, *each.parents)):
         inside = path.relative_to(folder).parts
         is_its_own = not inside or inside[0] in MEMORY_PLACES or (len(inside) == 1 and not path.is_dir())
@@ -66,11 +81,15 @@ def _workspaces(state: Path, is_main: bool) -> Iterator[tuple[str, Path]]:
 def _config(path: Path) -> object:
     """A damaged file hides only the workspaces that it moves, and `add` still knows those by their files."""
     with suppress(OSError, ValueError, RecursionError):
-        text = files.decode(files.read_at_most(path, 2**20))
-        import json5  # Needed only where OpenClaw is.
-
-        return json5.loads(text)
+        return _parsed(files.decode(files.read_at_most(path, 2**20)))
     return None
+
+
+@lru_cache(maxsize=8)  # The parser is slow, and every page asks for each Markdown folder.
+def _parsed(text: str) -> object:
+    import json5
+
+    return json5.loads(text)
 
 
 def _table(parent: object, name: str) -> dict[str, Any]:

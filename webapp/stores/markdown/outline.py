@@ -24,6 +24,10 @@ _HIDDEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _MAY_HIDE = re.compile(r"<!--|\[(?:score|recalls|signals|avg|source)=|Source: ")
+# Notes also put "---" under a sentence as a rule, so only a short label with a longer line counts.
+_UNDERLINED = re.compile(
+    r"(?:\A|(?<=\n\n)|(?<=\n \n))([^\W_][^\n.。|]{0,60})\n(?:(={3,})|-{4,}) *$", re.MULTILINE
+)
 _DREAM = re.compile(r"<!-- openclaw:dreaming:[\w-]+:(start|end) -->")
 
 
@@ -115,11 +119,13 @@ def _top_level(source: str) -> Iterator[tuple[Token, int, str]]:
     starts = [first, *(end.end() for end in LINE_END.finditer(source, first)), len(source)]
     in_bullets = False
     # Text that was pasted from a web page has no-break spaces after its markers.
-    for token in PARSER.parse(normalised(source[first:]).replace("\xa0", " ")):
+    text = normalised(source[first:]).replace("\xa0", " ")
+    for token in PARSER.parse(_UNDERLINED.sub(lambda m: f"{'#' if m[2] else '##'} {m[1]}\n", text)):
         if token.level == 0:
             in_bullets = token.type == "bullet_list_open"
         if token.map and token.level == in_bullets:
             line, end = token.map
             while end > line + 1 and not source[starts[end - 1] : starts[end]].strip():
                 end -= 1
+            end += token.type == "heading_open" and source[starts[line]].isalnum()  # Its underline.
             yield token, starts[line], source[starts[line] : starts[end]]

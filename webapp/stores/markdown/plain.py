@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from webapp.domain import Memory, Store
 from webapp.errors import Refused
 from webapp.settings import AddedStore, Settings
-from webapp.stores import dsh, hermes, naming
+from webapp.stores import dsh, entry_ids, hermes, naming
 from webapp.stores.base import Kind, Snapshot
 from webapp.stores.markdown import claude_folders, git_dates, listing, openclaw, openclaw_workspaces, writer
 from webapp.stores.markdown.document import Document
@@ -27,7 +28,13 @@ _ADMINISTRATORS = (
 
 
 class _Reader(MarkdownReader):
+    @cached_property
+    def _openclaws(self) -> Container[Path]:
+        return openclaw_workspaces.linked_to()
+
     def is_skipped(self, path: Path) -> bool:
+        if path in self._openclaws:
+            return True
         if path.is_dir():
             return _is_of_another_kind(path)
         is_linked_in = path.is_symlink() and _is_of_another_kind(path.resolve().parent)
@@ -60,10 +67,7 @@ def _project_of(folder: Path) -> Path | None:
 
 
 def _open_writer(store: Store, settings: Settings) -> AbstractContextManager[writer.MarkdownWriter]:
-    """A folder can become an OpenClaw workspace after it was added, or have a link into one."""
-    reader = _Reader(store)
-    if workspace := openclaw_workspaces.holding(*((reader.root / name).resolve() for name in reader.names())):
-        raise Refused(f"{workspace} is an OpenClaw workspace. {openclaw.WHY_NEVER_WRITTEN} Add it by itself.")
+    openclaw.require_outside(reader := _Reader(store))
     return nullcontext(writer.MarkdownWriter(reader))
 
 
@@ -88,6 +92,9 @@ KIND: Kind = Kind(
     text_as_stored=writer.text_as_stored(_Reader),
     corrected_id=writer.corrected_id,
     check_text=writer.check_text,
+    text_key=entry_ids.text_key,
+    with_purged_neighbours=writer.with_purged_neighbours,
+    is_added=True,
     keeps_marks=False,
     purge_caveat=_RUNNING_SESSION,
     correction_caveat=_RUNNING_SESSION,

@@ -20,6 +20,8 @@ _SAYS_NO_SUBJECT = re.compile(
 
 
 class MarkdownReader:
+    linked_folders: Sequence[str] = ()
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.is_one_file = not store.path.is_dir()
@@ -57,7 +59,7 @@ class MarkdownReader:
 
     def document(self, name: str, source: str) -> Document:
         layout, blocks = self.layout(name, source), self.blocks(name, source)
-        return Document(name, self.root / name, source, blocks, layout, self._subject(name, layout))
+        return Document(name, self.root / name, source, blocks, layout, self.subject(name))
 
     def is_skipped(self, path: Path) -> bool:
         return False
@@ -79,14 +81,14 @@ class MarkdownReader:
 
     def _listed(self) -> list[str]:
         return (
-            [self.store.path.name] if self.is_one_file else listing.markdown_files(self.root, self.is_skipped)
+            [self.store.path.name]
+            if self.is_one_file
+            else listing.markdown_files(self.root, self.is_skipped, self.linked_folders)
         )
 
-    def _subject(self, name: str, layout: Layout) -> str:
+    def subject(self, name: str) -> str:
         """Without it, "Lives in Porto" in ana.md and "Lives in Ghent" in ben.md would be about one person."""
         if day := dates.day_of_file(name):
             return f"{day:%F}"
-        parts = (
-            () if self.is_one_file or layout is Layout.TOPIC else PurePosixPath(name).with_suffix("").parts
-        )
+        parts = () if self.is_one_file else PurePosixPath(name).with_suffix("").parts
         return next((part for part in reversed(parts) if not _SAYS_NO_SUBJECT.fullmatch(part)), "")

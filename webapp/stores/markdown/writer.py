@@ -5,25 +5,33 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from webapp.domain import Capture, Memory, Store
+from webapp.domain import Capture, Memory, Store, without_heading
 from webapp.errors import Refused
-from webapp.stores import entry_ids
+from webapp.stores import entry_ids, position
 from webapp.stores.base import StoreChanged
 from webapp.stores.capacity import length_limit
 from webapp.stores.markdown import rewriting
 from webapp.stores.markdown.cuts import Cutter, with_cut_undone
-from webapp.stores.markdown.document import Document
+from webapp.stores.markdown.document import Document, place_of
 from webapp.stores.markdown.reader import MarkdownReader
 from webapp.stores.markdown.staging import Staged
 
 Record = dict[str, Any]
-"""What a capture holds: `file`, the entry as `written`, its `cut`, and the `whole` file if that goes too."""
+"""A capture's `file`, the entry as `written`, its `cut` or the `whole` file, and any `other_cuts` by file."""
 
 check_text = length_limit(10_000, "characters", len)
 
 
+def _places_in(memory_id: str, record: Record) -> list[position.Placed]:
+    cuts = [(record["file"], record["cut"])] if "cut" in record else []
+    return [(name, cut["keys"], cut) for name, cut in (*cuts, *record.get("other_cuts", ()))]
+
+
+with_purged_neighbours = position.with_purged_neighbours(_places_in)
+
+
 def corrected_id(memory: Memory, text: str) -> str:
-    return entry_ids.id_of(memory.file, text)
+    return entry_ids.id_of(place_of(memory.file, memory.heading), without_heading(memory.heading, text))
 
 
 def text_as_stored(reader: Callable[[Store], MarkdownReader]) -> Callable[[Store, Memory, str], str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from webapp import files
 from webapp.domain import Memory, Store
-from webapp.stores import copies, entry_ids
+from webapp.stores import copies, entry_ids, position
 from webapp.stores.base import Kind, Snapshot
 from webapp.stores.capacity import length_limit
 from webapp.stores.mcp_memory import adding, graph
@@ -54,6 +54,8 @@ KIND: Kind = Kind(
     writer=lambda store, settings: nullcontext(GraphWriter(store)),
     check_text=_check_text,
     corrected_id=lambda memory, text: entry_ids.id_of(memory.heading, text),
+    with_purged_neighbours=position.with_purged_neighbours(lambda i, record: [("", [i], record["position"])]),
+    is_added=True,
     keeps_marks=False,
     purge_caveat=_NO_LOCK,
     correction_caveat=_NO_LOCK,

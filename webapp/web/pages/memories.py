@@ -32,7 +32,7 @@ def page() -> str:
 def _requested_memory() -> StoredMemory:
     for state in current_stores().states:
         if state.store.key == request.args["store"]:
-            if memory := state.snapshot.memory(request.args["id"]):
+            if memory := history.current_version(workspace(), state, request.args["id"]):
                 return StoredMemory(state, memory)
             raise Refused("This memory is no longer in its store. If you purged it, it is in Trash.")
     raise Refused(f"There is no readable store “{request.args['store']}”.")

@@ -232,12 +232,22 @@ def test_any_file_comes_back_byte_for_byte_and_after_an_edit_with_all_its_lines(
     assert set(was) <= set(now)
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_separate_purges_return_to_their_places_in_any_order(workspace, file, order):
     batches = [purge_holding(workspace, words) for words in ("Oak", "Ink", "Tea")]
     for number in order:
         restore_batch(workspace, batches[number])
     assert file.read_text() == NOTES
+
+
+def test_repeated_lines_and_rules_lead_no_section_astray(workspace, file):
+    runs = "".join(
+        f"## 2026-01-0{day} Run\n- Took {day} hours.\n- All well.\n\n---\n\n" for day in range(1, 6)
+    )
+    file.write_text(runs)
+    for batch in [purge_holding(workspace, f"Took {day}") for day in (2, 5, 4)]:
+        restore_batch(workspace, batch)
+    assert file.read_text() == runs
 
 
 def test_a_protection_follows_its_words_to_another_heading_or_file(workspace, tmp_path):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import TypedDict
@@ -26,7 +27,7 @@ class Cut(TypedDict):
     headings: list[tuple[str, str]]
     """The key and the line of each heading that it stands under."""
     keys: list[str]
-    """Those of its own first and last blocks."""
+    """Those of its own blocks."""
     after: list[str]
     before: list[str]
     """The keys of its neighbours, both nearest first."""
@@ -44,6 +45,10 @@ class Cutter:
         self.left = self._source = source
         self._blocks = outline(source)
         self._index = {block.start: at for at, block in enumerate(self._blocks)}
+        keys = _landmarks(self._blocks)
+        copies = Counter(keys.values())
+        # A repeated line could lead to the wrong place.
+        self._keys = {start: key if copies[key] == 1 else "" for start, key in keys.items()}
         self._made: list[tuple[int, int]] = []
 
     def cut(self, blocks: Sequence[Block]) -> Cut:
@@ -69,9 +74,9 @@ class Cutter:
             gap=gap,
             level=first.level,
             headings=[(heading.key, heading.written) for heading in first.above],
-            keys=list(dict.fromkeys((first.key, blocks[-1].key))),
-            after=[block.key for block in earlier],
-            before=[block.key for block in later],
+            keys=[key for block in blocks if (key := self._keys[block.start])] or [first.key],
+            after=[self._keys[block.start] for block in earlier],
+            before=[self._keys[block.start] for block in later],
         )
 
 
@@ -95,13 +100,33 @@ def with_cut_undone(source: str, cut: Cut) -> str:
     return _inserted(source, blocks, max(own, default=0), cut["written"], cut["gap"])
 
 
+def _landmarks(blocks: Sequence[Block]) -> dict[int, str]:
+    """A key for each block, by its start. Rules and comments are never purged, so they can be counted."""
+    seen: Counter[str] = Counter()
+    keys = {}
+    for block in blocks:
+        seen[block.key] += 1
+        keys[block.start] = f"{block.key} {seen[block.key]}" if block.shape is Shape.MARKUP else block.key
+    return keys
+
+
 def _beside_neighbours(blocks: Sequence[Block], cut: Cut) -> Iterator[int]:
-    """Indexes into `blocks`. A section goes only where another starts, or it would take that one's end."""
+    """Indexes into `blocks`, the likeliest first."""
+    indexes = defaultdict(list)
+    for at, key in enumerate(_landmarks(blocks).values()):
+        indexes[key].append(at)
     for after, before in zip_longest(cut["after"], cut["before"]):
-        places = [at + 1 for at, block in enumerate(blocks) if block.key == after]
-        for at in places + [at for at, block in enumerate(blocks) if block.key == before]:
-            starts = (n for n in range(at, len(blocks)) if 0 < blocks[n].level <= cut["level"])
-            yield next(starts, len(blocks)) if cut["level"] else at
+        for places in ([at + 1 for at in indexes[after]], indexes[before]):
+            if not cut["level"]:
+                yield from places
+            elif len(places) == 1:
+                yield _end_of_section(blocks, places[0], cut["level"])
+
+
+def _end_of_section(blocks: Sequence[Block], at: int, level: int) -> int:
+    """A returning heading must not come to stand over another section's last words."""
+    end = next((n for n in range(at, len(blocks)) if 0 < blocks[n].level <= level), len(blocks))
+    return max((n + 1 for n in range(at, end) if blocks[n].shape is not Shape.MARKUP), default=at)
 
 
 def _inside(block: Block) -> Sequence[Block]:
@@ -134,7 +159,8 @@ def _inserted(source: str, blocks: Sequence[Block], at: int, written: str, gap: 
     if head.lstrip("\ufeff") and not head.endswith(("\r", "\n")):
         head += line_end
     is_close = own[0].shape is Shape.BULLET or (at and blocks[at - 1].shape in (Shape.HEADING, Shape.MARKUP))
-    if at and not blanks and (gap or not is_close):
+    continues_list = at and own[0].shape is blocks[at - 1].shape is Shape.BULLET
+    if at and not (blanks or continues_list) and (gap or not is_close):
         head += line_end
     if tail and not written.endswith(line_end):
         written += line_end

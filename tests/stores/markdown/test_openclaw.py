@@ -39,7 +39,7 @@ def test_only_its_memory_files_are_read_and_scores_are_no_facts(workspace, folde
         ("2025-11-01: Slept.", ""),
         ("ben: Prefer Dutch.", "ben"),
     ]
-    assert ("status", "superseded") in holding(workspace, "long").details
+    assert ("Status", "superseded") in holding(workspace, "long").details
     run_inspection(workspace, detector="basic")
     assert [finding.verdict for finding in store_state(workspace).findings.values()] == ["duplicate"]
 

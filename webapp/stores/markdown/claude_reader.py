@@ -73,7 +73,9 @@ class ClaudeReader(MarkdownReader):
     def memories_of(self, document: Document) -> Mapping[str, Memory]:
         if not document.is_topic:
             return document.memories
-        details = tuple((key, front_matter.value_of(document.source, key)) for key in ("name", "type"))
+        details = tuple(
+            (key.title(), front_matter.value_of(document.source, key)) for key in ("name", "type")
+        )
         repeated = tuple(summaries(self.index(), document.name, document.source).items())
         return {
             i: replace(m, details=details, summaries=repeated, takes_summaries=len(document.entries) == 1)

@@ -41,7 +41,7 @@ class _Reader(MarkdownReader):
                 document.memories[memory_id],
                 peer=parts[1] if parts[0] == "users" else "",
                 scope=f"the project {project}" if (project := _noted(entry, "project")) else "",
-                details=tuple((name, _noted(entry, name)) for name in ("status", "importance")),
+                details=tuple((name.title(), _noted(entry, name)) for name in ("status", "importance")),
             )
             for memory_id, entry in document.entries.items()
         }

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
 from tests.outbound.servers import answering, listening
 from tests.support.deep import NEW, OLD
@@ -15,7 +16,7 @@ from tests.support.hub import serving_hub
 from tests.support.needs import unavailable
 from tests.support.serving import COMMAND
 from tests.support.stores import empty_store
-from webapp import files
+from webapp import cli, files
 from webapp.governance.actions.journal_marks import JournalMarksWriter
 from webapp.governance.workspace import Workspace
 from webapp.models.folder import ModelFolder
@@ -94,6 +95,18 @@ def gc():
         assert "Traceback" not in done.stderr
         assert done.returncode == status, done.stderr
         return json.loads(done.stdout) if as_json else done
+
+    return run
+
+
+@pytest.fixture
+def command():
+    """Like `gc`, but in this process, which saves a start for each command."""
+
+    def run(*arguments, status=0):
+        done = CliRunner().invoke(cli.main, [*map(str, arguments), "--json"], catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return json.loads(done.stdout)
 
     return run
 

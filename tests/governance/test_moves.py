@@ -38,61 +38,63 @@ def mnemon(tmp_path, workspace):
 
 
 @pytest.mark.parametrize("link", [False, True])
-def test_records_follow_a_moved_store(gc, store, tmp_path, monkeypatch, link):
-    gc("inspect")
+def test_records_follow_a_moved_store(command, store, tmp_path, monkeypatch, link):
+    command("inspect")
     old = store.move(tmp_path / "new @ place", monkeypatch)
     if link:
         old.symlink_to(store.folder)
         monkeypatch.delenv(store.variable)
-    assert "you protected it" in gc("purge-superseded", "--yes", status=1)["refused"][0]["reason"]
-    assert gc("restore", store["a"])["restored"] == [store["a"]]
+    assert "you protected it" in command("purge-superseded", "--yes", status=1)["refused"][0]["reason"]
+    assert command("restore", store["a"])["restored"] == [store["a"]]
     assert store.live == set(CHAIN)
-    assert gc("inspect")["stores"][0]["previous"] == 1
-    assert "follow" in [event["action"] for event in gc("log")["log"]]
+    assert command("inspect")["stores"][0]["previous"] == 1
+    assert "follow" in [event["action"] for event in command("log")["log"]]
 
 
-def test_a_copy_is_asked_about_and_nothing_is_written_until_the_answer(gc, store, tmp_path, monkeypatch):
+def test_a_copy_is_asked_about_and_nothing_is_written_until_the_answer(command, store, tmp_path, monkeypatch):
     old = store.move(tmp_path / "copy", monkeypatch, shutil.copytree)
-    gc("mark", store["x"], store["c"])
+    command("mark", store["x"], store["c"])
     before = contents(old), contents(store.folder)
-    for command in (
+    for words in (
         ["purge-superseded", "--yes"],
         ["restore", "--batch", store.batch],
         ["restore", store["a"]],
     ):
-        assert all("moves --follow" in each["reason"] for each in gc(*command, status=1)["refused"])
+        assert all("moves --follow" in each["reason"] for each in command(*words, status=1)["refused"])
     assert (contents(old), contents(store.folder)) == before
-    assert [(m["store"], m["from"].startswith(str(old))) for m in gc("moves")["moves"]] == [(store.key, True)]
-    gc("moves", "--follow")
-    assert gc("purge-superseded", "--yes", status=1)["purged"] == [store["x"]]
-    gc("restore", "--batch", store.batch)
+    assert [(m["store"], m["from"].startswith(str(old))) for m in command("moves")["moves"]] == [
+        (store.key, True)
+    ]
+    command("moves", "--follow")
+    assert command("purge-superseded", "--yes", status=1)["purged"] == [store["x"]]
+    command("restore", "--batch", store.batch)
     assert (store.live, contents(old)) == ({"a", "b", "c"}, before[0])
 
 
 def test_a_separate_copy_keeps_the_protections_and_leaves_trash_with_the_original(
-    gc, store, tmp_path, monkeypatch
+    command, store, tmp_path, monkeypatch
 ):
     old = store.move(tmp_path / "copy", monkeypatch, shutil.copytree)
-    gc("moves", "--separate")
-    assert "you protected it" in gc("purge-superseded", "--yes", status=1)["refused"][0]["reason"]
-    assert str(old) in gc("restore", "--batch", store.batch)["notes"][0]
+    command("moves", "--separate")
+    assert "you protected it" in command("purge-superseded", "--yes", status=1)["refused"][0]["reason"]
+    assert str(old) in command("restore", "--batch", store.batch)["notes"][0]
     assert "a" not in store.live
     monkeypatch.delenv(store.variable)
-    assert gc("moves")["moves"] == []
-    assert CHAIN["a"] in [memory["text"] for memory in gc("list")["memories"]]
+    assert command("moves")["moves"] == []
+    assert CHAIN["a"] in [memory["text"] for memory in command("list")["memories"]]
 
 
 def test_a_stranger_with_the_same_name_gets_nothing_unless_the_person_says_so(
-    gc, store, tmp_path, monkeypatch
+    command, store, tmp_path, monkeypatch
 ):
     shutil.rmtree(store.folder)
     (elsewhere := tmp_path / "elsewhere").mkdir()
     stranger = type(store)(elsewhere).fill({"p": "Tea is at four.", "q": "Tea is at five.", "r": "No sugar."})
     monkeypatch.setenv(store.variable, str(stranger.folder))
-    assert gc("moves")["moves"] == []
-    reason = gc("restore", "--batch", store.batch, status=1)["refused"][0]["reason"]
-    gc("moves", "--follow", "--from", reason.split("--from ")[1].rstrip("`."))
-    gc("restore", "--batch", store.batch)
+    assert command("moves")["moves"] == []
+    reason = command("restore", "--batch", store.batch, status=1)["refused"][0]["reason"]
+    command("moves", "--follow", "--from", reason.split("--from ")[1].rstrip("`."))
+    command("restore", "--batch", store.batch)
     assert CHAIN["a"] in stranger.texts.values()
 
 
@@ -116,9 +118,9 @@ def test_the_last_inspection_identifies_a_store_whose_decided_memories_are_gone(
     assert restore_batch(workspace, batch).done == [store["a"]]
 
 
-def test_data_dir_on_the_command_line_finds_a_moved_store(gc, mnemon, tmp_path):
+def test_data_dir_on_the_command_line_finds_a_moved_store(command, mnemon, tmp_path):
     new = mnemon.folder.rename(tmp_path / "new")
-    assert gc("restore", "--batch", mnemon.batch, "--data-dir", new)["restored"] == [mnemon["a"]]
+    assert command("restore", "--batch", mnemon.batch, "--data-dir", new)["restored"] == [mnemon["a"]]
 
 
 def test_a_renamed_store_is_followed(workspace, mnemon):
@@ -143,18 +145,18 @@ def test_a_backup_beside_a_store_raises_no_question(workspace, mnemon):
 
 
 @pytest.mark.parametrize("one_by_one", [False, True])
-def test_stores_that_trade_names_keep_their_own_records(gc, workspace, mnemon, one_by_one):
+def test_stores_that_trade_names_keep_their_own_records(command, workspace, mnemon, one_by_one):
     data, docs = mnemon.folder / "data", empty_store(mnemon.folder, "docs")
     docs.add("d1", "Docs are in Markdown.")
     protect_ids(workspace, "d1")
     (data / "default").rename(data / "work")
     (data / "docs").rename(data / "default")
-    gc("moves", "--follow", *["--store", "default"] * one_by_one)
+    command("moves", "--follow", *["--store", "default"] * one_by_one)
     assert {s.store.name: s.protected for s in read_stores(workspace).states} == {
         "default": {"d1"},
         "work": {mnemon["b"]},
     }
-    gc("restore", "--batch", mnemon.batch)
+    command("restore", "--batch", mnemon.batch)
     assert (mnemon.db.live, mnemon["a"] in Db(data / "work" / "mnemon.db").live) == ({"d1"}, True)
 
 

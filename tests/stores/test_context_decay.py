@@ -108,22 +108,24 @@ def test_an_inspection_prunes_nothing(workspace, store):
     assert contents(store.folder) == before
 
 
-def test_what_the_agent_forgot_is_in_trash_and_starts_again(gc, store):
+def test_what_the_agent_forgot_is_in_trash_and_starts_again(command, store):
     store.change(store["x"], lambda record: record | {"confidence": 0.05})
     forget(store, "x")
-    assert [(entry["text"], entry["forgotten"]) for entry in gc("trash")["trash"]] == [(CHAIN["x"], True)]
-    assert gc("restore", store["x"])["restored"] == [store["x"]]
-    assert (store.whole[-1]["confidence"], gc("trash")["trash"]) == (0.8, [])
-    assert gc("log")["log"][0]["action"] == "restore"
+    assert [(entry["text"], entry["forgotten"]) for entry in command("trash")["trash"]] == [
+        (CHAIN["x"], True)
+    ]
+    assert command("restore", store["x"])["restored"] == [store["x"]]
+    assert (store.whole[-1]["confidence"], command("trash")["trash"]) == (0.8, [])
+    assert command("log")["log"][0]["action"] == "restore"
 
 
-def test_what_the_agent_forgot_can_be_erased(gc, store):
+def test_what_the_agent_forgot_can_be_erased(command, store):
     forget(store, "x")
     forget(store, "a")
-    batch = next(entry["batch"] for entry in gc("trash")["trash"] if entry["id"] == store["x"])
-    assert gc("erase", batch, "--yes")["erased"] == 1
+    batch = next(entry["batch"] for entry in command("trash")["trash"] if entry["id"] == store["x"])
+    assert command("erase", batch, "--yes")["erased"] == 1
     assert b"numbered" not in b"".join(filter(None, contents(store.folder).values()))
-    assert [entry["id"] for entry in gc("trash")["trash"]] == [store["a"]]
+    assert [entry["id"] for entry in command("trash")["trash"]] == [store["a"]]
 
 
 def test_what_is_forgotten_and_erased_during_an_inspection_stays_out_of_its_report(
@@ -165,18 +167,18 @@ def test_a_restore_gives_back_the_same_record(workspace, store, confidence, idle
     assert ("next turn will drop it" in notes) is is_doomed
 
 
-def test_only_time_in_trash_is_made_up_for_and_that_is_said(gc, workspace, store):
+def test_only_time_in_trash_is_made_up_for_and_that_is_said(command, workspace, store):
     before = purged_days_ago(store, 0.25, 0, 60)
-    assert "back at 0.25" in gc("restore", store["a"])["notes"][0]
+    assert "back at 0.25" in command("restore", store["a"])["notes"][0]
     assert store_state(workspace).strengths[0] == pytest.approx(0.25, abs=0.001)
     assert store.whole[0]["access_count"] == before["access_count"]
 
 
-def test_half_an_emoji_is_kept_in_the_store_and_breaks_nothing(gc, store):
+def test_half_an_emoji_is_kept_in_the_store_and_breaks_nothing(command, store):
     store.path.write_text(store.path.read_text().replace("8080.", "8080 \\ud83d."))
     before = store.whole
-    gc("mark", store["a"], store["b"])
-    gc("restore", "--batch", gc("purge-superseded", store["a"], "--yes")["batch"])
+    command("mark", store["a"], store["b"])
+    command("restore", "--batch", command("purge-superseded", store["a"], "--yes")["batch"])
     assert store.whole == before
 
 
@@ -216,20 +218,20 @@ def test_a_text_that_the_original_overwrote_has_vanished(workspace, store):
     assert run_inspection(workspace).stores[0].vanished_ids == [store["x"]]
 
 
-def test_ids_that_every_agent_has_are_told_apart(gc, store):
+def test_ids_that_every_agent_has_are_told_apart(command, store):
     shutil.copy(store.path, store.path.with_name(f"{WORK}.json"))
     only_here = store.add("The billing API listens on port 1.")
-    assert "--store" in gc("mark", store["a"], store["b"], status=1)["refused"][0]["reason"]
-    assert gc("mark", store["a"], only_here)["marked"] == [store["a"]]
-    assert gc("mark", store["b"], store["c"], "--store", WORK[:8])["marked"] == [store["b"]]
-    assert {(m["store"], m["id"]) for m in gc("list", "--only", "marked")["memories"]} == {
+    assert "--store" in command("mark", store["a"], store["b"], status=1)["refused"][0]["reason"]
+    assert command("mark", store["a"], only_here)["marked"] == [store["a"]]
+    assert command("mark", store["b"], store["c"], "--store", WORK[:8])["marked"] == [store["b"]]
+    assert {(m["store"], m["id"]) for m in command("list", "--only", "marked")["memories"]} == {
         (store.key, store["a"]),
         (f"context-decay:{WORK}", store["b"]),
     }
 
 
 def test_erasing_a_forgotten_memory_reaches_its_earlier_purge_and_the_marks_that_quote_it(
-    gc, workspace, store, tmp_path
+    command, workspace, store, tmp_path
 ):
     run_inspection(workspace)
     mark(workspace, store["b"], store["c"])
@@ -238,10 +240,10 @@ def test_erasing_a_forgotten_memory_reaches_its_earlier_purge_and_the_marks_that
     mark(workspace, store["x"], store["b"], f"Now: {CHAIN['b']}")
     forget(store, "x")
     forget(store, "b")
-    batch = next(entry["batch"] for entry in gc("trash")["trash"] if entry["id"] == store["b"])
-    gc("erase", batch, "--yes")
+    batch = next(entry["batch"] for entry in command("trash")["trash"] if entry["id"] == store["b"])
+    command("erase", batch, "--yes")
     assert files_holding(tmp_path, "port 9443") == []
-    assert [entry["id"] for entry in gc("trash")["trash"]] == [store["x"]]
+    assert [entry["id"] for entry in command("trash")["trash"]] == [store["x"]]
 
 
 def test_erasing_reaches_a_memory_that_came_back_under_a_new_id(workspace, store, home):

@@ -36,31 +36,31 @@ def test_erasing_empties_the_cache_of_quotes_and_keeps_what_is_slow_to_make(work
     assert StoreCache(cache, uid, Section.NUMBERS).get("vector") == b'": ["'
 
 
-def test_a_restored_batch_can_be_erased(gc, workspace, store, home):
+def test_a_restored_batch_can_be_erased(command, workspace, store, home):
     mark(workspace, store["old"], store["new"])
     batch = purge_now(workspace).batch
     restore_batch(workspace, batch, keep_marks=True)
-    assert f"A live memory in {store.key}" in gc("erase", batch, "--yes")["notes"][0]
+    assert f"A live memory in {store.key}" in command("erase", batch, "--yes")["notes"][0]
     assert (files_holding(home, "port 424242"), "old" in store.live) == ([], True)
     assert list(store_state(workspace).marks) == [store["old"]]
-    assert "already been erased" in gc("erase", batch, "--yes", status=1)["error"]
+    assert "already been erased" in command("erase", batch, "--yes", status=1)["error"]
 
 
 @pytest.mark.parametrize("inspected_since", [False, True])
 @pytest.mark.parametrize("gone", ["old", "new"])
 def test_what_was_deleted_in_its_own_store_is_erased_by_its_words(
-    gc, workspace, store, home, gone, inspected_since
+    command, workspace, store, home, gone, inspected_since
 ):
     mark(workspace, store["old"], store["new"])
     store.delete(store[gone])
     if inspected_since:
         run_inspection(workspace)
     words = TEXTS[gone][-12:-1]
-    assert "Not confirmed" in gc("erase", "--text", words, status=1)["error"]
-    assert gc("erase", "--text", words.upper(), "--yes")["erased"] == 1
+    assert "Not confirmed" in command("erase", "--text", words, status=1)["error"]
+    assert command("erase", "--text", words.upper(), "--yes")["erased"] == 1
     assert files_holding(home, words) == []
     assert not store.key.startswith(("mome", "context")) or files_holding(store.folder, words) == []
-    assert "No text" in gc("erase", "--text", words, "--yes", status=1)["error"]
+    assert "No text" in command("erase", "--text", words, "--yes", status=1)["error"]
 
 
 @pytest.mark.parametrize("change", ["delete", "edit"])
@@ -91,7 +91,7 @@ def test_erasing_renews_the_report_folder(workspace, chain, tmp_path):
     assert (files_holding(folder, "port 8080"), len(files_holding(folder, "port 7000"))) == ([], 2)
 
 
-def test_what_still_holds_the_text_is_named(gc, workspace, db, home):
+def test_what_still_holds_the_text_is_named(command, workspace, db, home):
     for memory_id, text in (
         ("old", TEXTS["old"]),
         ("long", f"{TEXTS['old']} Olga has it."),
@@ -103,5 +103,5 @@ def test_what_still_holds_the_text_is_named(gc, workspace, db, home):
     longer, batch = purge_now(workspace, "long").batch, purge_now(workspace).batch
     aside = home / "journal.damaged-1.db"
     aside.write_text(TEXTS["old"])
-    notes = " ".join(gc("erase", batch, "--yes")["notes"])
+    notes = " ".join(command("erase", batch, "--yes")["notes"])
     assert (longer in notes, str(aside) in notes) == (True, True)

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from webapp.domain import Store
 from webapp.settings import AddedStore, Settings
-from webapp.stores import entry_ids
 from webapp.stores.base import Kind
-from webapp.stores.markdown import claude_folders, openclaw, writer
+from webapp.stores.markdown import claude_folders, openclaw
 from webapp.stores.markdown.claude_reader import ClaudeReader
 from webapp.stores.markdown.claude_writer import ClaudeWriter, with_summaries
+from webapp.stores.markdown.kind import markdown_kind
 
 _RUNNING_SESSION = "A Claude Code session that is under way remembers the old index, and may write it back."
 
@@ -33,22 +34,12 @@ def _open_writer(store: Store, settings: Settings) -> AbstractContextManager[Cla
     return nullcontext(ClaudeWriter(reader))
 
 
-KIND: Kind = Kind(
-    name="claude-code",
-    program="Claude Code",
-    reader=ClaudeReader,
-    writer=_open_writer,
+KIND: Kind = replace(
+    markdown_kind("claude-code", "Claude Code", ClaudeReader, _open_writer),
     find=lambda: _stores(claude_folders.on_this_machine()),
     stores_at=_stores_at,
     label=lambda name: f"{name} (Claude Code)",
-    text_as_stored=writer.text_as_stored(ClaudeReader),
-    corrected_id=writer.corrected_id,
-    check_text=writer.check_text,
-    text_key=entry_ids.text_key,
-    with_purged_neighbours=writer.with_purged_neighbours,
     with_summaries=with_summaries,
-    is_added=True,
-    keeps_marks=False,
     purge_caveat=f"A topic file and its index line go with the file's last memory. {_RUNNING_SESSION}",
     correction_caveat=_RUNNING_SESSION,
     when_full="Claude Code does not load the lines of MEMORY.md beyond that.",

@@ -11,11 +11,11 @@ from typing import NoReturn
 from webapp.domain import Flag, Memory
 from webapp.errors import Refused
 from webapp.settings import AddedStore
-from webapp.stores import entry_ids
 from webapp.stores.base import Kind, Snapshot
 from webapp.stores.markdown import openclaw_workspaces, writer
 from webapp.stores.markdown.document import Document
 from webapp.stores.markdown.entries import Entry
+from webapp.stores.markdown.kind import markdown_kind
 from webapp.stores.markdown.openclaw_workspaces import MEMORY_PLACES
 from webapp.stores.markdown.reader import MarkdownReader
 
@@ -98,20 +98,13 @@ def _stores_at(path: Path) -> list[AddedStore]:
     return [AddedStore(KIND.name, known.get(f, f.name), f) for f in ([workspace] if workspace else in_state)]
 
 
-KIND: Kind = Kind(
-    name="openclaw",
-    program="OpenClaw",
-    reader=_Reader,
-    writer=lambda store, settings: nullcontext(_Writer(_Reader(store))),
+KIND: Kind = replace(
+    markdown_kind(
+        "openclaw", "OpenClaw", _Reader, lambda store, settings: nullcontext(_Writer(_Reader(store)))
+    ),
     find=_find,
     stores_at=_stores_at,
     label=lambda name: f"{name} (OpenClaw)",
-    text_as_stored=writer.text_as_stored(_Reader),
-    corrected_id=writer.corrected_id,
-    check_text=writer.check_text,
-    text_key=entry_ids.text_key,
-    is_added=True,
-    keeps_marks=False,
     why_never_written=_WHY_NEVER_WRITTEN,
     erase_caveat="OpenClaw keeps the text in its search index and its saved conversations.",
 )

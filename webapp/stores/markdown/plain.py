@@ -11,10 +11,11 @@ from pathlib import Path
 from webapp.domain import Memory, Store
 from webapp.errors import Refused
 from webapp.settings import AddedStore, Settings
-from webapp.stores import dsh, entry_ids, hermes, naming
+from webapp.stores import dsh, hermes, naming
 from webapp.stores.base import Kind, Snapshot
 from webapp.stores.markdown import claude_folders, git_dates, listing, openclaw, openclaw_workspaces, writer
 from webapp.stores.markdown.document import Document
+from webapp.stores.markdown.kind import markdown_kind
 from webapp.stores.markdown.reader import MarkdownReader
 
 _MARK_CAVEAT = "An agent cannot see a mark, and goes on reading the entry until it is purged."
@@ -83,19 +84,9 @@ def _stores_at(path: Path) -> list[AddedStore]:
     )
 
 
-KIND: Kind = Kind(
-    name="markdown",
-    program="Markdown",
-    reader=_Reader,
-    writer=_open_writer,
+KIND: Kind = replace(
+    markdown_kind("markdown", "Markdown", _Reader, _open_writer),
     stores_at=_stores_at,
-    text_as_stored=writer.text_as_stored(_Reader),
-    corrected_id=writer.corrected_id,
-    check_text=writer.check_text,
-    text_key=entry_ids.text_key,
-    with_purged_neighbours=writer.with_purged_neighbours,
-    is_added=True,
-    keeps_marks=False,
     purge_caveat=_RUNNING_SESSION,
     correction_caveat=_RUNNING_SESSION,
     erase_caveat="If the file is in git, its history keeps the text.",

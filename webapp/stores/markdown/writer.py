@@ -5,44 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from webapp.domain import Capture, Memory, Store, without_heading
+from webapp.domain import Capture, Memory
 from webapp.errors import Refused
-from webapp.stores import entry_ids, position
 from webapp.stores.base import StoreChanged
-from webapp.stores.capacity import length_limit
 from webapp.stores.markdown import rewriting
 from webapp.stores.markdown.cuts import Cutter, with_cut_undone
-from webapp.stores.markdown.document import Document, place_of
+from webapp.stores.markdown.document import Document
 from webapp.stores.markdown.reader import MarkdownReader
 from webapp.stores.markdown.staging import Staged
 
 Record = dict[str, Any]
 """A capture's `file`, the entry as `written`, its `cut` or the `whole` file, and any `other_cuts` by file."""
-
-check_text = length_limit(10_000, "characters", len)
-
-
-def _places_in(memory_id: str, record: Record) -> list[position.Placed]:
-    cuts = [(record["file"], record["cut"])] if "cut" in record else []
-    return [(name, cut["keys"], cut) for name, cut in (*cuts, *record.get("other_cuts", ()))]
-
-
-with_purged_neighbours = position.with_purged_neighbours(_places_in)
-
-
-def corrected_id(memory: Memory, text: str) -> str:
-    return entry_ids.id_of(place_of(memory.file, memory.heading), without_heading(memory.heading, text))
-
-
-def text_as_stored(reader: Callable[[Store], MarkdownReader]) -> Callable[[Store, Memory, str], str]:
-    def read_back(store: Store, memory: Memory, text: str) -> str:
-        opened = reader(store)
-        document = opened.document(memory.file, opened.source(memory.file))
-        if memory.id not in document.entries:
-            raise Refused("Its text has changed meanwhile.")
-        return rewriting.corrected(opened, document, memory.id, text)[1].text
-
-    return read_back
 
 
 class MarkdownWriter:

@@ -14,6 +14,7 @@ from webapp.web.pages import (
     decisions,
     deep,
     edits,
+    expert_moves,
     insights,
     memories,
     overview,
@@ -36,7 +37,7 @@ def create_app(dashboard: Dashboard, access: Access) -> Flask:
     security.guard(app, access)
     templating.install(app)
     pages = overview, review, deep, decisions, edits, purge, memories, reports, insights, trash, settings
-    for page in (*pages, stores):
+    for page in (*pages, stores, expert_moves):
         app.register_blueprint(page.blueprint)
     app.register_error_handler(Problem, _problem)
     app.register_error_handler(HTTPException, _http_error)

@@ -1,4 +1,4 @@
-"""Mark, retire, keep, swap, protect and move, from Review and from a memory's own page."""
+"""Mark, retire, keep, swap and protect, from Review and from a memory's own page."""
 
 from flask import Blueprint, Response, request, url_for
 
@@ -7,7 +7,6 @@ from webapp.governance.actions import decide
 from webapp.governance.actions import protect as protection
 from webapp.governance.actions import retire as retirement
 from webapp.governance.actions.keep import keep_flags
-from webapp.governance.actions.move_to_expert import move_to_expert
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.queries import flagged, review
 from webapp.governance.store_state import Pair, StoredMemory
@@ -151,16 +150,4 @@ def answer_move(answer: str) -> Response:
         return notice(f"Trash and your decisions have followed {label}.")
     return notice(
         f"{label} is a separate store. It has a copy of your decisions, and Trash stays with the other."
-    )
-
-
-@blueprint.post("/move")
-def move() -> Response:
-    expert, memories = request.values["expert"], _memories()
-    back = url_for(".move", expert=memories[0].memory.expert if memories else None)
-    message = f"Moved {{}} to {expert}. The router has learned from it."
-    return outcome_notice(
-        move_to_expert(workspace(), memories, expert),
-        message,
-        Undo(back, "memory", request.form.getlist("memory")),
     )

@@ -1,6 +1,7 @@
 """The words in which two versions of a text differ."""
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 from operator import eq
@@ -18,10 +19,16 @@ def changed_spans(old: str, new: str) -> tuple[list[Span], list[Span]]:
     return _spans(olds, [change[:2] for change in changes]), _spans(news, [change[2:] for change in changes])
 
 
+def place_of_change(old: str, new: str) -> list[Span]:
+    """As an empty span, where two texts first differ. A text from which nothing was removed has no other."""
+    at = common_length(old, new)
+    return [(at, at)] if old != new else []
+
+
 def changed_ranges(olds: list[str], news: list[str]) -> list[tuple[int, int, int, int]]:
     """For each change, its range in `olds` and then its range in `news`."""
-    head = _common_length(olds, news)
-    tail = _common_length(olds[head:][::-1], news[head:][::-1])
+    head = common_length(olds, news)
+    tail = common_length(olds[head:][::-1], news[head:][::-1])
     ours, theirs = olds[head : len(olds) - tail], news[head : len(news) - tail]
     changes = [(0, len(ours), 0, len(theirs))]
     if len(ours) * len(theirs) <= _MOST_COMPARISONS:  # The matcher is quadratic.
@@ -30,7 +37,7 @@ def changed_ranges(olds: list[str], news: list[str]) -> list[tuple[int, int, int
     return [(head + first, head + end, head + start, head + stop) for first, end, start, stop in changes]
 
 
-def _common_length(one: list[str], other: list[str]) -> int:
+def common_length(one: Sequence[str], other: Sequence[str]) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 

@@ -10,6 +10,8 @@ from markupsafe import Markup, escape
 from webapp.decay import credentials
 from webapp.domain import Span
 
+_BLANK = "\ue000"  # Markdown reads it as a letter.
+
 
 def is_revealed() -> bool:
     """`reveal` is in the page's address, so it covers that page's dialogs and ends when it is left."""
@@ -17,19 +19,43 @@ def is_revealed() -> bool:
     return "reveal" in parse_qs(page.query)
 
 
+class Quotation:
+    """A text whose secrets are found before it is cut, since half of a secret is no longer recognised."""
+
+    def __init__(self, text: str, sources: Sequence[str], spans: Sequence[Span]) -> None:
+        """`sources` are the memories that it may quote."""
+        self.text, self.spans, self.secrets = text, spans, credentials.find(text, *sources)
+
+    @property
+    def blanked(self) -> str:
+        """Of the same length, with no sign or line end inside a secret that could be taken for Markdown."""
+        pieces: list[str] = []
+        at = 0
+        for start, end in self.secrets:
+            pieces += self.text[at:start], _BLANK * (end - start)
+            at = end
+        return "".join([*pieces, self.text[at:]])
+
+    def html(self, start: int, end: int) -> Markup:
+        secrets = touching(self.secrets, start, end)
+        spans = [(first, last) for first, last in touching(self.spans, start, end) if first < last]
+        edges = {edge for span in (*secrets, *spans) for edge in span if start < edge < end}
+        edges -= {edge for edge in edges for first, last in secrets if first < edge < last}
+        pieces = []
+        for first, last in pairwise(sorted({start, end, *edges})):
+            piece = escape(self.text[first:last])
+            if touching(secrets, first, last):
+                piece = Markup('<span class="secret">{}</span>').format(
+                    piece if is_revealed() else credentials.MASK
+                )
+            pieces.append(Markup("<mark>{}</mark>").format(piece) if touching(spans, first, last) else piece)
+        return Markup().join(pieces)
+
+
+def touching(spans: Sequence[Span], start: int, end: int) -> list[Span]:
+    return [(first, last) for first, last in spans if first < end and start < last]
+
+
 def quoted(text: str, *sources: str, spans: Sequence[Span] = (), longest: int | None = None) -> Markup:
-    """`sources` are the memories that it may quote. It is cut only once its secrets are known."""
-    secrets, shown = credentials.find(text, *sources), text[:longest]
-    edges = {0, len(shown), *(edge for span in (*secrets, *spans) for edge in span if edge < len(shown))}
-    edges -= {edge for edge in edges for start, end in secrets if start < edge < min(end, len(shown))}
-    pieces = []
-    for start, end in pairwise(sorted(edges)):
-        piece = escape(text[start:end])
-        if any(start == first for first, _ in secrets):
-            piece = Markup('<span class="secret">{}</span>').format(
-                piece if is_revealed() else credentials.MASK
-            )
-        if any(first < end and start < last for first, last in spans):
-            piece = Markup("<mark>{}</mark>").format(piece)
-        pieces.append(piece)
-    return Markup().join([*pieces, "…" * (len(shown) < len(text))])
+    """Every character as it is stored."""
+    return Quotation(text, sources, spans).html(0, len(text[:longest])) + "…" * (text[:longest] != text)

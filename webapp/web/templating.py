@@ -13,8 +13,8 @@ from webapp.errors import Problem
 from webapp.governance.all_stores import short_key
 from webapp.governance.moves import Move
 from webapp.governance.queries import reports, review, trash
-from webapp.text.diff import changed_spans
-from webapp.web import quoting, replies
+from webapp.text.diff import changed_spans, common_length, place_of_change
+from webapp.web import markdown, quoting, replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
 
 _LONG_TEXT = 300
@@ -80,6 +80,9 @@ def install(app: Flask) -> None:
         ago=lambda moment: display.ago(moment, workspace().now()),
         upcoming=lambda moment: display.upcoming(moment, workspace().now()),
         duration=display.duration,
+        excerpt=markdown.excerpt,
+        inline=markdown.inline,
+        prose=markdown.prose,
         path=display.path,
         number="{:,}".format,
         quoted=quoting.quoted,
@@ -92,6 +95,9 @@ def install(app: Flask) -> None:
         dashboard=dashboard,
         workspace=workspace,
         changed_spans=changed_spans,
+        place_of_change=place_of_change,
+        common_length=common_length,
+        digest=digest,
         difference=_difference,
         experts=EXPERTS,
         few_stores=reports.report_text.FEW_STORES,

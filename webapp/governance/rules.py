@@ -61,6 +61,13 @@ def why_incomparable(one: Memory, other: Memory) -> str:
     return ""
 
 
+def warning_on_order(old: Memory, new: Memory) -> str:
+    """Such a mark is allowed, since a newer memory can be the wrong one. More often the two were mixed up."""
+    if new.as_last_written().is_older_than(old.as_last_written()):
+        return f"The successor {new.id[:8]} is older than {old.id[:8]}. Check that it is the one that holds."
+    return ""
+
+
 def check_mark(view: StoreView, mark: Mark) -> None:
     if mark.old == mark.new:
         raise Refused("A memory cannot supersede itself.")

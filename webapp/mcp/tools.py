@@ -64,6 +64,7 @@ def _mark(workspace: Workspace, arguments: Arguments) -> Reply:
         "marked": outcome.done,
         "refused": [],
         "store": pair.state.store.key,
+        "notes": outcome.notes,
         "message": "Marked, as your decision. Nothing is deleted until the person confirms a purge.",
     }
 

@@ -38,6 +38,8 @@ def mark(workspace: Workspace, pairs: Iterable[Pair], by: str = PERSON) -> Outco
                 workspace.log.add(workspace.event("mark", store, made.old, made.new, note))
                 outcome.done.append(made.old)
                 outcome.notes += pair.state.notes_if_immune(pair.old, made)
+                if not (finding and finding.verdict.suggested):  # The fuller of two duplicates may be older.
+                    outcome.notes += filter(None, [rules.warning_on_order(pair.old, pair.new)])
     return outcome
 
 

@@ -36,20 +36,26 @@ def _normalised(text: str) -> str:
 
 
 class Index:
-    def __init__(self, memories: Sequence[tuple[str, str]], vectors: Mapping[str, Floats]) -> None:
-        """`memories` are (expert, text), oldest first. `vectors` is by text, and empty with no encoder."""
+    def __init__(
+        self, memories: Sequence[tuple[str, str]], masked: Mapping[str, str], vectors: Mapping[str, Floats]
+    ) -> None:
+        """`memories` are (expert, text), oldest first. `vectors` is by masked text, and may be empty.
+
+        Only the masked texts are searched, or a hit would tell an agent that it had guessed a secret.
+        """
         self._texts = [text for _, text in memories]
+        searched = [masked[text] for text in self._texts]
         self._experts = np.array([EXPERTS.index(expert) for expert, _ in memories], np.int8)
-        self._terms = [terms(text) for text in self._texts]
+        self._terms = [terms(text) for text in searched]
         self._rows_by_text: dict[str, list[int]] = defaultdict(list)
         self._rows_by_term: dict[str, list[int]] = defaultdict(list)
-        for row, (text, own) in enumerate(zip(self._texts, self._terms, strict=True)):
+        for row, (text, own) in enumerate(zip(searched, self._terms, strict=True)):
             self._rows_by_text[_normalised(text)].append(row)
             # Chinese terms are pairs of characters. Index each character too, for words of only one.
             for term in own.union(*(pair for pair in own if is_han(pair[0]))):
                 self._rows_by_term[term].append(row)
         self._idf_sums = np.array([math.fsum(map(self._idf, own)) or 1 for own in self._terms])
-        self._vectors = np.array([vectors[text] for text in self._texts]) if vectors else None
+        self._vectors = np.array([vectors[text] for text in searched]) if vectors else None
 
     def search(self, query: str, vector: Floats | None, top_k: int) -> dict[str, list[Hit]]:
         """For each expert that holds anything, its best memories that reach the minimum score."""

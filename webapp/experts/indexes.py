@@ -1,9 +1,11 @@
 """A search index for each person, rebuilt when the memories or the encoder change."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
 
+from webapp.decay.credentials import mask
 from webapp.domain import digest
 from webapp.errors import StateError
 from webapp.experts.contents import Contents
@@ -22,18 +24,20 @@ class Indexes:
         self._cache_file, self._cache_name = cache_file, cache_name
         self._contents = Contents()
         self._encoder: Encoder | None = None
+        self._masked: dict[str, str] = {}
         self._by_person: dict[str, Index] = {}
 
     def of(self, person: str, contents: Contents, encoder: Encoder | None) -> Index:
         if contents is not self._contents or encoder is not self._encoder:
-            vectors = self._vectors(contents, encoder) if encoder else {}
-            self._by_person = {name: Index(own, vectors) for name, own in contents.searchable.items()}
+            texts = (text for memories in contents.searchable.values() for _, text in memories)
+            masked = self._masked = {text: self._masked.get(text) or mask(text) for text in texts}
+            vectors = self._vectors(masked.values(), encoder) if encoder else {}
+            self._by_person = {name: Index(own, masked, vectors) for name, own in contents.searchable.items()}
             self._contents, self._encoder = contents, encoder
-        return self._by_person.get(person) or Index((), {})
+        return self._by_person.get(person) or Index((), {}, {})
 
-    def _vectors(self, contents: Contents, encoder: Encoder) -> dict[str, Floats]:
+    def _vectors(self, texts: Iterable[str], encoder: Encoder) -> dict[str, Floats]:
         """By text. Encodes what the cache lacks, and drops the cached vectors of memories that are gone."""
-        texts = [text for memories in contents.searchable.values() for _, text in memories]
         keys = {text: digest(encoder.search_version, text) for text in texts}
         cache = StoreCache(self._cache_file, self._cache_name, Section.NUMBERS)
         packed = {text: cache.get(key) or b"" for text, key in keys.items()}

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from webapp.domain import (
-    Store,
-)
+from webapp.domain import Store
 from webapp.errors import Refused, StoreError
 from webapp.governance import moves, rules
 from webapp.governance.store_state import Pair, StoredMemory, StoreState, read_store_state
 from webapp.governance.workspace import Workspace
 from webapp.stores import KINDS
+from webapp.text.matching import fitting_ids
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,10 @@ class AllStores:
     def find(self, typed: str, store: Store | None = None) -> StoredMemory:
         """A live memory by its id, or by a prefix that fits only one."""
         searched = [s for s in self.states if store in (None, s.store)]
-        prefix = typed.strip()
-        found = [StoredMemory(s, memory) for s in searched if (memory := s.snapshot.memory(prefix))] or [
-            StoredMemory(s, memory)
-            for s in searched
-            for memory in s.snapshot.memories.values()
-            if prefix and memory.id.lower().startswith(prefix.lower())
-        ]
+        ids = [typed.strip()]
+        if not any(s.snapshot.memory(ids[0]) for s in searched):
+            ids = fitting_ids(typed, dict.fromkeys(i for s in searched for i in s.snapshot.memories))
+        found = [StoredMemory(s, memory) for s in searched for i in ids if (memory := s.snapshot.memory(i))]
         if not found:
             where = f" in {store.key}" if store else ""
             raise Refused(" ".join([f"No live memory{where} has the id “{typed}”.", *self.problems]))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from webapp.domain import EXPERTS, Decay, Memory
 from webapp.experts.classify import classify
+from webapp.text.tokens import fold
 
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
@@ -81,5 +82,16 @@ class MemoryArrays:
         return np.array([EXPERTS.index(memory.expert or next(guessed)) for memory in self.memories], np.int8)
 
     @cached_property
-    def folded_texts(self) -> list[str]:
-        return [memory.text.casefold() for memory in self.memories]
+    def by_age(self) -> NDArray[np.intp]:
+        """The rows, oldest first. Where dates do not tell, what we saw later or stands lower is newer."""
+        first_seen = _seconds(memory.first_seen for memory in self.memories)
+        return np.lexsort((np.nan_to_num(first_seen, nan=-np.inf), self.created))
+
+    @cached_property
+    def searched_texts(self) -> list[str]:
+        """Each memory's text and the name of its file, folded."""
+        return [fold(f"{memory.text}\n{memory.file}") for memory in self.memories]
+
+    @cached_property
+    def folded_ids(self) -> list[str]:
+        return [fold(memory.id) for memory in self.memories]

@@ -53,6 +53,9 @@ def is_cyrillic(text: str) -> bool:
 
 
 def fold(text: str) -> str:
+    """The form in which the detector and every search compare texts."""
+    if text.isascii():
+        return text.lower()
     return unicodedata.normalize("NFKC", text).casefold().replace("ё", "е").replace("’", "'")
 
 

@@ -14,6 +14,7 @@ from webapp.governance import rules
 from webapp.governance.inspection.masking import MaskedStore
 from webapp.state.claims import Claim, ClaimKind
 from webapp.text.masked import unmasked
+from webapp.text.matching import fitting_ids
 
 COMPATIBLE = "compatible"
 VERDICTS = (*Verdict, COMPATIBLE)
@@ -154,10 +155,8 @@ class Checker:
 
     def _memory(self, item: Mapping[str, Any], name: str) -> Memory:
         typed, live = _text(item, name), self.store.state.snapshot.memories
-        may_be_prefix = typed not in live and len(typed) >= _SHORTEST_PREFIX
-        fitting = (
-            [each for each in live if each.lower().startswith(typed.lower())] if may_be_prefix else [typed]
-        )
+        fitting = [typed] if typed in live else fitting_ids(typed, live)
+        fitting = [each for each in fitting if len(typed) >= min(len(each), _SHORTEST_PREFIX)]
         if len(fitting) != 1 or fitting[0] not in live:
             raise Refused(f"{name} is not the id of a live memory in this store.")
         if self.shown is not None and fitting[0] not in self.shown:

@@ -12,6 +12,7 @@ from webapp.governance.all_stores import AllStores, read_stores
 from webapp.governance.queries import trash
 from webapp.governance.workspace import Workspace
 from webapp.state.erasure import TextCopy
+from webapp.text.matching import has_phrase
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,16 @@ class HeldText:
 
 
 def search(workspace: Workspace, words: str = "") -> list[HeldText]:
-    """The texts that have these words, in any case. Those that are in no store come first."""
-    copies, wanted = _copies(workspace), " ".join(words.casefold().split())
-    fitting = [copy for copy in copies if wanted in " ".join(copy.text.casefold().split())]
+    """The texts that have these words in a row. Those that are in no store come first."""
+    copies = _copies(workspace)
+    fitting = [copy for copy in copies if has_phrase(copy.text, words)]
     whole = {(copy.store, copy.memory_id) for copy in fitting if not copy.other_id}
     # List a quotation only if we do not hold its whole memory, since erasing that removes both.
     texts = {
         copy.text
         for copy in fitting
         if not copy.other_id
-        or (wanted and whole.isdisjoint((copy.store, i) for i in (copy.memory_id, copy.other_id)))
+        or (words.strip() and whole.isdisjoint((copy.store, i) for i in (copy.memory_id, copy.other_id)))
     }
     return sorted(_described(workspace, copies, texts), key=lambda each: (bool(each.live_in), each.text))
 

@@ -1,6 +1,6 @@
 """Search, filter and sort across stores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,9 +11,9 @@ from webapp.domain import EXPERTS, FLAG_KINDS, Tier
 from webapp.governance.all_stores import AllStores
 from webapp.governance.arrays import Mask, Numbers
 from webapp.governance.store_state import StoredMemory, StoreState
+from webapp.text.matching import search_words
 
 _SHORTEST_ID = 4
-_MOST_WORDS = 20
 
 
 def _flagged_as(kind: str, state: StoreState) -> Mask:
@@ -39,6 +39,18 @@ ORDERS: dict[str, Callable[[StoreState], Numbers]] = {
     "newest": lambda state: -state.arrays.created,
     "oldest": lambda state: state.arrays.created,
 }
+_NEED_DECAY = ("weakest", "strongest", "faded", "idle")
+
+
+def offered(names: Iterable[str], states: Sequence[StoreState]) -> list[str]:
+    """The filters or orders that mean something for at least one of these stores."""
+    has_decay = any(state.kind.has_decay for state in states)
+    return [name for name in names if has_decay or name not in _NEED_DECAY]
+
+
+def usual_order(states: Sequence[StoreState]) -> str:
+    """By strength only if every store has one, or those without would always come last."""
+    return "weakest" if states and all(state.kind.has_decay for state in states) else "newest"
 
 
 @dataclass(frozen=True)
@@ -60,32 +72,43 @@ class SearchResults:
 def search(
     all_stores: AllStores,
     query: str = "",
-    store_key: str = "",
     only: str = "",
     order: str = "",
     expert: str = "",
 ) -> SearchResults:
-    """Live memories that hold every word of the query, or whose id starts with it."""
-    states = [state for state in all_stores.states if store_key in ("", state.store.key)]
+    """Live memories that have every word of the query in their text or file name, or whose id starts with it.
+
+    It also looks inside secrets, so that a person can find a leaked key. No agent tool may offer it.
+    """
+    states = all_stores.states
     found, keys = [np.empty((0, 2), np.intp)], [np.empty(0)]
     for index, state in enumerate(states):
-        kept = _matching(state, query.split()[:_MOST_WORDS])
+        kept = _matching(state, search_words(query))
         if only in FILTERS:
             kept &= FILTERS[only](state)
         if expert in EXPERTS:
             kept &= state.arrays.experts == EXPERTS.index(expert)
-        rows = np.flatnonzero(kept)
+        rows = _for_ties(state, order)
+        rows = rows[kept[rows]]
         found.append(np.column_stack([np.full_like(rows, index), rows]))
         keys.append(ORDERS.get(order, ORDERS["weakest"])(state)[rows])
     # NumPy sorts NaN last, which is where memories with no strength or date belong.
     return SearchResults(states, np.concatenate(found)[np.argsort(np.concatenate(keys), kind="stable")])
 
 
+def _for_ties(state: StoreState, order: str) -> NDArray[np.intp]:
+    """The rows in the order that stands where the dates or strengths are equal or missing."""
+    if order in ("newest", "oldest"):
+        return state.arrays.by_age[:: -1 if order == "newest" else 1]
+    return np.arange(len(state.arrays.memories))
+
+
 def _matching(state: StoreState, words: Sequence[str]) -> Mask:
     arrays = state.arrays
     mask = np.ones(len(arrays.memories), bool)
-    for word in map(str.casefold, words):
-        mask &= np.array([word in text for text in arrays.folded_texts], bool)
-    if len(words) == 1 and len(words[0]) >= _SHORTEST_ID:
-        mask |= arrays.among(memory_id for memory_id in arrays.row if memory_id.startswith(words[0]))
+    for word in words:
+        rows, texts = np.flatnonzero(mask), arrays.searched_texts
+        mask[rows] = [word in texts[row] for row in rows.tolist()]
+    if len(words) == 1 and len(prefix := words[0]) >= _SHORTEST_ID:
+        mask[[row for row, memory_id in enumerate(arrays.folded_ids) if memory_id.startswith(prefix)]] = True
     return mask

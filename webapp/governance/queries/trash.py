@@ -13,6 +13,8 @@ from webapp.governance.workspace import Workspace
 from webapp.state.journal import Action as Action
 from webapp.state.journal import Entry as Entry
 from webapp.state.journal import State
+from webapp.text.matching import fitting_ids
+from webapp.text.tokens import fold
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,9 @@ class Batch:
 
 def batch(workspace: Workspace, typed: str) -> Batch:
     """A batch by its id, or by a prefix that fits only one."""
-    prefix = typed.strip()
     archived = {found.id: found for found in forgotten(workspace)}
     known_ids = (*workspace.journal.batch_ids(), *archived)
-    fitting = [known for known in known_ids if prefix and known.startswith(prefix)]
+    fitting = fitting_ids(typed, known_ids)
     if len(fitting) != 1:
         raise Refused(
             f"“{typed}” fits {len(fitting)} batches." if fitting else f"There is no batch “{typed}”."
@@ -119,7 +120,7 @@ def by_key(workspace: Workspace, key: str) -> Entry:
 
 def find(workspace: Workspace, typed: str) -> Entry:
     """The latest change to a memory, by its id or a prefix that fits only one."""
-    prefix, discovery = typed.strip().lower(), workspace.discover()
+    prefix, discovery = fold(typed).strip(), workspace.discover()
     purged, in_view = workspace.journal.with_id_from(prefix), {store.uid for store in discovery.stores}
     # Fall back to stores that --store or --data-dir leaves out, so that the refusal can explain that.
     dropped = [entry for entry in forgotten_entries(workspace) if entry.memory_id.lower().startswith(prefix)]

@@ -2,30 +2,43 @@
 
 from flask import Blueprint, render_template, request
 
+from webapp.domain import Span
 from webapp.errors import Refused
-from webapp.governance.queries import history, search
+from webapp.governance.queries import history, search, successors
 from webapp.governance.queries.flagged import Flagged
-from webapp.governance.store_state import Pair, StoredMemory
+from webapp.governance.store_state import StoredMemory
+from webapp.text import matching
 from webapp.web import decay_charts
-from webapp.web.dashboard import current_stores, workspace
+from webapp.web.dashboard import chosen_stores, current_stores, workspace
 from webapp.web.paging import Page
 
 blueprint = Blueprint("memories", __name__, url_prefix="/memories")
-_CANDIDATES = 6
+_CANDIDATES = 10
+
+
+@blueprint.app_template_global()
+def matched(text: str) -> list[Span]:
+    """Where the words of the page's search stand in a text."""
+    return matching.matches(text, matching.search_words(request.args.get("q", "")))
 
 
 @blueprint.get("")
 def page() -> str:
-    query, store, only, order = (request.args.get(name, "") for name in ("q", "store", "only", "order"))
-    found = search.search(current_stores(), query, store, only, order, request.args.get("expert", ""))
+    query, only, order, expert = (request.args.get(name, "") for name in ("q", "only", "order", "expert"))
+    chosen = chosen_stores()
+    orders, usual_order = search.offered(search.ORDERS, chosen.states), search.usual_order(chosen.states)
+    order = order if order in orders else usual_order
+    found = search.search(chosen, query, only, order, expert)
     paging = Page(len(found), 50)
     return render_template(
         "memories.html",
         rows=found[paging.offset : paging.offset + paging.size],
         paging=paging,
         states=current_stores().states,
-        filters=search.FILTERS,
-        orders=search.ORDERS,
+        filters=search.offered(search.FILTERS, current_stores().states),
+        orders=orders,
+        order=order,
+        usual_order=usual_order,
     )
 
 
@@ -42,20 +55,16 @@ def _requested_memory() -> StoredMemory:
 def detail() -> str:
     stored, query = _requested_memory(), request.args.get("q", "")
     state, memory = stored.state, stored.memory
-    others = []
-    if query.strip():
-        others = search.search(current_stores(), query, state.store.key, order="newest")[:100]
+    found = successors.candidates(current_stores(), stored, query) if query.strip() else None
+    paging = Page(len(found or ()), _CANDIDATES)
     return render_template(
         "memory.html",
         state=state,
         memory=memory,
-        curve=memory.decay and decay_charts.curves(state, [memory])[0],
+        curve=decay_charts.curve(stored),
         supersedes=[mark for mark in state.marks.values() if mark.new == memory.id != mark.old],
         flagged=[Flagged(state, flag) for flag in state.flags_on(memory.id)],
         history=history.of_memory(workspace(), stored),
-        candidates=[
-            Pair(state, memory, other.memory)
-            for other in others
-            if other.memory != memory and other.memory.audience == memory.audience
-        ][:_CANDIDATES],
+        candidates=found,
+        paging=paging,
     )

@@ -19,16 +19,18 @@ def threshold(text: str) -> float:
 
 
 def max_age_days(text: str) -> int:
-    days, rest = divmod(typed.milliseconds(text, typed.DAY_MS), typed.DAY_MS)
+    advice = "Type a number of days, or a length such as 2 weeks or 3 months."
+    days, rest = divmod(typed.milliseconds(text, typed.DAY_MS, advice), typed.DAY_MS)
     if days < 0 or rest:
-        raise ValueError("It must be a whole number of days, 0 or more.")
+        raise ValueError(f"It must be a whole number of days, 0 or more. {advice}")
     return days
 
 
 def interval_ms(text: str) -> int:
-    value = typed.milliseconds(text)
+    advice = "Type a length such as 30 minutes, 6 hours or 7 days."
+    value = typed.milliseconds(text, 1, advice)
     if not 60_000 <= value <= 30 * typed.DAY_MS:
-        raise ValueError("It must be from 1 minute (60000) to 30 days (2592000000). You can also type 6h.")
+        raise ValueError(f"It must be from 1 minute to 30 days, and a bare number is milliseconds. {advice}")
     return value
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
+from webapp import display
 from webapp.files import from_environment, user_path
 from webapp.settings import checks, hermes_homes, secrets, typed
 
@@ -94,6 +95,10 @@ class Settings:
             for name, value in self.by_name().items()
         }
 
+    def in_words(self) -> dict[str, str]:
+        """`shown`, as a person would type it: 6 hours, and not 21600000."""
+        return {name: FIELDS[name].in_words(value) for name, value in self.shown().items()}
+
 
 @dataclass(frozen=True)
 class Field:
@@ -108,6 +113,8 @@ class Field:
     example: str = ""
     mask: Callable[[str], str] | None = None
     """Set for a secret."""
+    in_words: Callable[[Value], str] = str
+    """The value as a person would type it."""
 
     @property
     def attribute(self) -> str:
@@ -129,21 +136,24 @@ FIELDS = {
         Field(
             "threshold",
             "Fading threshold",
-            "Memories weaker than this are flagged faded and sorted first. It never causes a purge.",
+            "Some stores give each memory a strength, which falls while it is not used. Below this, it is "
+            "flagged as faded. That never causes a purge.",
             checks.threshold,
         ),
         Field(
             "maxAgeDays",
             "Idle after",
-            "After this many days, unused memories are flagged idle and to-dos as old. "
-            "It never causes a purge.",
+            "After this many days, an unused memory is flagged as idle, and a to-do as old. That never "
+            "causes a purge. You can also type 2 weeks or 3 months.",
             checks.max_age_days,
         ),
         Field(
             "intervalMs",
             "Inspection interval",
-            "Time between scheduled inspections, which only report. Milliseconds, or 30m, 6h, 7d.",
+            "The time between scheduled inspections, which only report. Type 30 minutes, 6 hours, 7 days or "
+            "a number of milliseconds.",
             checks.interval_ms,
+            in_words=lambda value: display.duration(timedelta(milliseconds=int(value))),
         ),
         Field(
             "limit",
@@ -154,21 +164,23 @@ FIELDS = {
         Field(
             "cliPath",
             "Mnemon's executable",
-            "When set, Mnemon's own forget and link do the writes that they can.",
+            "If you give the path of the mnemon program, it makes the changes to Mnemon stores wherever it "
+            "can. Otherwise we write to their databases directly.",
             typed.path,
             checks.executable,
         ),
         Field(
             "dataDir",
             "Data dir",
-            "The folder that holds your Mnemon stores. Empty means MNEMON_DATA_DIR, else ~/.mnemon.",
+            "The folder that holds your Mnemon stores. If empty, it is $MNEMON_DATA_DIR or ~/.mnemon.",
             typed.path,
             checks.folder,
         ),
         Field(
             "detector",
             "Detector",
-            "auto uses the models, and basic while they are missing. basic needs none and finds much less.",
+            "What finds outdated memories. “model” runs small models on this machine. “basic” needs none, "
+            "and finds much less. “auto” uses the models whenever they are here.",
             checks.one_of(*DETECTORS),
             choices=DETECTORS,
             section=_ADVANCED,
@@ -176,7 +188,7 @@ FIELDS = {
         Field(
             "modelDir",
             "Model folder",
-            "A folder that holds the base models, for a machine with no network. Empty means our cache.",
+            "On a machine with no network, the folder that you copied the detector's models to.",
             typed.path,
             checks.folder,
             section=_ADVANCED,
@@ -184,8 +196,8 @@ FIELDS = {
         Field(
             "ownerIds",
             "Your chat accounts",
-            "They share your memories, and everyone else has their own. After a change, run "
-            "mnemon-gc install librefang again if you use it.",
+            "If several people talk to your agent, the accounts that are you. Everyone else's memories are "
+            "kept apart. If you use LibreFang, run “mnemon-gc install librefang” again after a change.",
             typed.word_list,
             section=_ADVANCED,
             example="telegram:123456789",
@@ -193,7 +205,7 @@ FIELDS = {
         Field(
             "reportDir",
             "Report folder",
-            "Gets each scheduled report as HTML and JSON, memory text included.",
+            "Each scheduled report is also saved here as HTML and JSON, memory text included.",
             typed.path,
             checks.writable_folder,
             section=_DELIVERY,
@@ -210,14 +222,14 @@ FIELDS = {
         Field(
             "notifyWith",
             "A notice holds",
-            "counts sends no memory text. text adds the first few new findings.",
+            "With “counts” it has no memory text. “text” adds the first few new findings.",
             checks.one_of("counts", "text"),
             choices=("counts", "text"),
             section=_DELIVERY,
         ),
         Field(
             "opinionUrl",
-            "Endpoint",
+            "Server address",
             "An OpenAI-compatible server that gives a second opinion on doubtful pairs, and reads whole "
             "stores if you ask it to. Text leaves this machine unless the server runs here.",
             checks.endpoint,
@@ -242,7 +254,8 @@ FIELDS = {
         Field(
             "opinionContext",
             "Context window",
-            "How many tokens the model can take, which sets the page size of a deep inspection. 0 guesses.",
+            "How many tokens the model can take, such as 32k. It sets how much a deep inspection sends at "
+            "a time. With 0, we guess.",
             checks.context_tokens,
             section=_OPINION,
         ),

@@ -31,7 +31,7 @@ def _replaced(settings: Settings, values: Mapping[str, Any]) -> Settings:
     return replace(settings, **{FIELDS[name].attribute: value for name, value in values.items()})
 
 
-def _field_name(key: str) -> str | None:
+def field_name(key: str) -> str | None:
     """`max_age_days` and `MaxAgeDays` both mean `maxAgeDays`."""
     squeezed = re.sub(r"[\W_]", "", key).lower()
     return next((name for name in FIELDS if name.lower() == squeezed), None)
@@ -48,7 +48,7 @@ class SettingsFile:
 
     def unknown_keys(self) -> list[str]:
         keys = self._table(self._text())
-        return [key for key in keys if key not in ("version", added.KEY) and not _field_name(key)]
+        return [key for key in keys if key not in ("version", added.KEY) and not field_name(key)]
 
     def preview(self, typed: Mapping[str, str]) -> Settings:
         """The settings as they would be after `save`."""
@@ -115,7 +115,7 @@ class SettingsFile:
             raise self._damaged(text, _line_of("version", text), cause)
         values = {}
         for key, value in table.items():
-            if name := _field_name(key):
+            if name := field_name(key):
                 try:
                     values[name] = FIELDS[name].parse(_as_typed(value))
                 except ValueError as error:
@@ -136,7 +136,7 @@ class SettingsFile:
             except ValueError as error:
                 raise self._damaged(text, _line_of(added.KEY, text, len(stores)), str(error)) from error
             # A line typed at the end of the file lands in the last table, where it would do nothing.
-            for key in (key for key in table if key not in added.PARTS and _field_name(key)):
+            for key in (key for key in table if key not in added.PARTS and field_name(key)):
                 cause = f"Move this setting above the first [[{added.KEY}]] line."
                 raise self._damaged(text, _line_of(key, text, -1), cause)
             stores.append(store)
@@ -153,7 +153,7 @@ class SettingsFile:
 def _without_secrets(line: str) -> str:
     """Masks a secret's line, and any unknown line, which may be a secret that was wrapped or misnamed."""
     key = line.partition("=")[0].strip()
-    name = _field_name(key)
+    name = field_name(key)
     if key in ("version", f"[[{added.KEY}]]", f"[{added.KEY}]") or (
         name and not FIELDS[name].mask and "://" not in line
     ):
@@ -179,7 +179,7 @@ def _validated_changes(typed: Mapping[str, str], current: Settings) -> dict[str,
     messages = {}
     saved, shown = current.by_name(), current.shown()
     for key, text in typed.items():
-        name = _field_name(key)
+        name = field_name(key)
         if name is None:
             # An address typed without `notify=` arrives as a name, and may hold a password.
             named = secrets.mask_addresses(key) if "://" in key else key
@@ -201,7 +201,7 @@ def _edited(text: str, changes: Mapping[str, Value]) -> str:
 
     document = tomlkit.parse(text)
     document["version"] = VERSION
-    keys = {_field_name(key): key for key in document}
+    keys = {field_name(key): key for key in document}
     for name, value in changes.items():
         document[keys.get(name, name)] = value
     return tomlkit.dumps(document)

@@ -16,13 +16,27 @@ _UNIT_MS = {
         60_000: "m min mins minute minutes",
         3_600_000: "h hr hrs hour hours",
         DAY_MS: "d day days",
-        7 * DAY_MS: "w week weeks",
+        7 * DAY_MS: "w wk wks week weeks",
+        14 * DAY_MS: "fortnight fortnights",
+        30 * DAY_MS: "mo mos mth mths month months",
+        365 * DAY_MS: "y yr yrs year years",
     }.items()
     for spelling in spellings.split()
 }
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,._' ])\d{3}(?:\1\d{3})*")
 _DECIMAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?")
 _AMOUNT = re.compile(r"(\d[\d,._' ]*?|[.,]\d+) *([a-z]+) *")
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()
+_IN_WORDS = {
+    "hourly": "1 hour",
+    "daily": "1 day",
+    "weekly": "1 week",
+    "monthly": "1 month",
+    "half an?": "0.5",
+    "(?:once )?an?": "1",
+    "every|and": "",
+    **{word: str(number) for number, word in enumerate(_NUMBER_WORDS, 1)},
+}
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "`": "`"}
 
 
@@ -55,15 +69,24 @@ def whole_number(typed: str) -> int:
     return int(value)
 
 
-def milliseconds(typed: str, bare_unit_ms: int = 1) -> int:
-    """A length of time such as `6h` or `1h 30m`. A bare number counts in `bare_unit_ms`."""
+def milliseconds(typed: str, bare_unit_ms: int, advice: str) -> int:
+    """A length of time such as `6h`, `1h 30m` or `three months`. A bare number counts in `bare_unit_ms`."""
     text = _normalised(typed)
-    amounts = _AMOUNT.findall(text)
-    if not amounts or _DECIMAL.fullmatch(text):
+    if _DECIMAL.fullmatch(text) or _GROUPED.fullmatch(text):
         return whole_number(typed) * bare_unit_ms
-    if _AMOUNT.sub("", text) or any(unit not in _UNIT_MS for _, unit in amounts):
-        raise ValueError(f"“{typed.strip()}” is not a length of time. The units are ms, s, m, h, d and w.")
+    text = _in_figures(text)
+    amounts = _AMOUNT.findall(text)
+    if not amounts or _AMOUNT.sub("", text) or any(unit not in _UNIT_MS for _, unit in amounts):
+        raise ValueError(f"“{typed.strip()}” is not a length of time. {advice}")
     return round(sum(_amount(number, unit) * _UNIT_MS[unit] for number, unit in amounts))
+
+
+def _in_figures(text: str) -> str:
+    """Turns "every day" into "1 day", and "two weeks, 3 days" into "2 weeks 3 days"."""
+    text = re.sub(r"^every (?=\w+$)(?!\d)", "1 ", text)
+    for words, figures in _IN_WORDS.items():
+        text = re.sub(rf"\b(?:{words})\b", figures, text)
+    return re.sub(r"(?<=[a-z])[,.]|(?<=\d)-(?=[a-z])", " ", text).strip()
 
 
 def _amount(number: str, unit: str) -> float:

@@ -1,9 +1,10 @@
 """What a running dashboard shows: the person's stores, or the demo."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import cast
 
-from flask import current_app, g
+from flask import current_app, g, request
 
 from webapp import demo
 from webapp.domain import Store
@@ -61,3 +62,15 @@ def current_stores() -> AllStores:
     if "all_stores" not in g:
         g.all_stores = read_stores(workspace())
     return cast(AllStores, g.all_stores)
+
+
+def forget_stores() -> None:
+    """For a request that has changed which stores are shown, and perhaps ended the demo."""
+    g.pop("workspace", None)
+    g.pop("all_stores", None)
+
+
+def chosen_stores() -> AllStores:
+    """The one that the address names. If it is no longer read, all of them, as its picker then shows."""
+    chosen = [state for state in current_stores().states if state.store.key == request.args.get("store")]
+    return replace(current_stores(), states=chosen) if chosen else current_stores()

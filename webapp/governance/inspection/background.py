@@ -10,9 +10,9 @@ from datetime import UTC
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from webapp.errors import Problem
-from webapp.governance.inspection import schedule
+from webapp.governance.inspection import delivery, schedule
 from webapp.governance.inspection.child_process import InspectionProcess, InspectionRequest
-from webapp.governance.inspection.run import Progress
+from webapp.governance.inspection.run import Progress, scope_of
 from webapp.governance.queries import experts
 from webapp.governance.workspace import Busy, Workspace
 from webapp.models.catalog import FAMILIES
@@ -21,6 +21,7 @@ from webapp.state.report import Report
 
 _TICK_SECONDS = 5.0
 _RETRY_DELAY_SECONDS = 60  # A crashed inspection may still look due. Do not restart it at once.
+_SECONDS_TO_END = 2
 _log = logging.getLogger(__name__)
 
 
@@ -33,6 +34,10 @@ class Inspector:
         self._scheduler = BackgroundScheduler(timezone=UTC)
         self._retry_at = 0.0
         self._is_owed = False
+        self._scope = scope_of(workspace())
+        self._process: InspectionProcess | None = None
+        self._ended = threading.Event()
+        self.can_stop_reading = False
         self.progress: Progress | None = None
         self.fetching: Progress | None = None
         self.fetch_error = ""
@@ -49,6 +54,18 @@ class Inspector:
         if not self._launch(InspectionRequest(deep=store_uids, reread=reread), "Starting"):
             raise Busy("Another inspection is still under way. Try again when it has ended.")
 
+    def stop_reading(self) -> None:
+        """Stops a deep inspection's reading. The pages that were answered stay read."""
+        self.can_stop_reading = False
+        if process := self._process:
+            process.stop_reading()
+
+    def follow_stores(self) -> None:
+        """Inspects if other stores are shown than last time: the demo has ended, or dataDir has changed."""
+        workspace = self._workspace()
+        if workspace.scope() != self._scope:
+            self._launch(InspectionRequest(only_if_due=schedule.is_due(workspace)), "Starting")
+
     def start_schedule(self, tick_seconds: float = _TICK_SECONDS) -> None:
         # Tick often and check what is due. A job with the real interval would start over at each restart.
         self._scheduler.add_job(
@@ -57,6 +74,14 @@ class Inspector:
             seconds=tick_seconds,
             coalesce=True,
             max_instances=1,
+            misfire_grace_time=None,
+        )
+        # A job of its own, so that a slow service does not hold up the schedule.
+        self._scheduler.add_job(
+            self._retry_deliveries,
+            "interval",
+            seconds=12 * tick_seconds,
+            coalesce=True,
             misfire_grace_time=None,
         )
         self._tick()
@@ -104,6 +129,16 @@ class Inspector:
             experts.release_idle_engine(workspace)
             if time.monotonic() >= self._retry_at and schedule.is_due(workspace):
                 self._launch(InspectionRequest(only_if_due=True), "Starting the scheduled inspection")
+            self.follow_stores()
+
+    def _end_inspection_of_closed_demo(self) -> None:
+        if (process := self._process) and process.is_demo and not self._workspace().is_demo:
+            process.abandon()
+            self._ended.wait(_SECONDS_TO_END)
+
+    def _retry_deliveries(self) -> None:
+        with suppress(Problem):
+            delivery.retry(self._workspace())
 
     def _launch(self, request: InspectionRequest, label: str, wait: bool = False) -> bool:
         def on_progress(progress: Progress) -> None:
@@ -111,7 +146,6 @@ class Inspector:
 
         def work() -> None:
             try:
-                process = InspectionProcess(workspace, request, on_progress)
                 process.wait()
                 if process.failure:
                     self._retry_at = time.monotonic() + _RETRY_DELAY_SECONDS
@@ -122,15 +156,29 @@ class Inspector:
             except Exception:
                 _log.exception("The inspection failed")
             finally:
-                self.progress = None
-                self._inspecting.release()
+                self._clear()
                 if self._is_owed:
                     self.inspect_now()
 
-        if is_started := self._inspecting.acquire(blocking=wait):
+        self._end_inspection_of_closed_demo()
+        if not self._inspecting.acquire(blocking=wait):
+            return False
+        try:
             # Clear this before choosing the workspace, which a store that is added meanwhile may change.
             self._is_owed &= request.only_if_due
             workspace = self._workspace()
-            self.progress = Progress(label, 0)
-            threading.Thread(target=work, name="inspection", daemon=True).start()
-        return is_started
+            self._scope, self.progress = scope_of(workspace), Progress(label, 0)
+            process = InspectionProcess(workspace, request, on_progress)
+        except BaseException:
+            self._clear()
+            raise
+        self.can_stop_reading = bool(schedule.deep_stores(workspace) if request.only_if_due else request.deep)
+        self._process, self._ended = process, threading.Event()
+        threading.Thread(target=work, name="inspection", daemon=True).start()
+        return True
+
+    def _clear(self) -> None:
+        ended = self._ended  # The next inspection replaces it.
+        self.progress, self._process, self.can_stop_reading = None, None, False
+        self._inspecting.release()
+        ended.set()

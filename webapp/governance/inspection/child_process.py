@@ -22,6 +22,7 @@ from webapp.governance.workspace import Busy, Workspace
 from webapp.settings import SettingsFile
 
 _SECONDS_BETWEEN_UPDATES = 0.1
+_STOP_READING = b"s"
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class InspectionProcess:
             "is_demo": workspace.is_demo,
             "clock_ahead": (workspace.now() - datetime.now(UTC)).total_seconds(),
         }
+        self.is_demo, self.is_abandoned = workspace.is_demo, False
         self.report: int | None = None
         """The report's number, once it is saved."""
         self._process = subprocess.Popen(
@@ -64,11 +66,22 @@ class InspectionProcess:
     def wait(self, seconds: float | None = None) -> None:
         self._listener.join(seconds)
 
+    def stop_reading(self) -> None:
+        """Ends the deep part. The rest of the inspection goes on, and saves its report."""
+        with suppress(OSError, ValueError):  # It may have just ended.
+            if self._process.stdin:
+                os.write(self._process.stdin.fileno(), _STOP_READING)
+
+    def abandon(self) -> None:
+        """Ends it at once, with no report."""
+        self.is_abandoned = True
+        self._process.kill()
+
     @property
     def failure(self) -> str:
         """Why it ended without finishing its report, if it did."""
         status = self._process.returncode
-        if not status:
+        if not status or self.is_abandoned:
             return ""
         ending = "was killed, perhaps for lack of memory" if status < 0 else "crashed"
         return f"The inspection {ending}."
@@ -90,16 +103,19 @@ def _send(**message: object) -> None:
         os.write(sys.stdout.fileno(), json.dumps(message).encode() + b"\n")
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _obey_parent(stop_reading: threading.Event) -> None:
+    """The pipe closes when the parent ends, and this process then ends too."""
+    while os.read(sys.stdin.fileno(), 1) == _STOP_READING:
+        stop_reading.set()
     os._exit(1)
 
 
 def _main() -> None:
     arguments = json.loads(sys.argv[1])
     request, ahead = InspectionRequest(**arguments["request"]), timedelta(seconds=arguments["clock_ahead"])
+    stop_reading = threading.Event()
     if not request.outlives_parent:
-        threading.Thread(target=_end_with_parent, daemon=True).start()
+        threading.Thread(target=_obey_parent, args=[stop_reading], daemon=True).start()
     with suppress(AttributeError, OSError):
         os.nice(10)
     workspace = Workspace(
@@ -120,7 +136,11 @@ def _main() -> None:
             last_update, last_label = time.monotonic(), progress.label
             _send(label=progress.label, fraction=progress.fraction)
 
-    options = Options(on_progress=on_progress, on_fetch=lambda *step: on_progress(Progress(*step)))
+    options = Options(
+        on_progress=on_progress,
+        on_fetch=lambda *step: on_progress(Progress(*step)),
+        is_reading_stopped=stop_reading.is_set,
+    )
     try:
         if request.only_if_due:
             report = schedule.run_if_due(workspace, options)

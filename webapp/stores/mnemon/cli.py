@@ -96,7 +96,7 @@ class MnemonCli:
 
 def describe_setting(settings: Settings) -> str:
     if settings.cli is None:
-        return "Not set: Mnemon GC writes by SQL, and only to schemas that it knows."
+        return "Not set: we write to the database ourselves, if its layout is one that we know."
     try:
         return f"Found Mnemon version {MnemonCli(settings.cli).version}."
     except StoreError as error:

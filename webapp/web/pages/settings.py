@@ -9,7 +9,8 @@ from htmx_flask import request as htmx_request
 from webapp.errors import InvalidSettings, Problem, SettingsError
 from webapp.governance import settings as configure
 from webapp.settings import FIELDS, defaults
-from webapp.web.dashboard import workspace
+from webapp.web import replies
+from webapp.web.dashboard import dashboard, forget_stores, workspace
 from webapp.web.pages import stores
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
@@ -20,7 +21,7 @@ _TESTED_WITH = {"notify": ("notify",), "opinionUrl": ("opinionUrl", "opinionMode
 def _render(typed: Mapping[str, str], errors: Mapping[str, str], saved: bool = False) -> str:
     file = workspace().settings_file
     try:
-        values, unknown, damage = file.load().shown(), file.unknown_keys(), ""
+        values, unknown, damage = file.load().in_words(), file.unknown_keys(), ""
     except SettingsError as error:
         values, unknown, damage = {}, [], str(error)
     is_card_only = htmx_request.htmx and request.method == "POST"
@@ -32,7 +33,7 @@ def _render(typed: Mapping[str, str], errors: Mapping[str, str], saved: bool = F
         shown=values
         if saved
         else {name: request.form.get(f"was_{name}", value) for name, value in values.items()},
-        defaults=defaults().shown(),
+        defaults=defaults().in_words(),
         errors=errors,
         saved=saved,
         damage=damage,
@@ -52,10 +53,12 @@ def save() -> ResponseReturnValue:
     try:
         # Save only the edited fields, so that a tab left open does not undo a later change.
         edited = {name: text for name, text in typed.items() if text != request.form.get(f"was_{name}")}
-        configure.save(workspace(), edited)
+        configure.save(workspace() if dashboard().demo_wanted else dashboard().real, edited)
     except InvalidSettings as invalid:
         return _render(typed, invalid.messages), 422
-    return _render({}, {}, saved=True), {"HX-Trigger": "saved"}
+    forget_stores()
+    dashboard().inspector.follow_stores()
+    return _render({}, {}, saved=True), {"HX-Trigger": replies.events("saved", "inspecting")}
 
 
 @blueprint.post("/consequence/<name>")

@@ -40,3 +40,9 @@ def start() -> Response:
         raise Refused("No store was ticked, so nothing was sent.")
     dashboard().inspector.inspect_deeply(uids, reread="reread" in request.form)
     return replies.inspecting(f"{endpoint.model} is reading. Its findings appear in Review.")
+
+
+@blueprint.post("/stop")
+def stop() -> Response:
+    dashboard().inspector.stop_reading()
+    return replies.notice("Stopped. What was read is kept, and the next deep inspection goes on from there.")

@@ -1,8 +1,10 @@
 """A reading by the server of `opinionUrl`: a request for each page, within a cap. The next run resumes it."""
 
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,6 +25,7 @@ from webapp.state.readings import Reading
 MOST_REQUESTS, MOST_MINUTES = 60, 20
 _MOST_FAILURES_IN_A_ROW = 4
 _PATIENCE = 5  # A model on a laptop takes minutes over a page.
+_SECONDS_BETWEEN_CHECKS = 0.2
 _WAY = "server"
 _BYTES_PER_TOKEN, _SHARE_FOR_REPLY = 3, 0.25
 _SMALLEST_PAGE, _LARGEST_PAGE = 2_000, 120_000
@@ -76,8 +79,14 @@ class ServerReader:
     """The deep part of one inspection. Its requests and time are capped over all stores."""
 
     def __init__(
-        self, workspace: Workspace, settings: Settings, wanted: Collection[str], reread: bool
+        self,
+        workspace: Workspace,
+        settings: Settings,
+        wanted: Collection[str],
+        reread: bool,
+        is_stopped: Callable[[], bool],
     ) -> None:
+        self._is_stopped = is_stopped
         self._workspace, self._settings, self._wanted, self._reread = workspace, settings, wanted, reread
         self._chat, self._model = Chat(endpoint_of(settings), _PATIENCE), settings.opinion_model
         self._limits = pages.Limits(page_size(settings))
@@ -113,7 +122,7 @@ class ServerReader:
     def read(self, store: Store, on_step: Callable[[str, float], None]) -> None:
         if store.uid not in self._wanted or isinstance(self._stop, Refused):
             return
-        if self._reread:
+        if self._reread and not self._is_stopped():
             self._workspace.readings.start_over(store.uid)
         try:
             while not self._stop and self._read_pages(store, on_step):
@@ -176,11 +185,12 @@ class ServerReader:
             raise Unavailable("too many requests failed in a row, so check opinionModel and opinionContext")
         if tally.requests >= MOST_REQUESTS or tally.seconds >= MOST_MINUTES * 60:
             raise Unavailable(f"a run is capped at {MOST_REQUESTS} requests and {MOST_MINUTES} minutes")
+        self._check_not_stopped()
         tally.requests += 1
         tally.failures_in_a_row += 1
         started = time.monotonic()
         try:
-            answer = self._chat.ask(instructions.FOR_SERVER, question)
+            answer = self._answer(question)
         finally:
             tally.seconds += time.monotonic() - started
         findings, flags = answer.get("findings"), answer.get("flags") or []
@@ -194,3 +204,22 @@ class ServerReader:
         tally.accepted += len(checked.claims)
         tally.refused += len(checked.refused)
         return checked
+
+    def _answer(self, question: Mapping[str, Any]) -> dict[str, Any]:
+        """Asks in a thread that can be left behind, so that Stop need not wait minutes for the reply."""
+        answer: Future[dict[str, Any]] = Future()
+
+        def ask() -> None:
+            try:
+                answer.set_result(self._chat.ask(instructions.FOR_SERVER, question))
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=ask, daemon=True).start()
+        while not wait([answer], _SECONDS_BETWEEN_CHECKS).done:
+            self._check_not_stopped()
+        return answer.result()
+
+    def _check_not_stopped(self) -> None:
+        if self._is_stopped():
+            raise Unavailable("you pressed Stop")

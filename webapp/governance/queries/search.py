@@ -107,8 +107,8 @@ def _matching(state: StoreState, words: Sequence[str]) -> Mask:
     arrays = state.arrays
     mask = np.ones(len(arrays.memories), bool)
     for word in words:
-        rows, texts = np.flatnonzero(mask), arrays.searched_texts
-        mask[rows] = [word in texts[row] for row in rows.tolist()]
+        if mask.any():  # A pasted paragraph has many words, and few memories outlast the first of them.
+            mask &= np.array([word in text for text in arrays.searched_texts], bool)
     if len(words) == 1 and len(prefix := words[0]) >= _SHORTEST_ID:
         mask[[row for row, memory_id in enumerate(arrays.folded_ids) if memory_id.startswith(prefix)]] = True
     return mask

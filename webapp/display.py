@@ -4,9 +4,10 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 # These characters could move a terminal's cursor, fake a line, or reorder what a reader sees.
@@ -18,10 +19,14 @@ def escape(value: object) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(value).replace("\r\n", "\n"))
 
 
-def to_json(value: object, indent: int | None = None) -> str:
-    """JSON in which only invisible characters are escaped, since escapes cost a model many tokens."""
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return "".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text)
+def to_json(value: object, indent: int | None = None, default: Callable[[Any], object] | None = None) -> str:
+    """JSON in which only invisible characters are escaped, so that people and models can read it."""
+
+    def escaped(line: str) -> str:
+        return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)
+
+    lines = json.dumps(value, ensure_ascii=False, indent=indent, default=default).split("\n")
+    return "\n".join(line if line.isprintable() else escaped(line) for line in lines)
 
 
 def one_line(text: str) -> str:
@@ -44,6 +49,11 @@ def count(number: int, noun: str) -> str:
 
 def some(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def first(lines: Sequence[str], most: int, noun: str) -> list[str]:
+    """A last line counts those that are left off."""
+    return [*lines[:most], f"And {count(len(lines) - most, noun)}."] if len(lines) > most else list(lines)
 
 
 def path(place: Path) -> str:

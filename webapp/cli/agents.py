@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from webapp import display
-from webapp.cli.session import Session, data_dir_option, on_stores, store_option
+from webapp.cli.session import Session, data_dir_option, on_stores, print_json, store_option
 from webapp.errors import Problem
 from webapp.governance.recovery import reconcile
 from webapp.governance.workspace import Workspace
@@ -35,8 +34,7 @@ def tool(session: Session, name: str, arguments: tools.Arguments) -> None:
     JSON holds the tool's arguments; - reads them from stdin.
     """
     reply = tools.call(replace(session.workspace, via="tool command"), name, arguments)
-    is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
-    click.echo(display.to_json(reply, indent=2) if is_unicode else json.dumps(reply, indent=2))
+    print_json(reply)
     sys.exit(1 if "error" in reply or reply.get("refused") else 0)
 
 

@@ -7,7 +7,7 @@ import click
 from webapp import display
 from webapp.cli.session import Session, on_stores, reveal_option
 from webapp.decay.credentials import mask
-from webapp.governance.all_stores import read_stores, short_key
+from webapp.governance.all_stores import read_stores, store_names
 from webapp.governance.queries import history, search
 
 
@@ -17,13 +17,20 @@ def _labels(row: dict[str, Any]) -> list[str]:
 
 
 @click.command("list")
-@click.option("--search", "words", default="", metavar="WORDS", help="Only memories with all of these words.")
+@click.option(
+    "--search",
+    "words",
+    default="",
+    metavar="WORDS",
+    help="Only memories with all of these words in their text or file name.",
+)
 @click.option("--only", type=click.Choice(list(search.FILTERS)), help="Only this tier or flag.")
 @reveal_option
 @on_stores
 def list_memories(session: Session, words: str, only: str | None, reveal: bool) -> None:
     """List live memories, weakest first."""
     found = read_stores(session.workspace)
+    listed = search.search(found, words, only=only or "")[:]
     rows = [
         {
             "store": stored.store.key,
@@ -44,27 +51,33 @@ def list_memories(session: Session, words: str, only: str | None, reveal: bool) 
             "file": memory.file or None,
             "scope": memory.scope or None,
         }
-        for stored in search.search(found, words, only=only or "")[:]
+        for stored in listed
         for state, memory in [(stored.state, stored.memory)]
     ]
 
     def show() -> None:
+        has_strength = any(row["strength"] is not None for row in rows)
         cells = [
             (
-                str(row["id"])[:8],
-                short_key(str(row["store"])),
+                stored.memory.id[:8],
+                stored.store.label,
                 ", ".join(_labels(row)),
-                "" if row["strength"] is None else f"{row['strength']:.3g}",
+                *["" if row["strength"] is None else f"{row['strength']:.3g}"] * has_strength,
                 "".join(f"[{row[name]}] " for name in ("peer", "scope", "file") if row[name])
                 + str(row["text"]),
             )
-            for row in rows
+            for stored, row in zip(listed, rows, strict=True)
         ]
         if cells:
-            session.out.table(("Id", "Store", "Tier", "Strength", "Text"), cells)
+            session.out.table(("Id", "Store", "Tier", *["Strength"] * has_strength, "Text"), cells)
         session.out.say(f"{display.count(len(rows), 'memory')}.")
 
     session.finish({"memories": rows, "errors": found.problems}, show, found.problems)
+
+
+def _details(event: history.Event) -> str:
+    ids = " → ".join(each[:8] for each in (event.memory_id, event.other_id) if each)
+    return ", ".join(filter(None, [ids, event.note, f"via {event.via}"]))
 
 
 @click.command()
@@ -74,7 +87,8 @@ def list_memories(session: Session, words: str, only: str | None, reveal: bool) 
 @on_stores
 def log(session: Session, limit: int) -> None:
     """Show what was done, newest first."""
-    events = history.latest(session.workspace, limit)
+    latest = history.latest(session.workspace, limit + 1)
+    events = latest[:limit]
     rows = [
         {
             "at": event.at,
@@ -92,17 +106,10 @@ def log(session: Session, limit: int) -> None:
         if not events:
             session.out.say("Nothing has been done yet.")
             return
-        cells = [
-            (
-                display.minute(e.at),
-                e.action,
-                short_key(e.store_key),
-                " → ".join(i[:8] for i in (e.memory_id, e.other_id) if i),
-                e.via,
-                e.note,
-            )
-            for e in events
-        ]
-        session.out.table(("When", "Action", "Store", "Memory", "Through", "Note"), cells)
+        name = store_names(session.workspace)
+        cells = [(display.minute(e.at), e.action, name(e.store, e.store_key), _details(e)) for e in events]
+        session.out.table(("When", "Action", "Store", "Details"), cells)
+        if latest[limit:]:
+            session.out.say("There are older actions. To see them, raise --limit.")
 
     session.finish({"log": rows}, show)

@@ -6,6 +6,7 @@ from itertools import chain
 import click
 
 from webapp.cli.inspect import run_inspection
+from webapp.cli.refusals import Subject
 from webapp.cli.session import Session, each_found, on_stores
 from webapp.domain import FLAG_KINDS
 from webapp.governance.actions import decide
@@ -14,8 +15,14 @@ from webapp.governance.actions import retire as retirement
 from webapp.governance.actions.keep import keep_flags
 from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import flagged, reports, review
+from webapp.governance.store_state import Pair, StoredMemory
 
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
+
+
+def _noted(session: Session, pairs: list[Pair]) -> list[Pair]:
+    session.refusals.may_concern(Subject.of(StoredMemory(pair.state, pair.old)) for pair in pairs)
+    return pairs
 
 
 @click.command()
@@ -36,10 +43,12 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
         pairs, unknown = each_found(
             [old], lambda typed: review.find_pair(read_stores(workspace), typed, new, reason)
         )
-        session.finish_action("marked", decide.mark(workspace, pairs).after(unknown), message)
+        session.finish_action(
+            "marked", decide.mark(workspace, _noted(session, pairs)).after(unknown), message
+        )
 
     report = run_inspection(session, limit=None, detector=reports.last_detector_choice(workspace))
-    outcome = decide.mark(workspace, review.suggested(read_stores(workspace)))
+    outcome = decide.mark(workspace, _noted(session, review.suggested(read_stores(workspace))))
     if (report.note or report.detector == "basic") and not session.as_json:
         session.out.say(report.note or "The basic detector ran, and finds much less.", "yellow")
     session.finish_action(
@@ -52,7 +61,7 @@ def mark(session: Session, old: str | None, new: str | None, reason: str, sugges
 @on_stores
 def retire(session: Session, ids: tuple[str, ...]) -> None:
     """Record that memories are no longer true, and have no successor. Deletes nothing."""
-    memories, unknown = each_found(ids, read_stores(session.workspace).find)
+    memories, unknown = session.memories(ids, read_stores(session.workspace).find)
     outcome = retirement.retire(session.workspace, memories).after(unknown)
     session.finish_action(
         "retired", outcome, "Retired {}. Nothing is deleted until you run purge-superseded."
@@ -64,7 +73,7 @@ def retire(session: Session, ids: tuple[str, ...]) -> None:
 @on_stores
 def unmark(session: Session, ids: tuple[str, ...]) -> None:
     """Take back the marks on memories, whoever made them, and retirements."""
-    memories, unknown = each_found(ids, read_stores(session.workspace).find)
+    memories, unknown = session.memories(ids, read_stores(session.workspace).find)
     session.finish_action(
         "unmarked", decide.unmark(session.workspace, memories).after(unknown), "Unmarked {}."
     )
@@ -82,7 +91,7 @@ def dismiss(session: Session, old: str, new: str | None, undo: bool) -> None:
     """
     found = read_stores(session.workspace)
     pairs, unknown = each_found([old], lambda typed: review.find_pair(found, typed, new))
-    outcome = decide.dismiss(session.workspace, pairs, undo).after(unknown)
+    outcome = decide.dismiss(session.workspace, _noted(session, pairs), undo).after(unknown)
     if undo:
         session.finish_action("undismissed", outcome, "Took back the dismissal of {}.")
     session.finish_action("dismissed", outcome, "Dismissed the finding on {}.")
@@ -107,7 +116,7 @@ def keep(session: Session, ids: tuple[str, ...], kind: str | None, undo: bool) -
 @on_stores
 def protect(session: Session, ids: tuple[str, ...]) -> None:
     """Make memories immune, so that neither a purge nor Mnemon's pruning takes them."""
-    memories, unknown = each_found(ids, read_stores(session.workspace).find)
+    memories, unknown = session.memories(ids, read_stores(session.workspace).find)
     session.finish_action(
         "protected", protection.protect(session.workspace, memories).after(unknown), "Protected {}."
     )
@@ -118,6 +127,6 @@ def protect(session: Session, ids: tuple[str, ...]) -> None:
 @on_stores
 def unprotect(session: Session, ids: tuple[str, ...]) -> None:
     """Take back a protection, or clear one that has lapsed."""
-    memories, unknown = each_found(ids, partial(review.find_protected, read_stores(session.workspace)))
+    memories, unknown = session.memories(ids, partial(review.find_protected, read_stores(session.workspace)))
     outcome = protection.protect(session.workspace, memories, protected=False).after(unknown)
     session.finish_action("unprotected", outcome, "Took back the protection of {}.")

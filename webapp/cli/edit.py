@@ -8,7 +8,8 @@ import click
 
 from webapp import display, files
 from webapp.cli import agent_message
-from webapp.cli.session import NOT_CONFIRMED, Session, each_found, on_stores, yes_option
+from webapp.cli.refusals import NOT_CONFIRMED
+from webapp.cli.session import Session, on_stores, yes_option
 from webapp.decay.credentials import mask
 from webapp.errors import Refused
 from webapp.governance.actions import edit
@@ -55,7 +56,7 @@ def correct(
     For a store that only its own agent may change, it prints a message to paste to that agent.
     """
     found = read_stores(session.workspace)
-    named, outcome = each_found([typed_id], found.find)
+    named, outcome = session.memories([typed_id], found.find)
     for stored in named:
         with outcome.attempt(stored.memory.id):
             merged = found.find(merge, stored.store).memory if merge else None
@@ -117,7 +118,7 @@ def _decoded(saved: bytes) -> str:
 
 def _show(session: Session, correction: edit_plan.Correction) -> None:
     store, memory = correction.stored.store, correction.stored.memory
-    title = " ".join(filter(None, [store.key, memory.id[:8], correction.masked(memory.heading)]))
+    title = " ".join(filter(None, [store.label, memory.id[:8], correction.masked(memory.heading)]))
     if correction.text == memory.text:
         session.out.say(f"{title} keeps its text.", "bold")
     else:
@@ -134,7 +135,7 @@ def _show(session: Session, correction: edit_plan.Correction) -> None:
 @on_stores
 def lift(session: Session, ids: tuple[str, ...], yes: bool) -> None:
     """Take away the immunity that a store gives memories, after asking. Deletes nothing."""
-    named, refused = each_found(ids, read_stores(session.workspace).find)
+    named, refused = session.memories(ids, read_stores(session.workspace).find)
     liftable = []
     for stored in named:
         with refused.attempt(stored.memory.id):

@@ -4,8 +4,8 @@ import click
 
 from webapp import display
 from webapp.cli import agent_message
-from webapp.cli.session import NOT_CONFIRMED, Session, each_found, on_stores, yes_option
-from webapp.decay.credentials import mask
+from webapp.cli.refusals import NOT_CONFIRMED, Subject
+from webapp.cli.session import Session, on_stores, yes_option
 from webapp.domain import Refusal
 from webapp.governance.actions import purge
 from webapp.governance.all_stores import read_stores
@@ -24,13 +24,15 @@ def purge_superseded(session: Session, ids: tuple[str, ...], dry_run: bool, yes:
     only its own agent may change, it prints a message to paste to that agent.
     """
     found = read_stores(session.workspace)
-    named, outcome = each_found(ids, found.find)
+    named, outcome = session.memories(ids, found.find)
     plan = purge_plan.plan(found, named if ids else None)
     outcome.refused += plan.refusals
     planned = [line.id for line in plan.confirmed]
     asking = bool(planned) and not (dry_run or yes)
     if asking or not session.as_json:
         _show(session, plan)
+    _tell_what_stays(session, plan)
+    session.refusals.may_concern(Subject(i.memory.id, store.label, i.memory.text) for store, i in plan.items)
     message = "Nothing was purged."
     if dry_run:
         asked = f", and leave {plan.requested:,} for your agent to remove" * bool(plan.requested)
@@ -56,7 +58,7 @@ def _show(session: Session, plan: purge_plan.Plan) -> None:
     for store, item in plan.items:
         file = item.memory.file and f"{item.memory.file}, "
         session.out.pair(
-            f"{store.key}, {file}{'marked' if item.successor else 'retired'} by {item.mark.by}",
+            f"{store.label}, {file}{'marked' if item.successor else 'retired'} by {item.mark.by}",
             (item.memory.id, item.memory.text),
             (item.successor.id, item.successor.text) if item.successor else None,
             *item.also_going,
@@ -64,10 +66,10 @@ def _show(session: Session, plan: purge_plan.Plan) -> None:
         )
     for note in plan.notes:
         session.out.say(note, "yellow")
+
+
+def _tell_what_stays(session: Session, plan: purge_plan.Plan) -> None:
     for stored, reason in plan.refused:
-        session.out.say(
-            f"Stays in {stored.store.key}: {stored.memory.id[:8]} {mask(stored.memory.text)}\n  {reason}",
-            "yellow",
-        )
+        session.refusals.tell_of(Subject.of(stored), reason)
     if any(stored.state.immunity(stored.memory) for stored, _ in plan.refused):
-        session.out.say("For an immune memory, see: mnemon-gc correct, lift or unprotect")
+        session.err.say("For an immune memory, see: mnemon-gc correct, lift or unprotect")

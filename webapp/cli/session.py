@@ -1,5 +1,6 @@
 """What the commands share: common options, output as text or JSON, and the exit status."""
 
+import codecs
 import functools
 import json
 import sys
@@ -12,16 +13,18 @@ from typing import Any, NoReturn, TypeVar
 import click
 
 from webapp import display, files
+from webapp.cli.refusals import Refusals, Subject
 from webapp.cli.terminal import Terminal
+from webapp.domain import Refusal
 from webapp.errors import Problem
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.recovery import reconcile
+from webapp.governance.store_state import StoredMemory
 from webapp.governance.workspace import Workspace
 from webapp.settings.typed import unquote
 
 Found = TypeVar("Found")
 Command = Callable[..., None]
-NOT_CONFIRMED = "Not confirmed. Answer yes on a terminal, or pass --yes."
 
 
 @dataclass
@@ -33,6 +36,7 @@ class Session:
     def __post_init__(self) -> None:
         # With --json, stdout holds one document, and what a person must read goes to stderr.
         self.out = self.err if self.as_json else Terminal()
+        self.refusals = Refusals(self.err)
 
     def finish(
         self,
@@ -40,14 +44,16 @@ class Session:
         show: Callable[[], None],
         problems: Sequence[str] = (),
         status: int = 0,
+        refused: Sequence[Refusal] = (),
     ) -> NoReturn:
         if self.as_json:
-            click.echo(json.dumps(document, indent=2, default=_json_value))
+            print_json(document)
         else:
             show()
         for problem in problems:
             self.err.say(problem, "red")
-        sys.exit(1 if problems else status)
+        self.refusals.tell(refused)
+        sys.exit(1 if problems or refused else status)
 
     def finish_action(
         self,
@@ -65,15 +71,25 @@ class Session:
         refused = [asdict(refusal) for refusal in outcome.refused]
 
         def show() -> None:
-            self.out.say(message.replace("{}", display.count(len(outcome.done), "memory")))
+            said = message.replace("{}", display.count(len(outcome.done), "memory"))
+            self.out.say("Nothing was changed." if "{}" in message and not outcome.done else said)
             for note in outcome.notes:
                 self.out.say(note, "yellow")
 
         self.finish(
             {**more, key: outcome.done, "refused": refused, "errors": errors, "notes": notes},
             show,
-            [*errors, *(f"Refused {refusal.id}: {refusal.reason}" for refusal in outcome.refused)],
+            errors,
+            refused=outcome.refused,
         )
+
+    def memories(
+        self, ids: Sequence[str], find: Callable[[str], StoredMemory]
+    ) -> tuple[list[StoredMemory], Outcome]:
+        """`each_found` for live memories, which any refusal can then name."""
+        found, unknown = each_found(ids, find)
+        self.refusals.may_concern(map(Subject.of, found))
+        return found, unknown
 
     def confirm(self, question: str) -> bool:
         """With no terminal there is nobody to ask, and piped input is not a person's answer."""
@@ -98,6 +114,13 @@ def each_found(ids: Sequence[str], find: Callable[[str], Found]) -> tuple[list[F
         with unknown.attempt(typed):
             found.append(find(typed))
     return found, unknown
+
+
+def print_json(document: object) -> None:
+    """Other scripts stay readable in UTF-8. In a legacy code page they are escaped, so that none is lost."""
+    is_utf8 = codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
+    encode = display.to_json if is_utf8 else json.dumps
+    click.echo(encode(document, indent=2, default=_json_value))
 
 
 def _json_value(value: Any) -> str:

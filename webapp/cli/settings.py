@@ -5,6 +5,7 @@ import click
 from webapp.cli.session import Session, with_session
 from webapp.governance import settings as configure
 from webapp.settings import FIELDS, defaults
+from webapp.settings.file import field_name
 
 
 @click.command()
@@ -18,14 +19,16 @@ def settings(session: Session, assignments: tuple[str, ...]) -> None:
     if not all("=" in assignment for assignment in assignments):
         raise click.UsageError("Write each change as NAME=VALUE, such as intervalMs=6h.")
     file = session.workspace.settings_file
-    if assignments:
-        configure.save(session.workspace, dict(assignment.split("=", 1) for assignment in assignments))
-    values, shipped, unknown = file.load().shown(), defaults().shown(), file.unknown_keys()
+    typed = dict(assignment.split("=", 1) for assignment in assignments)
+    current = configure.save(session.workspace, typed) if typed else file.load()
+    values, shipped, unknown = current.shown(), defaults().shown(), file.unknown_keys()
 
     def show() -> None:
-        rows = [(name, values[name], shipped[name], field.help) for name, field in FIELDS.items()]
+        now, usual = current.in_words(), defaults().in_words()
+        names = [name for name in FIELDS if not typed or name in map(field_name, typed)]
+        rows = [(name, now[name], usual[name], FIELDS[name].help) for name in names]
         session.out.table(("Setting", "Value", "Default", "Effect"), rows)
-        session.out.say(f"Kept in {file.path}")
+        session.out.say(f"{'Saved' if typed else 'Kept'} in {file.path}")
         if unknown:
             session.out.say(f"Not settings, and ignored: {', '.join(unknown)}", "yellow")
 

@@ -45,18 +45,22 @@ def stores(session: Session) -> None:
     ]
 
     def size(store: Store) -> str:
-        full = " ({used:,} of {limit:,} {unit}s)".format(**c) if (c := capacities.get(store)) else ""
-        return f"{sizes.get(store, 'unreadable')}{full}"
+        return f"{sizes[store]:,}" if store in sizes else "unreadable"
+
+    def place(store: Store) -> str:
+        full = "\n{used:,} of {limit:,} {unit}s in use".format(**c) if (c := capacities.get(store)) else ""
+        return display.path(store.path) + full
 
     def show() -> None:
         if listed:
-            cells = [(short_key(s.key), s.label, size(s), display.path(s.path)) for s in listed]
+            cells = [(short_key(s.key), s.label, size(s), place(s)) for s in listed]
             session.out.table(("Store", "Name", "Memories", "Path"), cells)
         if in_use.moves:
             session.out.say(
                 "A store may have moved, and cannot be purged until you say. See: mnemon-gc moves", "yellow"
             )
         if found:
+            session.out.say("")
             session.out.table(("Found, not read", "Path"), [(s.key, display.path(s.path)) for s in found])
         session.out.say(_advice(found) if listed else no_stores(in_use.places, found))
 
@@ -71,10 +75,8 @@ def no_stores(places: Sequence[str], found: Sequence[Store]) -> str:
 def _advice(found: Sequence[Store]) -> str:
     if not found:
         return "To add another agent's memory: `mnemon-gc add PATH`."
-    return (
-        f"Found and not read: {display.count(len(found), 'store')} of other agents. "
-        "`mnemon-gc add --found` adds all, and `mnemon-gc add PATH` one."
-    )
+    how = "adds them all, and `mnemon-gc add PATH` one" if found[1:] else "adds it"
+    return f"Found and not read: {display.count(len(found), 'store')}. `mnemon-gc add --found` {how}."
 
 
 def _paths(_context: click.Context, _argument: click.Parameter, typed: Sequence[str]) -> list[Path]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _PIPED_WIDTH = 160
+_GAP, _ROOM_FOR_TEXT = 3, 50
 _UNBROKEN = 22  # Ids, dates and store keys must stay whole to be copied.
 
 
@@ -45,11 +46,45 @@ class Terminal:
     def say(self, message: str, style: str = "") -> None:
         self.console.print(plain(message, style), soft_wrap=True)
 
+    def indented(self, text: object) -> None:
+        """A line with no spaces, such as a path, stays whole to be copied."""
+        width = max(self.console.width - 2, 1)
+        for whole in plain(text).split():
+            for line in whole.wrap(self.console, width, overflow="fold") if " " in whole else [whole]:
+                line.rstrip()
+                self.console.print(plain("  ") + line, soft_wrap=True)
+
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        """If the last column is a long text with little room beside the others, it goes under them."""
+        cells = [[plain("" if cell is None else cell) for cell in row] for row in rows]
+        titles = [plain(heading, "bold") for heading in headings]
+        *widths, last = (max(cell.cell_len for cell in column) for column in zip(titles, *cells, strict=True))
+        room = self.console.width - sum(widths) - _GAP * len(widths)
+        if last > _UNBROKEN and room < min(last, _ROOM_FOR_TEXT):
+            self._stacked(titles, cells, widths)
+        else:
+            self._side_by_side(headings, cells)
+
+    def _stacked(self, titles: list["Text"], cells: list[list["Text"]], widths: list[int]) -> None:
+        def print_short_cells(row: list["Text"]) -> None:
+            for cell, width in zip(row, widths, strict=False):
+                cell.pad_right(width - cell.cell_len)
+            line = plain(" " * _GAP).join(row[:-1])
+            line.rstrip()
+            self.console.print(line, soft_wrap=True)
+
+        print_short_cells(titles)
+        self.console.rule(style="none")
+        for row in cells:
+            row[0].stylize("bold")
+            print_short_cells(row)
+            if row[-1]:
+                self.indented(row[-1].plain)
+
+    def _side_by_side(self, headings: Sequence[str], cells: list[list["Text"]]) -> None:
         from rich import box
         from rich.table import Table
 
-        cells = [[plain("" if cell is None else cell) for cell in row] for row in rows]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column, heading in enumerate(headings):
             table.add_column(

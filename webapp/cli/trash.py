@@ -5,8 +5,9 @@ from functools import partial
 
 import click
 
+from webapp import display
+from webapp.cli.refusals import NOT_CONFIRMED, Subject
 from webapp.cli.session import (
-    NOT_CONFIRMED,
     Session,
     each_found,
     on_stores,
@@ -17,7 +18,7 @@ from webapp.cli.session import (
 from webapp.decay.credentials import mask, secrets_in
 from webapp.errors import Refused
 from webapp.governance.actions import erase, restore
-from webapp.governance.all_stores import short_key
+from webapp.governance.all_stores import short_key, store_names
 from webapp.governance.queries import held_texts, trash
 
 
@@ -39,6 +40,8 @@ def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None, 
         entries = [entry for each in found for entry in each.to_restore]
     else:
         entries, unknown = each_found(ids, partial(trash.find, workspace))
+    name = store_names(workspace)
+    session.refusals.may_concern(Subject(e.memory_id, name(e.store, e.store_key), e.text) for e in entries)
     with session.steps("Restoring", len(entries)) as step:
         outcome = restore.restore(workspace, entries, step, keep_marks).after(unknown)
     unmarked = [
@@ -50,10 +53,10 @@ def restore_memories(session: Session, ids: tuple[str, ...], batch: str | None, 
 
 @click.command("trash")
 @reveal_option
-@with_session
+@on_stores
 def list_trash(session: Session, reveal: bool) -> None:
     """List what can be restored: purged and forgotten memories, corrections and lifts."""
-    entries = [e if reveal else _masked(e) for e in trash.restorable(session.workspace)]
+    entries = [e if reveal else _masked(e) for e in trash.in_view(session.workspace)]
     rows = [
         {"batch": e.batch, "at": e.at, "store": e.store_key, "id": e.memory_id, "text": e.text}
         | {"forgotten": bool(e.archive_key), "action": e.action, "new_text": e.new_text or None}
@@ -62,18 +65,13 @@ def list_trash(session: Session, reveal: bool) -> None:
 
     def show() -> None:
         if entries:
-            cells = [
-                (
-                    e.batch,
-                    short_key(e.store_key),
-                    e.memory_id[:8],
-                    _described(e),
-                )
-                for e in entries
-            ]
+            name = store_names(session.workspace)
+            cells = [(e.batch, name(e.store, e.store_key), e.memory_id[:8], _described(e)) for e in entries]
             session.out.table(("Batch", "Store", "Id", "Text"), cells)
+            session.out.say("To undo: `mnemon-gc restore ID`, or `mnemon-gc restore --batch BATCH`.")
         else:
-            session.out.say("Trash is empty.")
+            is_narrowed = session.workspace.narrowed_uids() is not None
+            session.out.say("Trash has nothing from there." if is_narrowed else "Trash is empty.")
 
     session.finish({"trash": rows}, show)
 
@@ -105,9 +103,17 @@ def erase_texts(session: Session, batch: str | None, words: str | None, yes: boo
     if not chosen:
         raise Refused("No text in Mnemon GC's files has those words. To search your stores: list --search")
     if not (yes and session.as_json):
-        cells = [(mask(each.text), " ".join(each.batches), " ".join(each.live_in)) for each in chosen]
-        session.out.table(("Text", "In Trash", "Live in"), cells)
-    if not (yes or session.confirm("Erase these for good? They can then no longer be restored.")):
+        cells = [
+            (
+                " ".join(each.batches) or "no",
+                " ".join(map(short_key, each.live_in)) or "no store",
+                mask(each.text),
+            )
+            for each in chosen
+        ]
+        session.out.table(("In Trash", "Live in", "Text"), cells)
+    question = f"Erase {display.count(len(chosen), 'text')} for good? This cannot be undone."
+    if not (yes or session.confirm(question)):
         raise Refused(NOT_CONFIRMED)
     erased = erase.erase(workspace, chosen)
     session.finish(

@@ -1,10 +1,11 @@
 """All stores at one moment, and finding a memory among them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from webapp.domain import Store
-from webapp.errors import Refused, StoreError
+from webapp.errors import Problem, Refused, StoreError
 from webapp.governance import moves, rules
 from webapp.governance.store_state import Pair, StoredMemory, StoreState, read_store_state
 from webapp.governance.workspace import Workspace
@@ -76,6 +77,14 @@ def read_stores(workspace: Workspace) -> AllStores:
             unreadable[store] = str(error)
     asked = [move for move in moves.questions(workspace) if move.store in found.stores]
     return AllStores(states, unreadable, found.errors, found.places, asked)
+
+
+def store_names(workspace: Workspace) -> Callable[[str, str], str]:
+    """Names a store by its uid and its key at the time: by its label while it is in use, else by that key."""
+    labels = {}
+    with suppress(Problem):  # Damaged settings must not hide Trash or the log.
+        labels = {store.uid: store.label for store in workspace.discover().stores}
+    return lambda uid, key: labels.get(uid) or short_key(key)
 
 
 def short_key(store_key: str) -> str:

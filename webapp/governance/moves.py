@@ -30,8 +30,7 @@ class Move:
 
     @property
     def origin_name(self) -> str:
-        kind, name, place = uid_parts(self.origin)
-        return f"{kind}:{name} in {place}"
+        return f"the store {stores.whereabouts(self.origin)}"
 
     @property
     def question(self) -> str:
@@ -114,12 +113,18 @@ def questions_in_view(workspace: Workspace, origin_dir: Path | None) -> list[Mov
     if origin_dir is None:
         return asked
     places = (origin_dir, Path(os.path.realpath(origin_dir)))
+
+    def is_meant(uid: str, store: Store) -> bool:
+        kind, name, place = uid_parts(uid)
+        # An added store can be renamed too. The person then names both its old path and the store.
+        is_named = place / name in places and bool(workspace.store_key) and not exists(uid)
+        return kind == store.kind and (is_named or (place in places and name == store.local_name))
+
     return [move for move in asked if move.origin_dir in places] or [
         Move(uid, store)
         for uid in sorted(workspace.relocation.decided())
         for store in in_view
-        for kind, name, place in [uid_parts(uid)]
-        if uid != store.uid and place in places and (kind, name) == (store.kind, store.local_name)
+        if uid != store.uid and is_meant(uid, store)
     ]
 
 
@@ -128,13 +133,17 @@ def exists(uid: str) -> bool:
 
 
 def why_not_found(uid: str) -> str:
-    kind, name, place = uid_parts(uid)
+    (kind, name, place), store = uid_parts(uid), stores.whereabouts(uid)
     if exists(uid):
-        return f"Its store is {kind}:{name} in {place}, which --data-dir or --store leaves out."
-    command = display.command(["mnemon-gc", "moves", "--follow", "--from", str(place)])
+        return f"It is from the store {store}, which --data-dir or --store leaves out."
+    advice, origin = "Point Mnemon GC at its new place", ["--from", str(place)]
+    if kind in stores.KINDS and stores.KINDS[kind].is_added:
+        advice = "Add its new place with `mnemon-gc add PATH`, which prints its KEY"
+        origin = ["--store", "KEY", "--from", str(place / name)]
+    command = display.command(["mnemon-gc", "moves", "--follow", *origin])
     return (
-        f"Its store, {kind}:{name}, is no longer in {place}, and none of the stores found looks like it. "
-        f"Point Mnemon GC at its new place. If it is then still not recognised, run `{command}`."
+        f"It is from the store {store}, which is no longer there, and none of the stores found looks like "
+        f"it. {advice}. If it is then still not recognised, run `{command}`."
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from webapp import display
-from webapp.domain import Store
+from webapp.domain import Store, uid_parts
 from webapp.settings import AddedStore, Settings
 from webapp.stores import context_decay, dsh, hermes, mcp_memory, mnemon, mome
 from webapp.stores.base import Discovery, Kind
@@ -68,6 +68,18 @@ def stores_at(typed: Path) -> Sequence[AddedStore]:
 def as_store(added: AddedStore) -> Store:
     label = KINDS[added.kind].label(added.name) if added.kind in KINDS else added.name
     return Store(added.kind, added.name, label, added.path, added.path.parent, added.path.name)
+
+
+def names_of(store: Store) -> tuple[str, ...]:
+    """All that pages and commands show of its name, and that a person may therefore type."""
+    short_name = KINDS[store.kind].short_name(store.name)
+    return store.key, store.label, store.name, short_name, f"{store.kind}:{short_name}"
+
+
+def whereabouts(uid: str) -> str:
+    """For "the store …". An added store's key is not in its uid, so its path stands for it."""
+    kind, name, place = uid_parts(uid)
+    return f"at {place / name}" if kind in KINDS and KINDS[kind].is_added else f"{kind}:{name} in {place}"
 
 
 def is_missing(added: AddedStore) -> bool:

@@ -1,5 +1,6 @@
-"""What the names of files and folders tell about a store that the person adds."""
+"""What the names of files and folders tell about a store."""
 
+import re
 from pathlib import Path
 
 _ABOUT_A_PROJECT = ("readme", "license", "licence", "changelog", "contributing", "code_of_conduct")
@@ -7,6 +8,11 @@ _ABOUT_A_PROJECT = ("readme", "license", "licence", "changelog", "contributing",
 
 def is_project_document(path: Path) -> bool:
     return path.stem.lower() in _ABOUT_A_PROJECT
+
+
+def short_uuid(name: str) -> str:
+    """Programs name some stores by a UUID, whose first group is enough to tell them apart."""
+    return re.sub(r"\b([0-9a-f]{8})-[0-9a-f-]{27}$", r"\1", name)
 
 
 def owners_of(path: Path) -> list[str]:

@@ -37,7 +37,7 @@ class Server:
             )
         elif found := self._dashboard.found():
             self.notices.append(
-                f"Found and not read: {count(len(found), 'store')}. The dashboard offers to add them."
+                f"Found and not read: {count(len(found), 'store')}. You can add stores in the dashboard."
             )
         try:
             reconcile(workspace)

@@ -84,7 +84,9 @@ def _erase_beside_stores(
 
 def _event(workspace: Workspace, uid: str, memory_id: str) -> Event:
     kind, name, _ = uid_parts(uid)
-    return Event(workspace.now(), workspace.via, "erase", uid, f"{kind}:{name}", memory_id)
+    logged = workspace.log.latest(1, stores=[uid])  # An added store's key cannot be told from its uid.
+    key = logged[0].store_key if logged else f"{kind}:{name}"
+    return Event(workspace.now(), workspace.via, "erase", uid, key, memory_id)
 
 
 def _remaining_copies(workspace: Workspace, chosen: Sequence[HeldText]) -> list[str]:

@@ -5,7 +5,7 @@ from webapp.governance.all_stores import AllStores
 from webapp.governance.store_state import StoredMemory, StoreState
 from webapp.governance.workspace import Workspace
 from webapp.state.journal import Action
-from webapp.state.log import Event
+from webapp.state.log import Event as Event
 
 
 def count(workspace: Workspace) -> int:
@@ -14,9 +14,7 @@ def count(workspace: Workspace) -> int:
 
 def latest(workspace: Workspace, limit: int) -> list[Event]:
     """With --store or --data-dir, only the events of those stores."""
-    is_narrowed = workspace.store_key or workspace.data_dir
-    uids = [store.uid for store in workspace.discover().stores] if is_narrowed else None
-    return workspace.log.latest(limit, stores=uids)
+    return workspace.log.latest(limit, stores=workspace.narrowed_uids())
 
 
 def of_memory(workspace: Workspace, stored: StoredMemory) -> list[Event]:

@@ -111,6 +111,12 @@ def restorable(workspace: Workspace) -> list[Entry]:
     return [entry for each in found for entry in each.in_trash]
 
 
+def in_view(workspace: Workspace) -> list[Entry]:
+    """`restorable`, less the stores that --store or --data-dir leaves out."""
+    uids = workspace.narrowed_uids()
+    return [entry for entry in restorable(workspace) if uids is None or entry.store in uids]
+
+
 def by_key(workspace: Workspace, key: str) -> Entry:
     for entry in batch(workspace, key.partition("/")[0]).entries:
         if entry.key == key:

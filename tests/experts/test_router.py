@@ -59,6 +59,27 @@ def test_a_thousand_examples_for_one_expert_leave_the_others_reachable():
         assert router.probabilities(Example(query))[expert] > 0.5
 
 
+@pytest.mark.parametrize("encoder", ["keywords", "encoder-english"])
+def test_a_lesson_is_taken_back_once_and_later_ones_stay(encoder):
+    vectors = np.eye(2, 384, dtype=np.float32) if encoder != "keywords" else (None, None)
+    moved, later = Example("amber quill", encoder, vectors[0]), Example("heron", encoder, vectors[1])
+    router = Router().trained_on(moved, "projects", is_undoable=True)
+    undone = router.without(moved, "projects")
+    assert undone.probabilities(moved) == pytest.approx(Router().probabilities(moved))
+    assert undone.without(moved, "projects") is None
+    undone = router.trained_on(later, "identity").without(moved, "projects")
+    assert undone.examples == (1, 0, 0, 0)
+    assert undone.probabilities(later)["identity"] > Router().probabilities(later)["identity"]
+
+
+def test_a_file_with_no_record_of_moves_keeps_what_it_learned(engine, saved):
+    with np.load(saved) as arrays:
+        earlier = {name: array for name, array in arrays.items() if not name.startswith("undo")}
+    np.savez(saved, **earlier)
+    assert not engine.unteach("amber quill", "projects")
+    assert (engine.router_state().examples, engine.router_state().warnings) == (1, ())
+
+
 def test_the_file_is_private_and_holds_no_words(saved):
     assert saved.stat().st_mode & 0o777 == 0o600
     with np.load(saved) as arrays:

@@ -153,8 +153,15 @@ class Engine:
         """A person has said that this text belongs to this expert. Raises StateError if not saved."""
         _require_expert(expert)
         with self._lock:
-            if text.strip() and (warnings := self._train_router(self._example(text), expert)):
-                raise StateError(*warnings)
+            if text.strip() and not self._read_only:
+                example = self._example(text)
+                self._router_file.update(lambda router: router.trained_on(example, expert, is_undoable=True))
+
+    def unteach(self, text: str, expert: str) -> bool:
+        """Takes back a `teach`. False if the router has no record of it."""
+        with self._lock:
+            example = self._example(text)
+            return self._router_file.update(lambda router: router.without(example, expert))
 
     def router_state(self) -> RouterState:
         """Loads no model."""
@@ -206,7 +213,7 @@ class Engine:
         """Trains the router. A failure is returned as a warning, so that the search or store succeeds."""
         try:
             if not self._read_only:
-                self._router_file.train(example, expert, weight)
+                self._router_file.update(lambda router: router.trained_on(example, expert, weight))
         except StateError as error:
             return (str(error),)
         return ()

@@ -4,7 +4,7 @@ The two are stored apart, so that a new release can replace the shipped weights 
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -27,6 +27,7 @@ LEARNING_RATE = 3.5
 _VECTOR_SHARE = 0.85
 """The part of a learning step that goes to the sentence vector. The rest goes to the topic's keywords."""
 _MAX_KEYS = 20_000
+_MAX_UNDOABLE = 100
 
 
 def hashed(features: Iterable[str]) -> Keys:
@@ -88,7 +89,7 @@ class Example:
     """A text's features."""
 
     def __init__(self, text: str, encoder: str = NO_ENCODER, vector: Floats | None = None) -> None:
-        self.encoder = encoder
+        self.text, self.encoder = text, encoder
         shipped = shipped_weights(encoder)
         centred = shipped.centre if vector is None else vector - shipped.centre
         word_logits = shipped.word_weights.logits(word_features(text))
@@ -97,6 +98,10 @@ class Example:
         self.topic = hashed(stems(text) or [fold(text)])
         self.direction = centred / max(float(np.linalg.norm(centred)), 1e-6) * _VECTOR_SHARE**0.5
         self.topic_scale = 1.0 if vector is None else (1 - _VECTOR_SHARE) ** 0.5
+
+    def key(self, expert: str) -> int:
+        """Names the lesson that this text belongs to that expert. Another encoder gives other features."""
+        return int(hashed([f"{self.encoder} {expert} {self.text}"])[0])
 
 
 @dataclass(frozen=True)
@@ -107,6 +112,8 @@ class Router:
     vector_weights: Mapping[str, Floats] = field(default_factory=dict)
     """By encoder, since vectors of different encoders cannot be compared."""
     examples: tuple[int, ...] = (0,) * len(EXPERTS)
+    undoable: tuple[tuple[int, Floats], ...] = ()
+    """The key and the step of the latest lessons that can be taken back, oldest first."""
 
     def probabilities(self, example: Example) -> dict[str, float]:
         logits = example.shipped_logits + self.topic_weights.logits(example.topic) * example.topic_scale
@@ -115,10 +122,24 @@ class Router:
         odds = np.exp(logits - logits.max())
         return dict(zip(EXPERTS, (odds / odds.sum()).tolist(), strict=True))
 
-    def trained_on(self, example: Example, expert: str, weight: float = 1.0) -> "Router":
+    def trained_on(
+        self, example: Example, expert: str, weight: float = 1.0, is_undoable: bool = False
+    ) -> "Router":
         """A copy, after one step of SGD on the cross-entropy."""
         errors = [(name == expert) - share for name, share in self.probabilities(example).items()]
         step = np.array(errors, np.float32) * (LEARNING_RATE * weight)
+        undoable = (*self.undoable, (example.key(expert), step)) if is_undoable else self.undoable
+        return replace(self._stepped(example, step, expert, 1), undoable=undoable[-_MAX_UNDOABLE:])
+
+    def without(self, example: Example, expert: str) -> "Router | None":
+        """A copy without the latest such lesson, if that is undoable. Steps add up, so later ones stay."""
+        for place, (key, step) in reversed(list(enumerate(self.undoable))):
+            if key == example.key(expert):
+                others = self.undoable[:place] + self.undoable[place + 1 :]
+                return replace(self._stepped(example, -step, expert, -1), undoable=others)
+        return None
+
+    def _stepped(self, example: Example, step: Floats, expert: str, lessons: int) -> "Router":
         vector_weights = dict(self.vector_weights)
         if example.encoder != NO_ENCODER:
             change = np.outer(example.direction, step)
@@ -126,5 +147,5 @@ class Router:
         return Router(
             self.topic_weights.updated(example.topic, step * example.topic_scale),
             vector_weights,
-            tuple(count + (name == expert) for name, count in zip(EXPERTS, self.examples, strict=True)),
+            tuple(n + lessons * (name == expert) for name, n in zip(EXPERTS, self.examples, strict=True)),
         )

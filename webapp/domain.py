@@ -85,6 +85,14 @@ def uid_parts(uid: str) -> tuple[str, str, Path]:
     return kind, name, Path(rest[len(name) + 1 :])
 
 
+class Certainty(StrEnum):
+    """How well a store's record fixes a date. The value is what a sentence says before the date."""
+
+    EXACT = "on"
+    ESTIMATE = "about"
+    AT_LATEST = "on or before"
+
+
 @dataclass(frozen=True, slots=True)
 class Decay:
     """Strength that was `peak` at `anchor` and halves every `half_life_days`."""
@@ -94,6 +102,15 @@ class Decay:
     half_life_days: float
     is_capped: bool = False
     """Whether strength is limited to `peak` at times before the anchor."""
+    unchanged_since: datetime | None = None
+    """Set if nothing but time has changed the strength since this moment, which is before the anchor."""
+    is_past_estimated: bool = False
+    """Whether `peak` depends on things that may have changed since the anchor, at times not recorded."""
+
+    @property
+    def start(self) -> datetime:
+        """The record does not tell what the strength was before this."""
+        return self.unchanged_since or self.anchor
 
     @property
     def most_doublings(self) -> float:
@@ -139,6 +156,10 @@ class Memory:
     """Set if `created_at` is the time of a rewrite: the first version's date. It may keep those words."""
     position: int | None = None
     """Set if it is about the entity in `heading`: its place in that entity's list, which grows at the end."""
+    is_unused: bool = False
+    """Whether its store shows that it was never used. `last_used_at` is then its creation."""
+    use_certainty: Certainty | None = Certainty.EXACT
+    """Of `last_used_at`. None if it was used at some unknown time after that."""
 
     @property
     def body(self) -> str:

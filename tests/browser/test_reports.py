@@ -12,7 +12,7 @@ def test_follow_the_trend_to_a_report_and_download_it(visit, chain, workspace):
     run_inspection(workspace)
     page = visit()
     page.goto("/reports")
-    expect(page.locator(".plot canvas")).to_be_visible()
+    expect(page.locator(".plot > svg")).to_be_visible()
     page.locator("a[href='/reports/2']").click()
     expect(page.get_by_text("1 memory vanished")).to_be_visible()
     expect(page.get_by_text("Compared with report 1.")).to_be_visible()

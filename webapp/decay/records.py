@@ -51,6 +51,12 @@ def last_use(record: Record) -> datetime | None:
     return decay_start(record) or created(record)
 
 
+def is_use_recorded(record: Record) -> bool:
+    """Whether `last_accessed` is the time of a use. If not, the last use was then or earlier."""
+    used = times.parse(decisions.our_fields(record).get("used"))
+    return used is not None and used == decay_start(record)
+
+
 def strength(record: Record, now: datetime) -> float:
     since = decay_start(record)
     return formula.decayed(record["confidence"], (now - since).total_seconds() / 3600 if since else 0)
@@ -60,6 +66,7 @@ def use(record: Record, confidence: float, now: datetime) -> None:
     record.update(
         confidence=confidence, last_accessed=times.to_iso(now), access_count=record["access_count"] + 1
     )
+    decisions.set_field(record, "used", times.to_iso(now))
 
 
 def normalise(record: object) -> Record:

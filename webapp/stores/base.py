@@ -241,6 +241,8 @@ class Kind:
     has_decay: bool = False
     decay_levels: tuple[tuple[str, float], ...] = ()
     """The strengths at which its program acts, by name, highest first."""
+    decay_note: str = ""
+    """Shown with its curves: how its memories fade, and what its records do not tell."""
     reuses_ids: bool = False
     """Another text under the same id is another memory, and not an edit."""
 

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -14,12 +13,13 @@ from webapp.decay import archive, decisions, formula, keywords, peers, recall, r
 from webapp.decay.credentials import mask
 from webapp.decay.errors import StoreFileError
 from webapp.display import clip, count, one_line
-from webapp.domain import Decay, Flag, Forgotten, Memory, Store, digest, storable
+from webapp.domain import Certainty, Decay, Flag, Forgotten, Memory, Store, digest, storable
 from webapp.errors import Refused, StoreError
 from webapp.settings import Settings
 from webapp.stores.base import Discovery, Kind, Snapshot
 from webapp.stores.capacity import Capacity, length_limit
 from webapp.stores.json_records import Record, RecordFormat, Records, RecordWriter
+from webapp.stores.naming import short_uuid
 
 _PART = "memories"
 _LONGEST_QUOTE = 60
@@ -85,15 +85,15 @@ class _Format(RecordFormat):
         return Records(self, {_PART: list(document.memories)})
 
     def to_memory(self, part: str, record: Record, text: str) -> Memory:
-        anchor, peer = records.decay_start(record), storable(peers.person_of(record, self.store.owner_ids))
+        peer = storable(peers.person_of(record, self.store.owner_ids))
         return Memory(
             id=record["id"],
             text=text,
             created_at=records.last_stated(record),
             last_used_at=records.last_use(record),
-            decay=Decay(record["confidence"], anchor, formula.HALF_LIFE_DAYS, is_capped=True)
-            if anchor
-            else None,
+            is_unused=record["access_count"] == 0,
+            use_certainty=_use_certainty(record),
+            decay=_decay(record),
             details=(("Uses", record["access_count"]),),
             peer=peer,
             is_protected=decisions.is_protected(record, text),
@@ -121,6 +121,27 @@ class _Format(RecordFormat):
                 for d in dropped
             ],
         )
+
+
+def _use_certainty(record: Record) -> Certainty | None:
+    if records.is_use_recorded(record):
+        return Certainty.EXACT
+    return Certainty.AT_LATEST if records.decay_start(record) else None
+
+
+def _decay(record: Record) -> Decay | None:
+    """The original plugin restates `confidence` as of every turn, which hides the past.
+
+    Only a use raises it, though. So if it is just what time has left of a new memory's, the past is known.
+    """
+    anchor, created = records.decay_start(record), records.created(record)
+    if anchor is None:
+        return None
+    hours = (anchor - created).total_seconds() / 3600 if created else 0
+    untouched = formula.decayed(formula.INITIAL_CONFIDENCE, hours)
+    is_untouched = hours > 0 and math.isclose(record["confidence"], untouched, rel_tol=1e-3)
+    since = created if is_untouched else None
+    return Decay(record["confidence"], anchor, formula.HALF_LIFE_DAYS, is_capped=True, unchanged_since=since)
 
 
 def _unloaded(memory: Memory, is_ours: bool) -> Iterator[Flag]:
@@ -203,7 +224,7 @@ KIND: Kind = Kind(
     reader=_Format,
     writer=lambda store, settings: nullcontext(_Writer(store)),
     paths=lambda folder, agent: [Path(storefile.store_path(folder, agent))],
-    short_name=lambda agent: re.sub(r"^([0-9a-f]{8})-[0-9a-f-]{27}$", r"\1", agent),
+    short_name=short_uuid,
     is_alias=_starts_agent_id,
     check_text=length_limit(recall.MAX_RECALLED_LENGTH, "characters", len),
     keeps_retirements=True,
@@ -211,6 +232,9 @@ KIND: Kind = Kind(
     has_archive=True,
     has_decay=True,
     decay_levels=(("recall", formula.RECALL_ABOVE), ("prune", formula.PRUNE_BELOW)),
+    decay_note=f"LibreFang takes {1 - formula.DAILY_FACTOR:.0%} off a memory's strength each day. It stops "
+    f"recalling it below {formula.RECALL_ABOVE}, and prunes it below {formula.PRUNE_BELOW}. Its original "
+    "plugin does not record when a memory was used, so some dates are “on or before”.",
     reuses_ids=True,
     mark_effect="Our plugin no longer recalls a marked memory.",
     when_full="At the cap, the plugin drops the weakest memories.",

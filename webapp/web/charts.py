@@ -1,13 +1,24 @@
-"""A chart as data. `parts/chart.html` gives it a legend and a table, and `charts.js` draws it."""
+"""A chart as data. `plot.py` lays it out, and `parts/chart.html` draws it as SVG with a table under it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Literal
 
 from webapp import display
 
+Style = Literal["line", "dashed", "area", "estimate", "forecast", "bars"]
 _MOST_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A part of a series, from one x to another, that has a look of its own."""
+
+    start: float
+    end: float
+    tone: str
+    style: Style
 
 
 @dataclass(frozen=True)
@@ -15,10 +26,10 @@ class Series:
     label: str
     values: Sequence[float | None]
     tone: str = "accent"
-    """A colour's name in base.css."""
-    style: Literal["line", "dashed", "area", "bars"] = "line"
-    notes: Sequence[str] = ()
-    """Lines for the tooltip, which then shows only the series nearest to the pointer."""
+    """One of the tones in charts.css."""
+    style: Style = "line"
+    """Bars are stacked."""
+    stretches: Sequence[Stretch] = ()
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,6 @@ class Rule:
 
     label: str
     at: float
-    tone: str = "muted"
 
 
 @dataclass(frozen=True)
@@ -40,29 +50,28 @@ class Chart:
     """Dates and times are Unix seconds."""
     x_names: Sequence[str] = ()
     """What the table and the tooltip call each x, where the bare value will not do."""
+    links: Sequence[str] = ()
+    """For each x, the address of what is behind it, or an empty string."""
     levels: Sequence[Rule] = ()
     moments: Sequence[Rule] = ()
+    unknown: tuple[float, float] | None = None
+    """A range of x in which there were values, but they were not recorded."""
+    least_top: float = 0
+    """The y axis reaches at least this."""
     decimals: int = 0
-    is_small: bool = False
-    has_legend: bool = True
 
-    def drawn(self) -> dict[str, Any]:
-        return asdict(self) | {"x_names": self._names()}
-
-    def rows(self) -> list[tuple[str, list[str]]]:
-        """For the table. A long curve is thinned evenly, and keeps both ends."""
-        last, names = len(self.x) - 1, self._names()
-        step = max(-(-last // _MOST_ROWS), 1)
-        return [
-            (names[i], [self._cell(series.values[i]) for series in self.series])
-            for i in sorted({*range(0, last, step), last} - {-1})
-        ]
-
-    def _cell(self, value: float | None) -> str:
-        return "–" if value is None else f"{value:,.{self.decimals}f}"
-
-    def _names(self) -> Sequence[str]:
+    def names(self) -> Sequence[str]:
         if self.x_names or self.x_kind == "number":
             return self.x_names or [f"{x:g}" for x in self.x]
         name = display.day if self.x_kind == "date" else display.minute
         return [name(datetime.fromtimestamp(x, UTC)) for x in self.x]
+
+    def cells(self, index: int) -> list[str]:
+        values = (series.values[index] for series in self.series)
+        return ["–" if value is None else f"{value:,.{self.decimals}f}" for value in values]
+
+    def tabled(self) -> list[int]:
+        """The indexes of the table's rows. A long curve is thinned evenly, and keeps both ends."""
+        last = len(self.x) - 1
+        step = 1 if self.links else max(-(-last // _MOST_ROWS), 1)
+        return sorted({*range(0, last, step), last} - {-1})

@@ -1,6 +1,7 @@
 """The sizes of the experts, and the engine that routes between them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -38,10 +39,35 @@ def release_idle_engine(workspace: Workspace) -> None:
     workspace.memo.forget_if_idle("engine", _IDLE_SECONDS)
 
 
-def sizes(states: Sequence[StoreState]) -> dict[str, dict[str, int]]:
+@dataclass(frozen=True)
+class Sizes:
+    tiers: dict[str, dict[str, int]]
+    """For each expert, how many of its memories are in each tier."""
+    guessed: int
+    """How many are in stores with no experts, so that we sorted them by their words."""
+
+    @property
+    def totals(self) -> dict[str, int]:
+        return {name: sum(tiers.values()) for name, tiers in self.tiers.items()}
+
+    @property
+    def total(self) -> int:
+        return sum(self.totals.values())
+
+    @property
+    def largest(self) -> list[str]:
+        """Several, if they tie."""
+        totals = self.totals
+        return [name for name, size in totals.items() if size == max(totals.values())]
+
+
+def sizes(states: Sequence[StoreState]) -> Sizes:
     """Added up over the stores."""
     each = [state.expert_sizes for state in states]
-    return {name: {tier.value: sum(own[name][tier] for own in each) for tier in Tier} for name in EXPERTS}
+    return Sizes(
+        {name: {tier.value: sum(own[name][tier] for own in each) for tier in Tier} for name in EXPERTS},
+        guessed=sum(len(state.snapshot.memories) for state in states if not state.kind.has_experts),
+    )
 
 
 def growth(workspace: Workspace, states: Sequence[StoreState]) -> dict[datetime, dict[str, int]]:

@@ -4,7 +4,7 @@ import math
 import sqlite3
 from datetime import UTC, datetime
 
-from webapp.domain import Decay, Memory
+from webapp.domain import Certainty, Decay, Memory
 from webapp.stores.mnemon.database import Schema
 from webapp.stores.times import parse_time
 
@@ -26,15 +26,17 @@ def select_live(schema: Schema) -> str:
 def to_memory(row: sqlite3.Row, edge_count: int) -> Memory:
     memory_id, text, created, accessed, importance, recalls, category, source, tags = row
     importance, recalls = integer(importance), max(integer(recalls), 0)
-    created_at = parse_time(created)
-    last_used_at = parse_time(accessed) or created_at
+    created_at, accessed_at = parse_time(created), parse_time(accessed)
+    last_used_at = accessed_at or created_at
     peak = _BASE_STRENGTH.get(importance, 0.15) * max(1, math.log1p(recalls)) * (1 + 0.1 * min(edge_count, 5))
     return Memory(
         id=memory_id,
         text=text,
         created_at=created_at,
         last_used_at=last_used_at,
-        decay=Decay(peak, last_used_at, _HALF_LIFE_DAYS) if last_used_at else None,
+        is_unused=not (accessed or recalls),
+        use_certainty=Certainty.EXACT if accessed_at else None,
+        decay=Decay(peak, last_used_at, _HALF_LIFE_DAYS, is_past_estimated=True) if last_used_at else None,
         immunity=_immunity(importance, recalls),
         details=(
             ("Category", category),

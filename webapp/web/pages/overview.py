@@ -8,10 +8,10 @@ from webapp import demo
 from webapp.errors import Refused
 from webapp.governance.inspection import schedule
 from webapp.governance.inspection.deep import progress as deep_progress
-from webapp.governance.queries import experts, reports, review, trash
-from webapp.web import decay_charts, replies
+from webapp.governance.queries import reports, review, trash
+from webapp.web import replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
-from webapp.web.pages import stores
+from webapp.web.pages import insights, stores
 from webapp.web.paging import Page
 
 blueprint = Blueprint("overview", __name__)
@@ -38,8 +38,7 @@ def page() -> str:
         orphans=[entry for state in all_stores.states for entry in trash.orphans(space, state)],
         last=reports.last_ended(space),
         next_due=schedule.next_due(space),
-        forecast=decay_charts.small_forecast(all_stores.states),
-        expert_sizes=experts.sizes(all_stores.states),
+        **insights.overview_panels(all_stores.states),
         returned=[(state, entry) for state in all_stores.states for entry in trash.returned(space, state)],
         lapsed=review.lapsed_protections(all_stores),
         deep_status={state.store: deep_progress.status(space, state) for state in paging.of(tabled)},

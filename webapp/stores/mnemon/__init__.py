@@ -18,6 +18,8 @@ KIND = Kind(
     check_text=length_limit(8000, "bytes", size_in_bytes),
     prunes=True,
     has_decay=True,
+    decay_note="Mnemon halves a memory's strength every 30 days after its last recall. Importance and links "
+    "count too, and it keeps no history of those, so the past is estimated from today's.",
     mark_effect="Mnemon ranks a marked memory lower in recall, but can still return it.",
     lift_effect="A lift lowers an importance above 3 to 3, and resets three or more recalls to none. Mnemon "
     "may then prune the memory by itself, and three more recalls make it immune again.",

@@ -13,7 +13,7 @@ def test_follow_the_trend_to_a_report_and_download_it(visit, chain, workspace):
     page = visit()
     page.goto("/reports")
     expect(page.locator(".plot > svg")).to_be_visible()
-    page.locator("a[href='/reports/2']").click()
+    page.locator(".history a[href='/reports/2']").click()
     expect(page.get_by_text("1 memory vanished")).to_be_visible()
     expect(page.get_by_text("Compared with report 1.")).to_be_visible()
     page.get_by_role("link", name="Resolved").click()

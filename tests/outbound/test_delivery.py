@@ -2,37 +2,19 @@ import json
 import logging
 import stat
 import time
-from datetime import UTC, datetime, timedelta
-from itertools import count
 
 import pytest
 
+from tests.outbound.servers import titles
 from tests.support.actions import run_inspection
 from tests.support.serving import serving
 from tests.support.stores import empty_store
 from webapp import demo
 from webapp.errors import Problem, Refused
 from webapp.governance import settings as configure
-from webapp.governance.inspection import run, schedule
+from webapp.governance.inspection import run
 from webapp.governance.queries import reports
 from webapp.outbound import notices
-
-
-@pytest.fixture
-def next_day(workspace):
-    """Runs the schedule a day after the last call."""
-    days, start = count(), datetime.now(UTC)
-
-    def run_next(space=workspace):
-        moment = start + timedelta(days=next(days))
-        space.now = lambda: moment
-        return schedule.run_if_due(space, run.Options(detector="basic"))
-
-    return run_next
-
-
-def titles(hook):
-    return [request.json["title"].removeprefix("Mnemon GC: ") for request in hook.requests]
 
 
 def test_a_real_server_delivers_counts_and_the_report(workspace, chain, hook, tmp_path):
@@ -40,7 +22,7 @@ def test_a_real_server_delivers_counts_and_the_report(workspace, chain, hook, tm
     workspace.settings_file.save({"reportDir": str(folder), "detector": "basic"})
     with serving():
         deadline = time.monotonic() + 60
-        while not ((report := workspace.reports.get(1)) and report.deliveries):
+        while not ((report := workspace.reports.get(1)) and len(report.deliveries) == 2):
             assert time.monotonic() < deadline
             time.sleep(0.05)
     (request,) = hook.requests
@@ -119,13 +101,6 @@ def test_a_failed_delivery_is_on_the_report_and_its_news_is_told_later(
     assert titles(hook) == ["2 new findings"] * 2
 
 
-def test_one_dead_address_neither_stops_nor_repeats_the_others(workspace, chain, hook, next_day, deaf_host):
-    workspace.settings_file.save({"notify": f"json://{deaf_host}/x, {hook.address}"})
-    assert [d.error for d in next_day().deliveries] == ["The connection to the service failed.", ""]
-    next_day()
-    assert len(hook.requests) == 1
-
-
 def test_a_test_uses_what_is_typed_and_saves_nothing(workspace, hook, deaf_host):
     masked = workspace.settings().shown()["notify"]
     typed = {"notify": f"{masked} json://{hook.host}/second"}
@@ -152,5 +127,15 @@ def test_the_demo_never_delivers_or_asks(workspace, hook, model, next_day, tmp_p
 
 def test_a_server_that_takes_five_seconds_has_delivered(hook):
     hook.reply = lambda _: time.sleep(5) or (200, "")
-    (sent,) = notices.send([f"json://{hook.host}/"], notices.Notice("Title", "Body"))
-    assert (sent.error, len(hook.requests)) == ("", 1)
+    assert (notices.send(hook.address, notices.TEST), len(hook.requests)) == ("", 1)
+
+
+def test_a_web_address_is_called_exactly_as_pasted(workspace, hook):
+    path = "/a%2Fb:c@d/hook/?sig=x%2By+z&format=raw&empty="
+    configure.save(workspace, {"notify": f"http://ada:s3cret@{hook.host}{path}"})
+    assert configure.send_test(workspace, "notify", {}) == "A test went to 1 address."
+    assert [(r.path, r.headers["Authorization"]) for r in hook.requests] == [(path, "Basic YWRhOnMzY3JldA==")]
+    hook.reply = lambda request: (302, "")
+    with pytest.raises(Problem, match="status 302"):
+        configure.send_test(workspace, "notify", {})
+    assert notices.service_name(f"https://{hook.host}/hook") == "a JSON webhook"

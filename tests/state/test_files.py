@@ -17,7 +17,7 @@ def test_our_files_are_versioned_and_private(workspace, chain, home):
     purge_now(workspace)
     assert [Db(home / name).sql("PRAGMA user_version") for name in ("journal.db", "reports.db")] == [
         [(3,)],
-        [(4,)],
+        [(5,)],
     ]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (home, *home.iterdir())} == {0}
 

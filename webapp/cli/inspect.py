@@ -151,17 +151,17 @@ def _show_report(session: Session, report: reports.Report) -> None:
                 cells = [(f.id[:8], f.kind, f.reason + (f.reader and f" By {f.reader}.")) for f in flags]
                 out.table(("Flagged", "Kind", "Reason"), cells)
             out.say("")
-    if not report.readable:
+    if not report.has_counts:
         return
-    columns = [name for name in report.readable[0].counts if name != "open"]
     if tabled := [store for store in report_text.tabled(report) if not store.error]:
+        columns = [name for name in tabled[0].counts if name != "open"]
         rows = [(short_key(s.key), *(s.counts[name] for name in columns)) for s in tabled]
         out.table(("Store", *map(str.capitalize, columns)), rows)
     if folded := report_text.folded(report):
         out.say(folded)
     _show_remarks(session, report)
     if report.trimmed:
-        out.say(report_text.unlisted(report, report.open))
+        out.say(f"{display.count(report.open, 'finding')} not listed: removed to save space.")
     out.say(f"{report_text.headline(report)}. {report_text.compared_with(report)}", "bold")
     if counts := report_text.flag_counts(report):
         out.say(f"Flags: {counts}.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from webapp.display import first
 from webapp.domain import Finding, Verdict
 from webapp.errors import Problem
 from webapp.governance.all_stores import read_stores
@@ -61,6 +62,7 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
         for state, listed, unsure, flagged in zip(states, sure, doubtful, flags, strict=True)
     ]
     message = f"{_NEXT} {report.note}".strip() if report else _MORE_IS_COMING
+    errors = list(dict.fromkeys([*found.problems, *(report.errors if report else ())]))
     return {
         "notice": NOTICE,
         "complete": report is not None,
@@ -69,7 +71,7 @@ def inspect(workspace: Workspace) -> dict[str, Any]:
         "stores": stores,
         "stores_left_off": len(others),
         "other_stores": {state.store.key: len(state.open_findings) + len(state.flags) for state in others},
-        "errors": list(dict.fromkeys([*found.problems, *(report.errors if report else ())]))[:_MOST_STORES],
+        "errors": first(errors, _MOST_STORES, "more error"),
     }
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from webapp import __version__, files
-from webapp.display import escape, one_line
+from webapp.display import escape, one_line, to_json
 from webapp.outbound import report_text
 from webapp.state.report import ListedFinding, ListedFlag, Report, StoreSummary
 
@@ -25,6 +24,7 @@ _MARKDOWN_SIGNS = re.compile(
     r"[\\`*_\[\]<>&|~#!$@]|:(?=//|[\w+-]+:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )", re.I
 )
 _LONGEST_CELL = 32_000  # Excel breaks the row of a cell beyond 32,767 UTF-16 units.
+_OF_GONE_STORES = ("key", "kind", "name", "label", "path", "previous", "resolved", "resolutions")
 _COLUMNS = (
     "old",
     "new",
@@ -56,12 +56,18 @@ def summary(report: Report) -> dict[str, Any]:
         "errors": report.errors,
         "deliveries": [asdict(delivery) for delivery in report.deliveries],
         "trimmed": report.trimmed,
-        "stores": [
-            {name: value for name, value in asdict(store).items() if name != "uid"}
-            | {"still_open": store.still_open, "resolved": store.resolved}
-            for store in report.stores
+        "stores": [_described(store) for store in report.stores],
+        "gone_stores": [
+            {name: value for name, value in _described(store).items() if name in _OF_GONE_STORES}
+            | {"cause": store.gone}
+            for store in report.gone
         ],
     }
+
+
+def _described(store: StoreSummary) -> dict[str, Any]:
+    fields = {name: value for name, value in asdict(store).items() if name not in ("uid", "gone")}
+    return fields | {"still_open": store.still_open, "resolved": store.resolved}
 
 
 def document(report: Report, listed: Listed, flags: Flagged) -> dict[str, Any]:
@@ -75,7 +81,7 @@ def document(report: Report, listed: Listed, flags: Flagged) -> dict[str, Any]:
 
 
 def _as_json(report: Report, listed: Listed, flags: Flagged) -> str:
-    return json.dumps(document(report, listed, flags), indent=2) + "\n"
+    return to_json(document(report, listed, flags), indent=2) + "\n"
 
 
 def _as_csv(report: Report, listed: Listed, flags: Flagged) -> str:
@@ -109,8 +115,10 @@ def _rows(report: Report, listed: Listed, flags: Flagged) -> Iterator[Sequence[o
     yield from (note(remark.store.key, "note", remark.text) for remark in report_text.remarks(report))
     if report.deep_inspection not in ("", *report.errors):
         yield note("", "note", report.deep_inspection)
-    if report.trimmed:
-        yield note("", "note", report_text.unlisted(report, report.open + report.resolved))
+    for status in report.totals:
+        shown = sum(finding.status == status for _, finding in listed)
+        if unlisted := report_text.unlisted(report, status, shown):
+            yield note("", "note", f"{status.capitalize()}: {unlisted}")
 
 
 def _cell(value: object) -> str:

@@ -1,13 +1,13 @@
 """A report in sentences, the same on its page, in the terminal and in its downloads."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from webapp.display import count, minute, some
 from webapp.domain import FLAG_KINDS
-from webapp.state.report import Report, StoreSummary
+from webapp.state.report import REMOVED, Report, StoreSummary
 from webapp.stores import KINDS
 from webapp.stores.capacity import TEXT_UNITS
 
@@ -25,7 +25,7 @@ class Remark:
 
 
 def headline(report: Report) -> str:
-    if not report.readable:
+    if not report.has_counts:
         return "No store was read"
     return (
         f"{count(report.new, 'new finding')}, {report.still_open:,} still open, {report.resolved:,} resolved"
@@ -50,14 +50,15 @@ def notes(report: Report) -> list[str]:
 
 
 def experts(store: StoreSummary) -> str:
-    return ", ".join(f"{size:,} {expert}" for expert, size in store.expert_totals.items())
+    return ", ".join(f"{size:,} {expert}" for expert, size in store.expert_totals.items() if size)
 
 
 def tabled(report: Report) -> list[StoreSummary]:
-    """The stores that get a row of their own."""
+    """The stores that get a row of their own. Of many, those with the most to review come first."""
     if len(report.stores) <= FEW_STORES:
         return report.stores
-    return [s for s in report.stores if s.error or s.open or s.flagged or s.marked or s.resolved]
+    busy = (s for s in report.stores if s.error or s.open or s.flagged or s.marked or s.resolved)
+    return sorted(busy, key=lambda store: (not store.error, -store.open, -store.flagged))
 
 
 def folded(report: Report) -> str:
@@ -72,12 +73,20 @@ def nothing_to_review(stores: int) -> str:
 
 
 def compared_with(report: Report) -> str:
-    earlier = sorted({store.previous for store in report.readable if store.previous})
+    earlier = {store.previous for store in (*report.readable, *report.gone) if store.previous}
     first = [store.label for store in report.readable if not store.previous]
     if not earlier:
         return "This is the first report on these stores, so every finding is new." if first else ""
-    since = f"Compared with report{'s' * (len(earlier) > 1)} {some(list(map(str, earlier)))}."
+    since = f"Compared with {numbered(earlier)}."
     return f"{since} It is the first on {some(first)}." if first else since
+
+
+def numbered(reports: Collection[int]) -> str:
+    return f"report{'s' * (len(reports) > 1)} {some(list(map(str, sorted(reports))))}"
+
+
+def with_findings(number: int) -> str:
+    return f" with {count(number, 'open finding')}" if number else ""
 
 
 def resolutions(report: Report) -> str:
@@ -98,8 +107,12 @@ def orphans(number: int) -> str:
 
 def remarks(report: Report) -> Iterator[Remark]:
     """What the counts of findings do not say."""
+    yield from (Remark(store, "gone", _gone(store), []) for store in report.gone)
     for store in report.readable:
         kind = KINDS[store.kind]
+        if store.is_back:
+            text = f"The store is back, and is compared with report {store.previous}, the last that read it."
+            yield Remark(store, "is_back", text, [])
         if store.orphans:
             text = f"{orphans(len(store.orphans))}, so the agent now knows neither. Trash can restore it."
             yield Remark(store, "orphans", text, store.orphans)
@@ -117,6 +130,17 @@ def remarks(report: Report) -> Iterator[Remark]:
             text = kind.on_vanished.format(count(store.vanished, "memory"))
             yield Remark(store, "vanished", text, store.vanished_ids)
         yield from _on_size(store)
+
+
+def _gone(store: StoreSummary) -> str:
+    if store.gone == REMOVED:
+        said = f"You removed the store{with_findings(store.resolved)}."
+    else:
+        said = f"The store vanished{with_findings(store.resolved)}. It was at {store.path}."
+    counted = (
+        f" {'That finding counts' if store.resolved == 1 else 'Those count'} as resolved while it is gone."
+    )
+    return said + counted * bool(store.resolved)
 
 
 def _on_size(store: StoreSummary) -> Iterator[Remark]:
@@ -148,9 +172,9 @@ def secrets(number: int) -> str:
     return f"{count(number, 'memory')} newly flagged as holding a secret"
 
 
-def unlisted(report: Report, number: int) -> str:
-    """For findings that a report counts and does not list."""
-    if not number:
-        return ""
+def unlisted(report: Report, status: str, listed: int) -> str:
+    """For the findings of one status that a report counts and does not list."""
+    gone = sum(store.resolved for store in report.gone) if status == "resolved" else 0
     cause = "removed to save space" if report.trimmed else "left off by the limit, or erased since"
-    return f"{count(number, 'finding')} not listed: {cause}."
+    causes = ((gone, "the store is gone"), (report.totals[status] - listed - gone, cause))
+    return " ".join(f"{count(number, 'finding')} not listed: {why}." for number, why in causes if number)

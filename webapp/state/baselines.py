@@ -2,31 +2,19 @@
 
 import json
 import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from webapp.state import news
 from webapp.state.database import Database, stamp
+from webapp.state.news import NewsItem, Topic
 
 _KEPT_FOR = timedelta(days=365)
 
 
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
-
-
-@dataclass(frozen=True)
-class UnsentNews:
-    """What reports have found since the last notification. The lists hold memory ids."""
-
-    findings: Sequence[str] = ()
-    orphans: Sequence[str] = ()
-    returned: Sequence[str] = ()
-    vanished: int = 0
-    secrets: Sequence[str] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.findings or self.orphans or self.returned or self.vanished or self.secrets)
 
 
 @dataclass(frozen=True)
@@ -40,7 +28,18 @@ class Baseline:
     returned: Sequence[str] = ()
     secrets: Sequence[str] = ()
     """The memories that are flagged as holding one."""
-    unsent: UnsentNews = field(default_factory=UnsentNews)
+    gone: str = ""
+    """How the store went, if a report has said so. The rest is kept for the day that it comes back."""
+
+    @property
+    def unsettled(self) -> dict[Topic, Iterable[str]]:
+        """The memories that can be news, for as long as they are listed here."""
+        return {
+            Topic.FINDING: self.open,
+            Topic.SECRET: self.secrets,
+            Topic.ORPHAN: self.orphans,
+            Topic.RETURNED: self.returned,
+        }
 
 
 @dataclass(frozen=True)
@@ -53,17 +52,32 @@ class Baselines:
         if row is None:
             return Baseline()
         saved = Baseline(row["report"], *json.loads(zlib.decompress(row["contents"])))
-        return replace(saved, unsent=UnsentNews(**json.loads(row["untold"])))
+        return replace(saved, gone=row["gone"])
 
-    def advance(self, baselines: Mapping[str, Baseline], at: datetime) -> None:
-        """Saves the baselines, and drops the data of stores that no inspection has read for a year."""
-        rows = [
-            (store, baseline.report, stamp(at), _packed(baseline), json.dumps(asdict(baseline.unsent)))
-            for store, baseline in baselines.items()
-        ]
+    def present(self) -> set[str]:
+        """The stores that an inspection has read, and that no report has named as gone since."""
+        with self.file.reading() as db:
+            return {store for (store,) in db.execute("SELECT store FROM baselines WHERE gone = ''")}
+
+    def advance(
+        self,
+        baselines: Mapping[str, Baseline],
+        gone: Mapping[str, str],
+        found: Sequence[NewsItem],
+        at: datetime,
+    ) -> None:
+        """Saves the baselines together with the news that leads to them, so that none is lost or doubled.
+
+        It also drops the data of stores that no inspection has read for a year.
+        """
+        rows = [(store, each.report, stamp(at), _packed(each)) for store, each in baselines.items()]
         with self.file.writing() as db:
-            db.executemany("INSERT OR REPLACE INTO baselines VALUES (?, ?, ?, ?, ?)", rows)
-            for table in ("findings", "flags", "claims", "readings", "read_memories", "baselines"):
+            db.executemany("INSERT OR REPLACE INTO baselines VALUES (?, ?, ?, ?, '', 0)", rows)
+            db.executemany("UPDATE baselines SET gone = ?2 WHERE store = ?1", gone.items())
+            for store, baseline in {**baselines, **dict.fromkeys(gone, Baseline())}.items():
+                news.drop_settled(db, store, baseline.unsettled)
+            news.add(db, found)
+            for table in ("findings", "flags", "claims", "readings", "read_memories", "news", "baselines"):
                 db.execute(
                     f"DELETE FROM {table} WHERE store IN (SELECT store FROM baselines WHERE at < ?)",
                     (stamp(at - _KEPT_FOR),),
@@ -75,15 +89,6 @@ class Baselines:
             db.execute(
                 "UPDATE baselines SET report = ?, at = ? WHERE report = ?", (report, stamp(at), earlier)
             )
-
-    def unsent(self, store: str) -> UnsentNews:
-        with self.file.reading() as db:
-            row = db.execute("SELECT untold FROM baselines WHERE store = ?", (store,)).fetchone()
-        return UnsentNews(**json.loads(row[0])) if row else UnsentNews()
-
-    def set_sent(self, stores: Sequence[str]) -> None:
-        with self.file.writing() as db:
-            db.executemany("UPDATE baselines SET untold = '{}' WHERE store = ?", [(s,) for s in stores])
 
 
 def _packed(baseline: Baseline) -> bytes:

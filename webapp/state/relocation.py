@@ -43,7 +43,7 @@ class Relocation:
             return {
                 store
                 for (store,) in db.execute(
-                    "SELECT store FROM baselines UNION SELECT store FROM read_memories"
+                    "SELECT store FROM baselines WHERE NOT is_merged UNION SELECT store FROM read_memories"
                 )
             }
         return set()
@@ -114,9 +114,11 @@ def _move_reports(db: sqlite3.Connection, names: dict[str, str]) -> None:
             " WHERE store = :old",
             names,
         )
-        for table in ("report_findings", "report_flags", "findings", "flags", "baselines"):
+        for table in ("report_findings", "report_flags", "findings", "flags", "baselines", "news"):
             db.execute(f"UPDATE OR IGNORE {table} SET store = :new WHERE store = :old", names)
     for table in _BY_MODELS:  # These hold wherever the texts do, and were paid for.
         db.execute(f"UPDATE OR IGNORE {table} SET store = :new WHERE store = :old", names)
-    for table in ("findings", "flags", "baselines", *_BY_MODELS):
+    # Where reports have counted two stores, the next one needs this baseline to name one of them as gone.
+    db.execute("UPDATE baselines SET is_merged = 1 WHERE store = :old", names)
+    for table in ("findings", "flags", *_BY_MODELS):
         db.execute(f"DELETE FROM {table} WHERE store = :old", names)

@@ -9,6 +9,9 @@ from typing import Any
 
 from webapp.domain import Finding, Flag, Store
 
+VANISHED, REMOVED = "vanished", "removed"
+"""How a store has gone: by another program or a lost drive, or because the person stopped reading it."""
+
 
 @dataclass(frozen=True)
 class ListedFinding:
@@ -96,6 +99,10 @@ class StoreSummary:
     vanished: int = 0
     vanished_ids: list[str] = field(default_factory=list)
     """The ids of the first hundred."""
+    gone: str = ""
+    """VANISHED or REMOVED, in the one report that says so."""
+    is_back: bool = False
+    """An earlier report named it as gone."""
 
     @classmethod
     def of(cls, store: Store) -> "StoreSummary":
@@ -126,9 +133,15 @@ class Delivery:
     """A folder, or a masked address."""
     error: str = ""
 
-    @property
-    def folder(self) -> Path | None:
-        return Path(self.to) if Path(self.to).is_absolute() else None
+
+def folder_of(destination: str) -> Path | None:
+    """None for an address."""
+    return Path(destination) if Path(destination).is_absolute() else None
+
+
+def is_within(scope: str, wider: str) -> bool:
+    """Whether it is that scope, or that scope narrowed to one store."""
+    return wider in (scope, scope.rpartition("\n")[0])
 
 
 @dataclass(frozen=True)
@@ -151,10 +164,18 @@ class Report:
     """Retention has removed its findings, and left its counts."""
     deep_inspection: str = ""
     """What the server read, and what it did not."""
+    scope: str = ""
+    """Where it looked for stores."""
+    gone: Sequence[StoreSummary] = ()
+    """The stores that have gone since they were last read. They are not among `stores`."""
 
     @property
     def readable(self) -> list[StoreSummary]:
         return [store for store in self.stores if not store.error]
+
+    @property
+    def has_counts(self) -> bool:
+        return bool(self.readable or self.gone)
 
     @property
     def open(self) -> int:
@@ -170,11 +191,12 @@ class Report:
 
     @property
     def resolutions(self) -> dict[str, int]:
-        return dict(sum((Counter(store.resolutions) for store in self.stores), Counter()).most_common())
+        each = (Counter(store.resolutions) for store in (*self.stores, *self.gone))
+        return dict(sum(each, Counter()).most_common())
 
     @property
     def resolved(self) -> int:
-        return sum(store.resolved for store in self.stores)
+        return sum(self.resolutions.values())
 
     @property
     def totals(self) -> dict[str, int]:

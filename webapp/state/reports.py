@@ -30,6 +30,7 @@ _LISTED_BYTES = (
 class StoreCounts(NamedTuple):
     report: int
     at: datetime
+    scope: str
     uid: str
     open: int
     new: int
@@ -51,11 +52,13 @@ class Reports:
                 (stamp(at), via, scope),
             )
             (report,) = db.execute("SELECT last_insert_rowid()").fetchone()
-            # Each schedule's last run stays, since the next one is worked out from it.
+            # Each schedule's last run stays, since the next one is worked out from it. So do those that wait
+            # to be delivered, up to the same number again.
             db.execute(
                 "DELETE FROM reports WHERE id <= ? AND id NOT IN"
-                " (SELECT MAX(id) FROM reports WHERE via = 'schedule' GROUP BY scope)",
-                (report - self.KEPT,),
+                " (SELECT MAX(id) FROM reports WHERE via = 'schedule' GROUP BY scope) AND id NOT IN"
+                " (SELECT DISTINCT report FROM deliveries WHERE retry_at NOT NULL ORDER BY 1 DESC LIMIT ?)",
+                (report - self.KEPT, self.KEPT),
             )
         return int(report)
 
@@ -119,12 +122,6 @@ class Reports:
             db.executemany(f"DELETE FROM {table} WHERE report = ?", over)
         db.executemany("UPDATE reports SET listed_bytes = 0, trimmed = 1 WHERE id = ?", over)
 
-    def set_deliveries(self, report: Report, deliveries: Sequence[Delivery]) -> Report:
-        with self.file.writing() as db:
-            saved = json.dumps([asdict(delivery) for delivery in deliveries])
-            db.execute("UPDATE reports SET deliveries = ? WHERE id = ?", (saved, report.id))
-        return replace(report, deliveries=deliveries)
-
     def get(self, report: int) -> Report | None:
         return next(iter(self._select("WHERE id = ?", str(report))), None)
 
@@ -132,22 +129,28 @@ class Reports:
         with self.file.reading() as db:
             return int(db.execute("SELECT COUNT(*) FROM reports").fetchone()[0])
 
+    def whole(self) -> set[int]:
+        """The reports that are kept with their findings."""
+        with self.file.reading() as db:
+            return {report for (report,) in db.execute("SELECT id FROM reports WHERE NOT trimmed")}
+
     def latest(self, limit: int, offset: int = 0) -> list[Report]:
         return self._select("ORDER BY id DESC LIMIT ? OFFSET ?", limit, offset)
 
     def store_counts(self) -> list[StoreCounts]:
-        """For each store that a completed report read, oldest first. Whole summaries are slow to load."""
+        """For each store that a report read or named as gone, oldest first. Whole summaries load slowly."""
         with self.file.reading() as db:
             rows = db.execute(
-                "SELECT id, started_at, store,"
+                "SELECT id, started_at, scope, store,"
                 " json_extract(summary, '$.open'), json_extract(summary, '$.new'),"
                 " (SELECT TOTAL(value) FROM json_each(summary, '$.resolutions'))"
                 " FROM reports JOIN report_stores ON report = id"
-                " WHERE status = 'done' AND json_extract(summary, '$.error') IS NULL ORDER BY id"
+                " WHERE status = 'done' AND json_extract(summary, '$.error') IS NULL"
+                " OR status = 'failed' AND json_extract(summary, '$.gone') != '' ORDER BY id"
             )
             return [
-                StoreCounts(report, datetime.fromisoformat(at), store, opened, new, int(resolved))
-                for report, at, store, opened, new, resolved in rows
+                StoreCounts(report, datetime.fromisoformat(at), scope, store, opened, new, int(resolved))
+                for report, at, scope, store, opened, new, resolved in rows
             ]
 
     def last_ended(self, scope: str, via: str = "") -> Report | None:
@@ -187,6 +190,12 @@ class Reports:
 
 def _report(db: sqlite3.Connection, row: sqlite3.Row) -> Report:
     summaries = db.execute("SELECT summary FROM report_stores WHERE report = ? ORDER BY rowid", (row["id"],))
+    stores = [StoreSummary(**json.loads(summary)) for (summary,) in summaries]
+    deliveries = db.execute(
+        "SELECT destination, error FROM deliveries WHERE report = ? AND (retry_at IS NULL OR error != '')"
+        " ORDER BY rowid",
+        (row["id"],),
+    )
     return Report(
         id=row["id"],
         started_at=datetime.fromisoformat(row["started_at"]),
@@ -197,9 +206,11 @@ def _report(db: sqlite3.Connection, row: sqlite3.Row) -> Report:
         note=row["note"],
         errors=json.loads(row["errors"]),
         missing_models=json.loads(row["lacking"]),
-        stores=[StoreSummary(**json.loads(summary)) for (summary,) in summaries],
+        stores=[store for store in stores if not store.gone],
         second_opinion=row["second_opinion"],
-        deliveries=[Delivery(**delivery) for delivery in json.loads(row["deliveries"])],
+        deliveries=[Delivery(*delivery) for delivery in deliveries],
         trimmed=bool(row["trimmed"]),
         deep_inspection=row["deep_inspection"],
+        scope=row["scope"],
+        gone=[store for store in stores if store.gone],
     )

@@ -141,6 +141,56 @@ _REPORTS = (
         spans TEXT NOT NULL, since TEXT, PRIMARY KEY (store, memory_id, kind, text_digest)
     )
     """,
+    # Delivery is tracked for each destination. `retry_at` is set while a report waits. Those that missed the
+    # folder wait from the start, and news that had reached no address goes with the next scheduled report.
+    """
+    CREATE TABLE deliveries (
+        report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE, destination TEXT NOT NULL,
+        error TEXT NOT NULL DEFAULT '', tries INTEGER NOT NULL DEFAULT 0, retry_at TEXT,
+        PRIMARY KEY (report, destination)
+    );
+    INSERT OR IGNORE INTO deliveries (report, destination, error)
+        SELECT reports.id, json_extract(value, '$.to'), json_extract(value, '$.error')
+        FROM reports, json_each(reports.deliveries);
+    UPDATE deliveries SET retry_at = (SELECT started_at FROM reports WHERE id = report)
+        WHERE error != '' AND destination NOT LIKE '%://%';
+    ALTER TABLE reports ADD COLUMN is_queued INTEGER NOT NULL DEFAULT 0;
+    UPDATE reports SET is_queued = 1, deliveries = '[]';
+    CREATE TABLE told_problems (address TEXT NOT NULL, scope TEXT NOT NULL, problem TEXT NOT NULL);
+    INSERT INTO told_problems
+        SELECT destination, scope, problem FROM reports JOIN deliveries ON deliveries.report = id JOIN (
+            SELECT reports.id AS report, value AS problem FROM reports, json_each(errors)
+            UNION SELECT report, json_extract(summary, '$.error') FROM report_stores
+        ) AS problems ON problems.report = id
+        WHERE problem NOT NULL AND error = '' AND destination LIKE '%://%' AND id IN (
+            SELECT MAX(id) FROM reports WHERE via = 'schedule' AND status IN ('done', 'failed') GROUP BY scope
+        );
+    CREATE TABLE news (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        report INTEGER NOT NULL, store TEXT NOT NULL, label TEXT NOT NULL, topic TEXT NOT NULL,
+        memory_id TEXT NOT NULL, amount INTEGER NOT NULL, scope TEXT NOT NULL DEFAULT '',
+        is_due INTEGER NOT NULL DEFAULT 0, owed TEXT
+    );
+    CREATE UNIQUE INDEX news_by_memory ON news (store, topic, memory_id) WHERE memory_id != '';
+    INSERT OR IGNORE INTO news (report, store, label, topic, memory_id, amount)
+        SELECT report, store, store, rtrim(lists.key, 's'), ids.value, 1
+        FROM baselines, json_each(untold) AS lists, json_each(lists.value) AS ids WHERE lists.type = 'array'
+        UNION ALL SELECT report, store, store, 'vanished', '', json_extract(untold, '$.vanished')
+        FROM baselines WHERE json_extract(untold, '$.vanished') > 0;
+    UPDATE news SET
+        label = COALESCE((SELECT json_extract(summary, '$.label') FROM report_stores AS last
+            WHERE last.report = news.report AND last.store = news.store), label),
+        report = COALESCE(CASE topic
+            WHEN 'finding' THEN (SELECT MAX(report) FROM report_findings AS found
+                WHERE found.report IN (SELECT id FROM reports WHERE status = 'done')
+                AND found.store = news.store AND old = memory_id AND is_new)
+            WHEN 'vanished' THEN (SELECT MAX(report) FROM report_stores AS found
+                WHERE found.store = news.store AND json_extract(summary, '$.vanished') > 0)
+        END, report);
+    ALTER TABLE baselines ADD COLUMN is_merged INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE baselines RENAME COLUMN untold TO gone;
+    UPDATE baselines SET gone = ''
+    """,
 )
 
 _CACHE = ("CREATE TABLE cache (store TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (store, key))",)

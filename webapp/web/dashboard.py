@@ -11,7 +11,7 @@ from webapp.domain import Store
 from webapp.errors import Problem
 from webapp.governance.all_stores import AllStores, read_stores
 from webapp.governance.inspection.background import Inspector
-from webapp.governance.queries import store_list
+from webapp.governance.queries import reports, store_list
 from webapp.governance.workspace import Workspace
 
 
@@ -20,7 +20,7 @@ class Dashboard:
         self.real = real
         self.demo_wanted = demo_wanted
         self._demo: Workspace | None = None
-        if demo_wanted or (self.has_no_stores() and not self.found()):
+        if demo_wanted or (self.has_no_stores() and not self.found() and not self._had_stores()):
             self.open_demo()
         self.purged_fraction = 0.0
         self.inspector = Inspector(self.workspace)
@@ -38,6 +38,12 @@ class Dashboard:
         """Damaged settings, or an added store that has gone, should be shown and not hidden behind a demo."""
         with suppress(Problem):
             return not (self.real.settings().added or self.real.discover().stores)
+        return False
+
+    def _had_stores(self) -> bool:
+        """The demo delivers nothing, so behind it nobody would be told that the last store has vanished."""
+        with suppress(Problem):
+            return reports.had_stores(self.real)
         return False
 
     def found(self) -> list[Store]:

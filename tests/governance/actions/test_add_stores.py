@@ -10,8 +10,8 @@ from webapp.governance.actions.add_stores import add, remove
 from webapp.governance.all_stores import read_stores
 from webapp.governance.queries import reports, store_list
 from webapp.mcp import inspect_tool
-from webapp.outbound import notices
-from webapp.state.baselines import UnsentNews
+from webapp.outbound import notice_text
+from webapp.state.news import NewsItem, Topic
 
 NOTES = "- Use tabs.\n- Deploy on Mondays.\n- Ana owns billing.\n"
 
@@ -130,8 +130,8 @@ def test_of_many_stores_a_report_lists_those_with_something_to_review(workspace,
         assert ("shop" in exported, "quiet" in exported) == (True, False)
         assert "11 stores with nothing to review" in exported
     assert len(reports.document(workspace, report)["stores"]) == 12
-    news = {store.uid: UnsentNews(vanished=1) for store in report.stores}
-    assert "And 2 more stores." in notices.compose(report, news, []).body
+    news = [NewsItem(report.id, store.uid, store.label, Topic.VANISHED) for store in report.stores]
+    assert "And 2 more stores." in notice_text.compose(report, news).body
     monkeypatch.setattr(inspect_tool, "_MOST_STORES", 1)
     reply = inspect_tool.inspect(workspace)
     assert (reply["stores"][0]["key"], len(reply["other_stores"])) == ("claude-code:shop", 11)

@@ -8,7 +8,7 @@ from functools import partial
 from webapp.domain import Store
 from webapp.errors import Problem, StoreError
 from webapp.governance import moves
-from webapp.governance.inspection import since_last_report
+from webapp.governance.inspection import gone_stores, since_last_report
 from webapp.governance.inspection.deep import progress
 from webapp.governance.inspection.unchanged import UnchangedShortcut
 from webapp.governance.store_state import read_store_state
@@ -34,6 +34,8 @@ class Options:
     deep: Collection[str] = ()
     """The uids of the stores that the server is to read."""
     reread: bool = False
+    is_reading_stopped: Callable[[], bool] = lambda: False
+    """Whether the person has stopped the server's reading."""
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_fetch: OnFetch = lambda label, fraction: None
 
@@ -89,8 +91,8 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
 
     detector = detection.detector_for(settings, options.on_fetch)
     opinions = SecondOpinions(workspace, settings)
-    reader = ServerReader(workspace, settings, options.deep, options.reread)
-    errors, baselines = list(found.errors), {}
+    reader = ServerReader(workspace, settings, options.deep, options.reread, options.is_reading_stopped)
+    errors, baselines, news = list(found.errors), {}, []
     for done, store in enumerate(found.stores):
         on_step = partial(show_step, done)
         with _honouring_erasures(workspace, store):
@@ -125,7 +127,13 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
                 number, changes.summary(), changes.listed(earlier), state.listed_flags
             )
             baselines[store.uid] = changes.next_baseline(number)
+            news += changes.news(number, baselines[store.uid])
             shortcut.add_store(state, flagged.paths)
+
+    gone = list(gone_stores.find(workspace, settings, found))
+    for summary in gone:
+        workspace.reports.add_store(number, summary)
+    news += gone_stores.news(number, gone)
 
     status = "failed" if found.errors and not found.stores else "done"
     missing = [family.name for family in detector.missing_models]
@@ -142,7 +150,7 @@ def _inspect_stores(workspace: Workspace, number: int, options: Options) -> Repo
     )
     # Save the baselines after the report. After a crash between the two, the next report lists the same
     # findings as new, which is better than missing them.
-    workspace.baselines.advance(baselines, workspace.now())
+    workspace.baselines.advance(baselines, {store.uid: store.gone for store in gone}, news, workspace.now())
     detection.drop_caches_of_gone_stores(workspace, found)
     shortcut.save(report)
     return report

@@ -1,16 +1,18 @@
 """What has changed in a store since the last completed report that read it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from webapp.domain import dismissal_key
 from webapp.governance.queries import capacity, trash
 from webapp.governance.store_state import StoreState
 from webapp.governance.workspace import Workspace
-from webapp.state.baselines import Baseline, UnsentNews, checksum
+from webapp.state.baselines import Baseline, checksum
 from webapp.state.journal import Action, State
-from webapp.state.report import ListedFinding, StoreSummary
+from webapp.state.news import NewsItem, Topic
+from webapp.state.report import VANISHED, ListedFinding, StoreSummary
 
 _VANISHED_IDS_KEPT = 100
 _NOT_QUOTED = "A memory was changed or removed outside Mnemon GC, so it is not quoted"
@@ -79,6 +81,7 @@ class Changes:
             prunable_protections=[memory.id for memory in state.prunable_protections],
             vanished=len(self.vanished),
             vanished_ids=self.vanished[:_VANISHED_IDS_KEPT],
+            is_back=bool(self.baseline.gone),
         )
 
     def listed(self, earlier: Iterable[ListedFinding]) -> list[ListedFinding]:
@@ -100,26 +103,23 @@ class Changes:
         return text if is_held else ""
 
     def next_baseline(self, report: int) -> Baseline:
-        """Carries new findings forward until a notification is sent.
-
-        Only scheduled inspections notify, so one that an agent started must not count them as sent.
-        """
-        last, unsent, purges = self.baseline, self.baseline.unsent, self.purges
         secrets = [flag.memory.id for flag in self.state.flags if flag.kind == "secret"]
-        still_unsent = UnsentNews(
-            findings=_unsent(self.open, self.open.keys() - self.new, unsent.findings),
-            orphans=_unsent(purges.orphans, last.orphans, unsent.orphans),
-            returned=_unsent(purges.returned, last.returned, unsent.returned),
-            vanished=unsent.vanished + len(self.vanished),
-            secrets=_unsent(secrets, last.secrets, unsent.secrets),
-        )
         live = {memory.id: checksum(memory.text) for memory in self.state.snapshot.memories.values()}
-        return Baseline(report, live, self.open, purges.orphans, purges.returned, secrets, still_unsent)
+        return Baseline(report, live, self.open, self.purges.orphans, self.purges.returned, secrets)
 
-
-def _unsent(current: Iterable[str], known: Collection[str], unsent: Collection[str]) -> list[str]:
-    sent = set(known).difference(unsent)
-    return [memory_id for memory_id in current if memory_id not in sent]
+    def news(self, report: int, following: Baseline) -> list[NewsItem]:
+        """What leads from the last baseline to the following one, as far as a notice tells it."""
+        item = partial(NewsItem, report, self.state.store.uid, self.state.store.label)
+        known = {topic: set(ids) for topic, ids in self.baseline.unsettled.items()}
+        known[Topic.FINDING] -= self.new  # With another successor or text, it is another finding.
+        found = [
+            item(topic, i) for topic, ids in following.unsettled.items() for i in ids if i not in known[topic]
+        ]
+        if self.vanished:
+            found.append(item(Topic.VANISHED, amount=len(self.vanished)))
+        if self.baseline.gone == VANISHED:
+            found.append(item(Topic.STORE_BACK))
+        return found
 
 
 def compare(baseline: Baseline, state: StoreState, purges: Purges) -> Changes:

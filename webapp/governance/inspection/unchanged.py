@@ -96,6 +96,7 @@ class UnchangedShortcut:
             resolutions={},
             vanished=0,
             vanished_ids=[],
+            is_back=False,
             faded=before("fades", now),
             idle=before("used", now - self._settings.max_age_days * 86_400),
         )

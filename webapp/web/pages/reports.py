@@ -1,16 +1,23 @@
 """Reports: the history with its trend, one report, and its downloads."""
 
-from flask import Blueprint, Response, abort, render_template, request
+from collections.abc import Sequence
+
+from flask import Blueprint, Response, abort, render_template, request, url_for
 
 from webapp import display
+from webapp.domain import FLAG_KINDS, Span
 from webapp.errors import SettingsError
+from webapp.governance.inspection import delivery
 from webapp.governance.queries import reports
-from webapp.governance.queries.reports import Report
+from webapp.governance.queries.reports import Backlog, Report
+from webapp.web import replies
 from webapp.web.charts import Chart, Series
 from webapp.web.dashboard import workspace
 from webapp.web.paging import Page
 
 blueprint = Blueprint("reports", __name__, url_prefix="/reports")
+blueprint.add_app_template_global(reports.folder_of)
+_ROWS = 10
 
 
 @blueprint.get("")
@@ -44,6 +51,7 @@ def _trend() -> Chart | None:
         x_label="Report",
         x_kind="date" if (points[-1].at - points[0].at).days >= 3 else "time",
         x_names=[f"Report {point.report}, {display.minute(point.at)}" for point in points],
+        links=[url_for("reports.detail", number=point.report) for point in points],
     )
 
 
@@ -59,15 +67,44 @@ def detail(number: int) -> str:
         shown = next((status for status, total in report.totals.items() if total), "new")
     findings = [(store, f) for store, f in reports.listed_unmasked(workspace(), report) if f.status == shown]
     paging = Page(len(findings), 25)
+    lists: dict[str, Sequence[object]] = {
+        "remarks": list(reports.report_text.remarks(report)),
+        "flags": sorted(reports.flags(workspace(), report), key=lambda each: FLAG_KINDS.index(each[1].kind)),
+        "stores": reports.report_text.tabled(report),
+    }
     return render_template(
         "report.html",
         saved=report,
         shown=shown,
         findings=paging.of(findings),
         paging=paging,
+        lists=lists,
+        pages={name: Page(len(items), _ROWS, name) for name, items in lists.items()},
+        spans_of=_spans_of,
         formats=reports.FORMATS.values(),
         report_text=reports.report_text,
     )
+
+
+def _spans_of(words: str, text: str) -> list[Span]:
+    """A report keeps the outdated words and the evidence, but not where they stand in their texts."""
+    at = text.find(words)
+    return [(at, at + len(words))] if at >= 0 and 0 < len(words) < len(text) else []
+
+
+@blueprint.app_template_global()
+def failing_deliveries() -> list[Backlog]:
+    return reports.failing_deliveries(workspace())
+
+
+@blueprint.post("/deliveries")
+def deliver_now() -> Response:
+    delivery.retry(workspace(), at_once=True)
+    if failing := failing_deliveries():
+        return replies.notice(
+            "Still not delivered.", [f"{each.to}: {each.error}" for each in failing], status=409
+        )
+    return replies.notice("Nothing waits to be delivered now.")
 
 
 @blueprint.get("/<int:number>.<suffix>")

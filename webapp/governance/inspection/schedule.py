@@ -35,11 +35,11 @@ def run_if_due(workspace: Workspace, options: Options) -> Report | None:
     with suppress(Busy), workspace.lock(run.LOCK, wait_seconds=0):
         # Check under the lock, since another server may have just done this run.
         if is_due(workspace):
-            return _inspect_and_deliver(workspace, replace(options, via=VIA, deep=_deep_stores(workspace)))
+            return _inspect_and_deliver(workspace, replace(options, via=VIA, deep=deep_stores(workspace)))
     return None
 
 
-def _deep_stores(workspace: Workspace) -> list[str]:
+def deep_stores(workspace: Workspace) -> list[str]:
     with suppress(Problem):  # The inspection itself reports damaged settings.
         if workspace.settings().deep_schedule == "on" and not workspace.is_demo:
             return [store.uid for store in workspace.discover().stores]

@@ -5,6 +5,7 @@ from webapp.stores.capacity import length_limit, size_in_bytes
 from webapp.stores.mnemon import cli, discovery
 from webapp.stores.mnemon.reader import MnemonReader
 from webapp.stores.mnemon.writer import open_writer
+from webapp.stores.naming import short_uuid
 
 KIND = Kind(
     name=discovery.KIND_NAME,
@@ -13,6 +14,7 @@ KIND = Kind(
     reader=MnemonReader,
     writer=open_writer,
     paths=discovery.paths,
+    short_name=short_uuid,
     is_alias=lambda typed, store: typed == store.name,
     settings={"cliPath": cli.describe_setting, "dataDir": discovery.describe_setting},
     check_text=length_limit(8000, "bytes", size_in_bytes),

@@ -21,6 +21,7 @@ from webapp.state import schemas
 from webapp.state.baselines import Baselines
 from webapp.state.claims import Claims
 from webapp.state.decisions import Decisions
+from webapp.state.deliveries import Deliveries
 from webapp.state.edits import Edits
 from webapp.state.erasure import Erasure
 from webapp.state.findings import Findings
@@ -28,11 +29,13 @@ from webapp.state.flags import Flags
 from webapp.state.journal import Action, Journal, State
 from webapp.state.journal_marks import JournalMarks
 from webapp.state.log import Event, Log
+from webapp.state.news import News
 from webapp.state.readings import Readings
 from webapp.state.relocation import Relocation
 from webapp.state.reports import Reports
 from webapp.state.sightings import Sightings
 from webapp.stores.base import Discovery, Snapshot
+from webapp.text.tokens import fold
 
 Value = TypeVar("Value")
 
@@ -89,7 +92,7 @@ class Workspace:
         self.reports, self.findings, self.flags = Reports(reports), Findings(reports), Flags(reports)
         self.claims, self.readings = Claims(reports), Readings(reports)
         self.cache_file = schemas.cache_file(self.state_dir)
-        self.baselines = Baselines(reports)
+        self.baselines, self.news, self.deliveries = Baselines(reports), News(reports), Deliveries(reports)
         self.erasure = Erasure(journal, reports, self.cache_file)
         self.relocation = Relocation(journal, reports, self.cache_file)
         self.memo = Memo()
@@ -109,7 +112,11 @@ class Workspace:
         typed = self.store_key
         named = [s for s in found.stores if typed == s.key or stores.KINDS[s.kind].is_alias(typed, s)]
         named = named or [store for store in found.stores if store.label == typed]
-        if len(named) != 1:
+        named = named or [store for store in found.stores if fold(typed) in map(fold, stores.names_of(store))]
+        if len(named) > 1:
+            keys = display.some([store.key for store in named], most=20)
+            raise Problem(f"“{typed}” fits {len(named)} stores. Give one of their keys: {keys}.")
+        if not named:
             known = display.some([store.key for store in found.stores], most=20) or "none"
             raise Problem(
                 " ".join(
@@ -130,6 +137,10 @@ class Workspace:
             raise Refused(f"Only the store {self.discover().stores[0].key} is open to you.")
         return narrower
 
+    def narrowed_uids(self) -> list[str] | None:
+        """The stores that --store or --data-dir leaves in view. None without them, when all records count."""
+        return [store.uid for store in self.discover().stores] if self.store_key or self.data_dir else None
+
     def scope(self) -> str:
         """Tells apart the schedules and reports of different data dirs."""
         return "\n".join([*self.discover().places, self.store_key or ""]).strip()
@@ -138,8 +149,7 @@ class Workspace:
         for store in self.discover().stores:
             if store.uid == uid:
                 return store
-        kind, name, place = uid_parts(uid)
-        raise Problem(f"The store {kind}:{name} of {place} is not among the stores found.")
+        raise Problem(f"The store {stores.whereabouts(uid)} is not among the stores found.")
 
     def store_anywhere(self, uid: str) -> Store:
         """Like `store`, but it also finds one that the settings no longer point at."""
@@ -148,7 +158,7 @@ class Workspace:
         kind, name, place = uid_parts(uid)
         for path in filter(os.path.exists, stores.KINDS[kind].paths(place, name)):
             return Store(kind, name, name, path, place, name, self.settings().owners)
-        raise Problem(f"The store {kind}:{name} is no longer in {place}.")
+        raise Problem(f"The store {stores.whereabouts(uid)} is no longer there.")
 
     def read(self, store: Store) -> Snapshot:
         """The store, with the dates and marks that our journal keeps for it."""

@@ -32,7 +32,38 @@ DIALOGS = (
     ("/review/marked", "Lift"),
     ("/trash", "Erase"),
 )
+MARKDOWN = (
+    "## Hosts\n| Name | Port | Owner | Notes | Region |\n|-|-|-|-|-|\n| `a` | 1 | Olga | [x](y) | north |\n\n"
+    f"1. **Run** it:\n   ```sh\n   {'w' * 200}\n   ```\n> Quoted.\n\n{'More words. ' * 60}"
+)
 NARROWEST_TABLE = 1141  # Below this width, a table's rows are stacked.
+
+
+CONTROLS = ("a", "button", "summary", "select", "input", "article")
+
+
+def low_contrast_under_the_pointer(page):
+    """Hovers over and focuses one control of each look at once, as the browser's own tools do."""
+    page.evaluate(
+        """(controls) => {
+            const look = (it) => [it.tagName, it.className, it.parentElement.className, it.ariaCurrent];
+            const shown = all(controls).filter((it) => it.checkVisibility() && !it.disabled);
+            const kinds = new Map(shown.map((it) => [look(it).join(), it]));
+            for (const it of kinds.values()) it.dataset.tried = "";
+        }""",
+        ", ".join(CONTROLS),
+    )
+    tools = page.context.new_cdp_session(page)
+    root = tools.send("DOM.getDocument")["root"]["nodeId"]
+    tools.send("CSS.enable")
+    for node in tools.send("DOM.querySelectorAll", {"nodeId": root, "selector": "[data-tried]"})["nodeIds"]:
+        states = ["hover", "focus", "focus-visible", "focus-within"]
+        tools.send("CSS.forcePseudoState", {"nodeId": node, "forcedPseudoClasses": states})
+    result = page.evaluate("axe.run('[data-tried]', {runOnly: ['color-contrast']})")
+    tools.detach()
+    # axe leaves text in the colour of its background to a person to judge.
+    unsure = (node for found in result["incomplete"] for node in found["nodes"] if "equalRatio" in str(node))
+    return [node["html"][:150] for node in (*unsure, *(n for f in result["violations"] for n in f["nodes"]))]
 
 
 def too_wide(page, width):
@@ -44,11 +75,11 @@ def too_wide(page, width):
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 360)])
-def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, model, theme, width):
+def test_it_fits_and_axe_finds_nothing(visit, workspace, db, tmp_path, model, theme, width):
     for port in range(6):
         db.add(f"m{port}", f"<script>alert(1)</script> {'W' * 300} 服务端口是 {port}" + "\n很长的笔记。" * 30)
     db.add("key", f"The password is zq7Tulip42. {'W' * 300}", importance=5)
-    db.add("gone", "W" * 300, importance=5)
+    db.add("gone", f"{MARKDOWN}\n{'W' * 300}", importance=5)
     db.add("fixed", "W" * 300)
     for kind in (ContextDecay, Mome, Hermes):
         kind(tmp_path).fill(CHAIN)
@@ -71,8 +102,8 @@ def test_it_fits_and_axe_finds_nothing_serious(visit, workspace, db, tmp_path, m
         if page.evaluate("document.documentElement.scrollWidth") > width:
             faults.append((name, "is too wide"))
         for found in axe.run(page).response["violations"]:
-            if found["impact"] in ("serious", "critical"):
-                faults.append((name, found["id"], found["nodes"][0]["html"][:150]))
+            faults.append((name, found["id"], found["nodes"][0]["html"][:150]))
+        faults.extend((name, "under the pointer", html) for html in low_contrast_under_the_pointer(page))
 
     for path in PAGES:
         page.goto(path, wait_until="networkidle" if path == "/settings" else "load")

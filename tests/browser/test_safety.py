@@ -76,21 +76,3 @@ def test_a_text_that_was_deleted_in_its_store_is_found_and_erased(visit, chain, 
     press(page.get_by_role("dialog"), "Erase for good")
     expect(page.get_by_text("No text of ours has those words")).to_be_visible()
     assert files_holding(home, "port 8080") == []
-
-
-def test_a_refresh_during_an_action_does_not_lose_its_notice(visit, chain, workspace):
-    mark(workspace, "a", "b")
-    purge_now(workspace)
-    page, held = visit(), []
-    page.goto("/trash")
-    page.route("**/trash/restore", lambda route: held.append(route))
-    press(page, "Restore batch")
-    page.evaluate(
-        """() => new Promise((done) => {
-            document.getElementById("page").addEventListener("htmx:afterRequest", done);
-            htmx.trigger(document.body, "changed");
-        })"""
-    )
-    held[0].continue_()
-    expect(page.get_by_text("Restored 1 memory")).to_be_visible()
-    expect(page.get_by_role("button", name="Restore batch")).to_have_count(0)

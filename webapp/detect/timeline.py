@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -70,14 +70,23 @@ class Timeline:
             if directed := self._directed(old, new, judgement, judged.get((new, old))):
                 candidates[old][new] = directed
         chosen: dict[Position, Position] = {}
+        later: dict[Position, set[Position]] = {}
         found = []
         for old in sorted(candidates, reverse=True):
-            successor = self._next_version(old, candidates, chosen)
-            if successor is not None:
-                chosen[old] = successor
-                found.append(candidates[old][successor].finding(self.memories[old], self.memories[successor]))
-        copies = [pair for pair in self._copies if not self._job.is_dismissed(*pair)]
-        return [explain.exact_copy(old.text, new.text).finding(old, new) for old, new in copies] + found[::-1]
+            options, memory = candidates[old], self.memories[old]
+            dismissed = {new for new in options if self._job.is_dismissed(memory, self.memories[new])}
+            # After a person dismissed A -> B, do not bring A up again with a later version of B.
+            excluded = _with_later_versions(dismissed, later)
+            allowed = [new for new in options if not (new in excluded or self._makes_cycle(old, new, chosen))]
+            if allowed or dismissed:
+                # A dismissed finding is kept, and not shown, so that it can be reopened at once.
+                successor = _next_version(old, allowed or sorted(dismissed), candidates)
+                found.append(options[successor].finding(memory, self.memories[successor]))
+                later[old] = {successor, *dismissed}
+                if allowed:
+                    chosen[old] = successor
+        copies = [explain.exact_copy(old.text, new.text).finding(old, new) for old, new in self._copies]
+        return copies + found[::-1]
 
     def _directed(
         self, old: Position, new: Position, judgement: Judgement, reverse: Judgement | None
@@ -93,24 +102,26 @@ class Timeline:
             return None
         return _as_conflict(judgement)
 
-    def _next_version(
-        self, old: Position, candidates: _Candidates, chosen: Mapping[Position, Position]
-    ) -> Position | None:
-        """The successor with the best score, or an earlier version that this one replaces in turn."""
-        options = candidates[old]
-        dismissed = {new for new in options if self._job.is_dismissed(self.memories[old], self.memories[new])}
-        # After a person dismissed A -> B, do not bring A up again with a later version of B.
-        excluded = dismissed | {later for new in dismissed for later in _successors(new, chosen)}
-        allowed = [new for new in options if new not in excluded and not self._makes_cycle(old, new, chosen)]
-        if not allowed:
-            return None
-        claims = [new for new in allowed if options[new].verdict is not Verdict.CONFLICT]
-        best = max(claims or allowed, key=lambda new: (round(options[new].score, 2), -new))
-        return min((new for new in claims if new < best and best in candidates.get(new, ())), default=best)
-
     def _makes_cycle(self, old: Position, new: Position, chosen: Mapping[Position, Position]) -> bool:
         # If all memories are dated, only equal dates can make a cycle. This saves walking long chains.
         return not (self._has_exact_dates and self.is_ordered(old, new)) and old in _successors(new, chosen)
+
+
+def _next_version(old: Position, allowed: Sequence[Position], candidates: _Candidates) -> Position:
+    """The successor with the best score, or an earlier version that this one replaces in turn."""
+    options = candidates[old]
+    claims = [new for new in allowed if options[new].verdict is not Verdict.CONFLICT]
+    best = max(claims or allowed, key=lambda new: (round(options[new].score, 2), -new))
+    return min((new for new in claims if new < best and best in candidates.get(new, ())), default=best)
+
+
+def _with_later_versions(start: set[Position], later: Mapping[Position, set[Position]]) -> set[Position]:
+    reached, waiting = set(start), list(start)
+    while waiting:
+        unseen = later.get(waiting.pop(), set()) - reached
+        reached |= unseen
+        waiting += unseen
+    return reached
 
 
 def _is_really_newer(new: Memory, judgement: Judgement) -> bool:

@@ -59,9 +59,7 @@ class Log:
         return self._select("1 ORDER BY id LIMIT -1 OFFSET ?", count)
 
     def about(self, store: str, memory_id: str) -> list[Event]:
-        return self._select(
-            "store = ? AND ? IN (memory_id, other_id) ORDER BY id DESC LIMIT 100", store, memory_id
-        )
+        return self._select("store = ? AND ? IN (memory_id, other_id) ORDER BY id DESC", store, memory_id)
 
     def _select(self, clause: str, *values: object) -> list[Event]:
         columns = "at, via, action, store, store_key, memory_id, other_id, note"

@@ -10,19 +10,23 @@ from markupsafe import Markup
 
 from webapp.decay.credentials import MASK
 from webapp.domain import Span
-from webapp.web.folding import Cuts, in_view
+from webapp.web.folding import Cuts, in_view, is_wrapped
 from webapp.web.quoting import Quotation, touching
 
-_BLOCKS = MarkdownIt("zero", {"maxNesting": 12}).enable(["blockquote", "fence", "heading", "list", "table"])
+_BLOCKS = MarkdownIt("zero", {"maxNesting": 12}).enable(
+    ["blockquote", "fence", "heading", "hr", "list", "table"]
+)
 # CommonMark's own rules would turn `__init__.py` and `src/**/*.ts` into bold, and miss bold in Chinese.
 _INLINE = re.compile(
     r"(?<!`)(?P<ticks>`{1,2})(?P<code>[^`\n]+)(?P=ticks)"
     r"|(?<![*/A-Za-z0-9])\*\*(?![\s*/])(?P<strong>(?:`[^`\n]*`|[^`\n]){1,400}?)(?<![\s/])\*\*"
+    r"|(?<!\S)(?P<sign>[*_])(?P<em>[^\W_][^*_`\n]{0,400}[^\s*_`/])(?P=sign)(?![^\s.,:;!?)])"
     r"|(?<=\])(?P<small>\([^()\s]{1,400}\))"
 )
 _LINE_SIGNS = re.compile(r"(?m)^[ \t]*(?:#{1,6} |> |```\w*$|[-:| ]{3,}$)")
 _LIST_NUMBER = re.compile(r"\d+[.)](?=\s|$)")
 _LONGEST_PARSED = 20_000
+_LONGEST_CODE_LINE = 120
 _GAP = Markup('<span class="gap" aria-hidden="true">…</span>')
 _UNFOLD = Markup(
     '<button type="button" class="unfold" aria-expanded="false">'
@@ -45,8 +49,9 @@ def prose(
     try:
         body = writer.exact() if is_exact else writer.formatted()
     except _WouldHide:
+        writer = _Writer(quotation, start, room)
         body = writer.exact()
-    title = Markup('<p class="under">{}</p>').format(writer.inline(0, start - 1)) if start else ""
+    title = Markup('<p class="under">{}</p>').format(_Writer(quotation).inline(0, start - 1)) if start else ""
     button = _UNFOLD.format(writer.folded_length) if writer.folded_length else ""
     return Markup('<div class="text" dir="auto">{}{}{}</div>').format(title, body, button)
 
@@ -85,7 +90,8 @@ class _Writer:
         spans = [(max(first - start, 0), last - start) for first, last in quotation.spans if last > start]
         parts = in_view(body, spans, room) if room else [(0, len(body))]
         self._in_view = [(0, start), *((start + first, start + last) for first, last in parts)]
-        self.folded_length = len(self.source) - sum(last - first for first, last in self._in_view)
+        self._in_view_until = self._in_view[-1][1]
+        self.folded_length, self._follows_a_fold = 0, False
         self._shown: list[Span] = [(0, start)]
         self._lines: list[int] = []
 
@@ -121,11 +127,13 @@ class _Writer:
         pieces = []
         for first, last in pairwise(sorted({start, end, *edges})):
             html = self._quotation.html(first, last)
-            if touching(self._in_view, first, last):
-                pieces.append(html)
-            else:
-                gap = _GAP if edges else ""
-                pieces.append(Markup('{}<span class="folded">{}</span>').format(gap, html))
+            if not touching(self._in_view, first, last):
+                self.folded_length, self._follows_a_fold = self.folded_length + last - first, True
+                pieces.append(Markup('<span class="folded">{}</span>').format(html))
+                continue
+            is_last = self._in_view_until == last < end and not touching(self._in_view, last, last + 1)
+            pieces += _GAP * self._follows_a_fold, html, _GAP * is_last
+            self._follows_a_fold = False
         return Markup().join(pieces)
 
     def _element(self, tag: str, span: Span, inner: Markup, **attributes: object) -> Markup:
@@ -148,13 +156,23 @@ class _Writer:
                 return self._element("p", span, self._text_of(node))
             case "heading":  # A real heading would enter the page's own outline.
                 return self._element("p", span, Markup("<strong>{}</strong>").format(self._text_of(node)))
+            case "hr":
+                return self._element("div", span, Markup("<hr>"))
             case "fence":
                 return self._element("pre", span, self._code(node))
             case "table":
                 return self._element("table", span, Markup().join(self._rows(node)))
-            case "list_item" if node.info:
-                return self._element("li", span, self._children(node), value=node.info)
+            case "list_item":
+                self._keep_in_view(node.children[:1], node)
+                number = {"value": node.info} if node.info else {}
+                return self._element("li", span, self._children(node), **number)
         return self._element(node.tag, span, self._children(node))
+
+    def _keep_in_view(self, leads: Sequence[SyntaxTreeNode], block: SyntaxTreeNode) -> None:
+        """A row means little without the table's head, nor a nested item without the one above it."""
+        for span in map(self._span, leads):
+            if touching(self._in_view, *self._span(block)) and not touching(self._in_view, *span):
+                self._in_view.append(span)
 
     def _find(self, words: str, node: SyntaxTreeNode) -> Span:
         """The parser gives lines, not offsets. The words come after all that was shown so far."""
@@ -172,23 +190,29 @@ class _Writer:
         return Markup().join(lines)
 
     def _line_end(self, at: int) -> Markup:
-        return Markup("\n" if touching(self._in_view, at, at + 1) else '<span class="folded">\n</span>')
+        end = " " if is_wrapped(self.source, at) else "\n"
+        return Markup(end if touching(self._in_view, at, at + 1) else f'<span class="folded">{end}</span>')
 
     def _code(self, node: SyntaxTreeNode) -> Markup:
         language = self._words(*self._find(node.info.strip(), node))
         lines = [Markup("<small>{}</small>").format(language)] if language else []
         first = (node.map or (0, 0))[0] + 1
         count = len(node.content.removesuffix("\n").split("\n")) if node.content else 0
-        return Markup().join([*lines, self._words(self._lines[first], self._lines[first + count])])
+        start, end = self._lines[first], self._lines[first + count]
+        if count and touching(self._in_view, *self._span(node)) and not touching(self._in_view, start, end):
+            self._in_view.append((start, min(self._lines[first + 1], start + _LONGEST_CODE_LINE)))
+        return Markup().join([*lines, self._words(start, end)])
 
     def _rows(self, table: SyntaxTreeNode) -> Iterator[Markup]:
         """Each cell carries its column's name, for where a narrow card stacks the cells."""
         head, *rows = (row for section in table.children for row in section.children)
         names = [re.sub("\ue000+", MASK, cell.children[0].content).strip("*`") for cell in head.children]
-        is_folded = not touching(self._in_view, *self._span(head))
-        if is_folded and touching(self._in_view, *self._span(table)):
-            self._in_view.append(self._span(head))
+        self._keep_in_view([head], table)
+        if not any(touching(self._in_view, *self._span(row)) for row in rows):
+            self._keep_in_view(rows[:1], table)
         for row in (head, *rows):
+            if touching(self._in_view, *self._span(row)):
+                self._in_view.append(self._span(row))
             cells = (
                 self._element(
                     cell.tag,

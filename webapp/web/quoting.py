@@ -56,6 +56,6 @@ def touching(spans: Sequence[Span], start: int, end: int) -> list[Span]:
     return [(first, last) for first, last in spans if first < end and start < last]
 
 
-def quoted(text: str, *sources: str, spans: Sequence[Span] = (), longest: int | None = None) -> Markup:
+def quoted(text: str, *sources: str, spans: Sequence[Span] = ()) -> Markup:
     """Every character as it is stored."""
-    return Quotation(text, sources, spans).html(0, len(text[:longest])) + "…" * (text[:longest] != text)
+    return Quotation(text, sources, spans).html(0, len(text))

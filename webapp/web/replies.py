@@ -6,9 +6,13 @@ from dataclasses import dataclass
 
 from flask import Response, abort, render_template, request
 from htmx_flask import make_response
+from markupsafe import Markup
 
 from webapp import display
+from webapp.domain import Refusal
 from webapp.governance.actions.outcome import Outcome
+from webapp.web import markdown
+from webapp.web.dashboard import current_stores
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,8 @@ class Undo:
     url: str
     name: str
     values: Sequence[str]
+    more: Sequence[tuple[str, str]] = ()
+    """Other fields of its form."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +48,13 @@ def notice(
     body = render_template(
         "parts/notice.html", message=message, details=details, undo=undo, offer=offer, failed=status != 200
     )
+    # htmx finds no target but the body once the pressed button has left the page. notices.js takes it on.
     response: Response = make_response(
-        body, status, retarget="#notice", reswap="innerHTML", trigger=events("changed") if refresh else None
+        body,
+        status,
+        retarget="body",
+        reswap="beforeend",
+        trigger=events("changed") if refresh else None,
     )
     response.headers["HX-Reselect"] = ".notice"
     return response
@@ -60,14 +71,23 @@ def outcome_notice(
     outcome: Outcome, template: str, undo: Undo | None = None, offer: Offer | None = None
 ) -> Response:
     """`template` has a `{}` for the number of memories."""
-    details = [f"{refusal.id[:8]}: {refusal.reason}" for refusal in outcome.refused]
+    details = list(map(_explained, outcome.refused))
     if outcome.requests:
         return _messages_dialog(outcome, template, details)
     if not outcome.done:
         return notice("Nothing was changed.", details, status=409)
-    refused = f" {display.count(len(details), 'other')} refused:" if details else ""
+    refused = f" {len(details):,} more refused:" if details else ""
     message = template.format(display.count(len(outcome.done), "memory")) + refused
     return notice(message, details + outcome.notes, undo, offer=offer)
+
+
+def _explained(refusal: Refusal) -> str:
+    """Names the memory by its words, since an id tells a person nothing."""
+    found = [memory for state in current_stores().states if (memory := state.snapshot.memory(refusal.id))]
+    if len(found) != 1:
+        return f"{refusal.id[:8]}: {refusal.reason}"
+    words = markdown.excerpt(found[0].body, found[0].text, longest=60)
+    return Markup("<q>{}</q> {}").format(words, refusal.reason)
 
 
 def _messages_dialog(outcome: Outcome, template: str, refusals: Sequence[str]) -> Response:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -55,19 +55,22 @@ def cards(all_stores: AllStores) -> list[Card]:
 
 
 def _groups(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
-    """Partial findings and conflicts stay alone: each needs its own look."""
-    leading_to = defaultdict(list)
+    """Partial findings and conflicts stay alone: each needs its own look.
+
+    A memory may replace several that are unrelated, so a chain ends where different texts lead to one memory.
+    """
+    leading_to: dict[str, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
     for finding in findings:
         if finding.verdict.suggested:
-            leading_to[finding.new.id].append(finding)
+            leading_to[finding.new.id][finding.old.text].append(finding)
         else:
             yield [finding]
-    superseded = {finding.old.id for group in leading_to.values() for finding in group}
-    for survivor, nearest in leading_to.items():
-        if survivor not in superseded:
-            group = list(nearest)
+    superseded = {finding.old.id for finding in findings if finding.verdict.suggested}
+    links = {new: copies for new, texts in leading_to.items() if len(texts) == 1 for copies in texts.values()}
+    for new, texts in leading_to.items():
+        for group in map(list, () if new in superseded and new in links else texts.values()):
             for finding in group:  # The list grows during the loop, which walks the whole chain.
-                group += leading_to.get(finding.old.id, [])
+                group += links.get(finding.old.id, [])
             yield group[::-1]
 
 
@@ -101,6 +104,13 @@ def pairs_for(all_stores: AllStores, keys: Collection[str]) -> list[Pair]:
     if not known.keys() >= set(keys):
         raise Refused("A finding has changed or was already decided, so nothing was done. Look again.")
     return [pair for key in dict.fromkeys(keys) for pair in known[key]]
+
+
+def in_favour_of_the_oldest(pairs: Sequence[Pair]) -> list[Pair]:
+    """A card's pairs the other way round: each of its other memories is superseded by the first."""
+    oldest = pairs[0]
+    others = {memory.id: memory for pair in pairs for memory in (pair.old, pair.new) if memory != oldest.old}
+    return [replace(oldest, new=memory).swapped() for memory in others.values()]
 
 
 @dataclass(frozen=True)

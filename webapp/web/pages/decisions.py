@@ -1,5 +1,7 @@
 """Mark, retire, keep, swap and protect, from Review and from a memory's own page."""
 
+from dataclasses import replace
+
 from flask import Blueprint, Response, request, url_for
 
 from webapp.errors import Refused
@@ -10,7 +12,7 @@ from webapp.governance.actions.keep import keep_flags
 from webapp.governance.actions.outcome import Outcome
 from webapp.governance.queries import flagged, review
 from webapp.governance.store_state import Pair, StoredMemory
-from webapp.web.dashboard import current_stores, workspace
+from webapp.web.dashboard import current_stores, dashboard, workspace
 from webapp.web.replies import Undo, notice, outcome_notice, reference, references
 
 blueprint = Blueprint("decisions", __name__)
@@ -63,7 +65,7 @@ def mark() -> Response:
 
 @blueprint.post("/swap")
 def swap() -> Response:
-    return _mark([pair.swapped() for pair in _findings()])
+    return _mark(review.in_favour_of_the_oldest(_findings()))
 
 
 @blueprint.post("/retire")
@@ -104,16 +106,43 @@ def unmark() -> Response:
 
 @blueprint.post("/dismiss")
 def dismiss() -> Response:
-    pairs = _findings()
+    pairs = _pairs() or _findings()
     outcome = decide.dismiss(workspace(), pairs)
     return outcome_notice(
-        outcome, "Dismissed the finding on {}. It will not come back.", _undo(".undismiss", pairs, outcome)
+        outcome, "Kept {}, and will not bring that up again.", _undo(".undismiss", pairs, outcome)
     )
 
 
 @blueprint.post("/undismiss")
 def undismiss() -> Response:
-    return outcome_notice(decide.dismiss(workspace(), _pairs(), undo=True), "Took back “keep both” for {}.")
+    pairs = _pairs()
+    outcome = decide.dismiss(workspace(), pairs, undo=True)
+    if outcome.done and not all(pair.finding for pair in pairs):
+        dashboard().inspector.inspect_now()
+        outcome.notes.append("An inspection is looking again. What it misses, you can mark from Memories.")
+    return outcome_notice(outcome, "Took back “keep both” for {}.", _undo(".dismiss", pairs, outcome))
+
+
+@blueprint.post("/protect/kept")
+def protect_and_keep() -> Response:
+    """Settles a card: its old memories are protected, and its findings dismissed."""
+    pairs = _findings()
+    unprotected = [StoredMemory(p.state, p.old) for p in pairs if p.old.id not in p.state.protected]
+    outcome = protection.protect(workspace(), unprotected)
+    refused = {refusal.id for refusal in outcome.refused}
+    kept = decide.dismiss(workspace(), [pair for pair in pairs if pair.old.id not in refused])
+    kept.refused += outcome.refused
+    protected = [("memory", reference(pairs[0].state.store.uid, memory_id)) for memory_id in outcome.done]
+    undo = replace(_undo(".undo_protect_and_keep", pairs, kept), more=protected)
+    return outcome_notice(kept, "Protected and kept {}.", undo)
+
+
+@blueprint.post("/protect/kept/undo")
+def undo_protect_and_keep() -> Response:
+    pairs, unprotected = _pairs(), protection.protect(workspace(), _memories(), protected=False)
+    outcome = decide.dismiss(workspace(), pairs, undo=True)
+    outcome.refused += unprotected.refused
+    return outcome_notice(outcome, "Took back “protect and keep” for {}.")
 
 
 @blueprint.post("/protect")

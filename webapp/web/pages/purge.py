@@ -6,7 +6,7 @@ from flask import Blueprint, Response, render_template, url_for
 
 from webapp.governance.actions import purge
 from webapp.governance.queries import purge_plan
-from webapp.web.dashboard import current_stores, dashboard, workspace
+from webapp.web.dashboard import chosen_stores, current_stores, dashboard, workspace
 from webapp.web.replies import Undo, outcome_notice, references
 
 blueprint = Blueprint("purge", __name__, url_prefix="/purge")
@@ -17,7 +17,7 @@ def confirmation() -> str:
     named = [current_stores().memory(store, memory_id) for store, memory_id in references("memory", 2)]
     return render_template(
         "parts/purge.html",
-        plan=purge_plan.plan(current_stores(), named or None),
+        plan=purge_plan.plan(chosen_stores(), named or None),
         problems=current_stores().problems,
     )
 

@@ -2,7 +2,9 @@
 
 from flask import Blueprint, Response, render_template, request
 
+from webapp import display
 from webapp.governance.actions import erase, restore
+from webapp.governance.all_stores import store_names
 from webapp.governance.queries import held_texts, history, trash
 from webapp.web import replies
 from webapp.web.dashboard import current_stores, workspace
@@ -19,6 +21,11 @@ def _orphans() -> set[int]:
 def is_gone_again(entry: trash.Entry) -> bool:
     views = (state.snapshot for state in current_stores().states if state.store.uid == entry.store)
     return any(trash.is_gone_again(workspace(), view, entry) for view in views)
+
+
+@blueprint.context_processor
+def _store_names() -> dict[str, object]:
+    return {"store_name": store_names(workspace())}
 
 
 @blueprint.get("")
@@ -58,8 +65,8 @@ def restore_entries() -> Response:
         entries = [trash.by_key(workspace(), key) for key in request.form.getlist("entry")]
     keep_marks = "keep_marks" in request.args
     outcome = restore.restore(workspace(), entries, keep_marks=keep_marks)
-    has_pair = any(not mark.is_retirement for mark in outcome.unmarked)
-    afterwards = " The pair is now under Review → Kept." if has_pair else ""
+    pairs = sum(not mark.is_retirement for mark in outcome.unmarked)
+    afterwards = f" Review → Kept now lists {display.count(pairs, 'more pair')}." if pairs else ""
     return replies.outcome_notice(
         outcome, "Restored {}, marked as before." if keep_marks else f"Restored {{}}.{afterwards}"
     )

@@ -8,7 +8,8 @@ from flask import Flask
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from webapp.web.markdown import excerpt, prose
+from webapp.web.inline_markdown import excerpt
+from webapp.web.markdown import prose
 
 FILLER = "".join(f"- Shelf {number} holds the jars of that year.\n" for number in range(20))
 OUR_TAGS = set(
@@ -51,6 +52,7 @@ def card(text, *stale, render=prose, **options):
     [
         ("**Why:** it is `fast`", "strong", ["Why:"]),
         ("**原因：**速度快", "strong", ["原因："]),
+        ("> **Never\n> again** now", "strong", ["Never\nagain"]),
         ("Run `a **b** c` now", "code", ["a **b** c"]),
         ("It is _really old_ now", "em", ["really old"]),
         ("Hosts:\n| Name | Port |\n|--|--|\n| a | 80 |", "td", ["a", "80"]),
@@ -111,7 +113,7 @@ def test_an_excerpt_starts_near_the_match():
         f"{FILLER}## Locks\nThe **attic** has a brass key.\n{FILLER}", "brass", render=excerpt
     ).without()
     assert shown.startswith("…")
-    assert "Locks\nThe attic has a brass key." in shown[:60]
+    assert "Locks The attic has a brass key." in " ".join(shown[:60].split())
 
 
 _PIECES = [

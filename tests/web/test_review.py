@@ -120,9 +120,9 @@ def test_a_refusal_names_the_memory_by_its_words(client, workspace, chain):
     assert "<q>TODO: renew the &lt;certificate&gt;. The shed is red.</q>" in reply.text
 
 
-def test_a_short_list_says_how_many_more_there_are(open_dashboard, db, workspace):
+def test_a_short_list_says_how_many_there_are(open_dashboard, db, workspace):
     for thing in ("upload", "export", "import", "backup", "avatar", "invoice", "message"):
         db.add(f"{thing}-old", f"The {thing} limit is 5 MB.")
         db.add(f"{thing}-new", f"The {thing} limit is 9 MB.")
     run_inspection(workspace)
-    assert "See 2 more" in open_dashboard().get("/").text
+    assert "All 7 findings" in open_dashboard().get("/").text

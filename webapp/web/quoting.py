@@ -1,6 +1,7 @@
 """Memory text on a page: escaped, with its changed words highlighted and its secrets masked (rule 10)."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from urllib.parse import parse_qs, urlsplit
 
@@ -10,7 +11,7 @@ from markupsafe import Markup, escape
 from webapp.decay import credentials
 from webapp.domain import Span
 
-_BLANK = "\ue000"  # Markdown reads it as a letter.
+BLANK = "\ue000"  # Markdown reads it as a letter.
 
 
 def is_revealed() -> bool:
@@ -26,13 +27,13 @@ class Quotation:
         """`sources` are the memories that it may quote."""
         self.text, self.spans, self.secrets = text, spans, credentials.find(text, *sources)
 
-    @property
+    @cached_property
     def blanked(self) -> str:
         """Of the same length, with no sign or line end inside a secret that could be taken for Markdown."""
         pieces: list[str] = []
         at = 0
         for start, end in self.secrets:
-            pieces += self.text[at:start], _BLANK * (end - start)
+            pieces += self.text[at:start], BLANK * (end - start)
             at = end
         return "".join([*pieces, self.text[at:]])
 

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from webapp import display
 from webapp.domain import Refusal
 from webapp.governance.actions.outcome import Outcome
-from webapp.web import markdown
 from webapp.web.dashboard import current_stores
+from webapp.web.inline_markdown import excerpt
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _explained(refusal: Refusal) -> str:
     found = [memory for state in current_stores().states if (memory := state.snapshot.memory(refusal.id))]
     if len(found) != 1:
         return f"{refusal.id[:8]}: {refusal.reason}"
-    words = markdown.excerpt(found[0].body, found[0].text, longest=60)
+    words = excerpt(found[0].body, found[0].text, longest=60)
     return Markup("<q>{}</q> {}").format(words, refusal.reason)
 
 

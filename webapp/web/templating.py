@@ -14,7 +14,7 @@ from webapp.governance.all_stores import short_key
 from webapp.governance.moves import Move
 from webapp.governance.queries import reports, review, trash
 from webapp.text.diff import changed_spans, common_length, place_of_change
-from webapp.web import markdown, quoting, replies
+from webapp.web import inline_markdown, markdown, quoting, replies
 from webapp.web.dashboard import current_stores, dashboard, workspace
 
 _LONG_TEXT = 300
@@ -80,8 +80,8 @@ def install(app: Flask) -> None:
         ago=lambda moment: display.ago(moment, workspace().now()),
         upcoming=lambda moment: display.upcoming(moment, workspace().now()),
         duration=display.duration,
-        excerpt=markdown.excerpt,
-        inline=markdown.inline,
+        excerpt=inline_markdown.excerpt,
+        inline=inline_markdown.inline,
         prose=markdown.prose,
         path=display.path,
         number="{:,}".format,

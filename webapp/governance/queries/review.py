@@ -13,6 +13,7 @@ from webapp.governance.all_stores import AllStores
 from webapp.governance.store_state import Pair, StoredMemory, StoreState
 from webapp.governance.workspace import Workspace
 from webapp.outbound.report_text import FEW_STORES
+from webapp.text.matching import fitting_ids
 
 
 def finding_key(state: StoreState, finding: Finding) -> str:
@@ -174,8 +175,7 @@ def lapsed_protections(all_stores: AllStores) -> list[StoredMemory]:
 
 def find_protected(all_stores: AllStores, typed: str) -> StoredMemory:
     """A live memory, or one whose protection has lapsed."""
-    prefix = typed.strip()
-    fitting = [one for one in lapsed_protections(all_stores) if prefix and one.memory.id.startswith(prefix)]
+    fitting = [one for one in lapsed_protections(all_stores) if fitting_ids(typed, [one.memory.id])]
     return fitting[0] if len(fitting) == 1 else all_stores.find(typed)
 
 

@@ -10,7 +10,10 @@ document.addEventListener("htmx:afterSettle", ({ detail: { target } }) => {
   }
 });
 
-document.addEventListener("close", (event) => event.target.remove(), true);
+document.addEventListener("close", ({ target }) => {
+  target.remove();
+  if (document.activeElement === document.body) page.focus({ preventScroll: true });
+}, true);
 
 // Escape must not look as if it stopped a purge that is under way.
 document.addEventListener("cancel", (event) => event.target.querySelector(".htmx-request") && event.preventDefault(), true);

@@ -8,12 +8,16 @@ document.addEventListener("htmx:afterSettle", ({ detail: { target } }) => {
   showProposedSummaries(target);
 });
 
-// Puts the caret where the proposal first differs from the memory. Focusing again scrolls there.
+// Selects the flagged words, or puts the caret where the proposal differs. Focusing again scrolls there.
 function showFirstChange(editor) {
-  const at = [...editor.value].slice(0, Number(editor.dataset.firstChange)).join("").length;
+  const { flagged = "", firstChange } = editor.dataset;
+  const found = flagged ? editor.value.indexOf(flagged) : -1;
+  const change = [...editor.value].slice(0, Number(firstChange)).join("").length;
+  const at = found >= 0 ? found : change;
   editor.setSelectionRange(at, at);
   editor.blur();
   editor.focus();
+  if (found >= 0) editor.setSelectionRange(at, at + flagged.length);
 }
 
 // A summary follows the text until the person edits it. Only then has it a name, and is sent.
@@ -29,8 +33,18 @@ document.addEventListener("input", ({ target }) => {
   if (target.name === "keep_summaries") for (const field of all("[data-summary]")) field.disabled = target.checked;
 });
 
-// Escape must not throw away what was typed.
-document.addEventListener("cancel", (event) => {
-  const editor = event.target.querySelector("textarea");
-  if (editor?.value !== editor?.defaultValue || event.target.querySelector("[data-summary][name]")) event.preventDefault();
-}, true);
+function hasUnsavedText() {
+  const editor = document.querySelector(".editor textarea");
+  return editor?.value !== editor?.defaultValue || Boolean(document.querySelector("[data-summary][name]"));
+}
+
+// Escape must not throw away what was typed. A browser lets a dialog refuse to close only once, so the key is stopped.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || event.isComposing || !hasUnsavedText()) return;
+  event.preventDefault();
+  const cancel = document.querySelector(".editor [data-close]");
+  cancel.textContent = "Discard what I typed";
+  cancel.focus();
+});
+
+window.addEventListener("beforeunload", (event) => hasUnsavedText() && event.preventDefault());

@@ -19,8 +19,12 @@ notices.addEventListener("htmx:afterSettle", ({ detail }) => {
   const undone = source.closest(".notice");
   undone?.remove();
   newest.classList.toggle("undone", Boolean(undone) && !newest.matches(".failed"));
-  source.closest("dialog")?.close();
-  if (newest.previousElementSibling) letGo(newest.previousElementSibling);
+  // A message for the agent stays until it is closed, since it cannot be shown again.
+  source.closest("dialog:not(:has([data-copy]))")?.close();
+  if (!newest.matches(".failed")) source.closest("dialog[open] .callout")?.replaceChildren(newest.querySelector(".said").textContent);
+  const earlier = newest.previousElementSibling;
+  if (earlier?.querySelector("form") || earlier?.matches(".failed")) letGo(earlier);
+  else earlier?.remove();
   while (notices.children.length > MOST_NOTICES) notices.firstElementChild.remove();
 });
 

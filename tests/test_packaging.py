@@ -44,5 +44,5 @@ def test_an_installed_copy_serves_from_any_folder(tmp_path, monkeypatch, source)
     with serving(command=command, cwd=tmp_path) as link:
         base = link.partition("/?")[0]
         assert b"These memories are invented" in browser.open(link).read()
-        assert b"Default: 86400000" in browser.open(f"{base}/settings").read()
+        assert b"Default: 24 hours" in browser.open(f"{base}/settings").read()
         assert browser.open(f"{base}/static/vendor/htmx.min.js").status == 200

@@ -13,7 +13,7 @@ def test_the_page_says_what_goes_where_and_sends_only_the_ticked_stores(visit, d
     flag = {"id": "other", "kind": "junk", "reason": "It says nothing."}
     model.reply = lambda request: completion(json.dumps({"findings": [finding], "flags": [flag]}))
     page = visit()
-    expect(page.get_by_text("Never read")).to_have_count(2)
+    expect(page.get_by_text("Not read deeply")).to_have_count(2)
     page.goto("/review")
     page.get_by_role("button", name="Deep inspection").click()
     expect(page.get_by_role("dialog")).to_contain_text("go to tiny on this machine, in 2 requests")

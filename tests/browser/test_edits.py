@@ -29,7 +29,9 @@ def test_correct_retire_keep_and_lift(visit, workspace, db, home):
     expect(editor).to_have_value("The cache lasts 9 minutes. Olga holds the signing key.")
     editor.fill(typed := "The cache lasts 9 minutes. <b>Ben</b> holds the signing key.")
     expect(dialog.locator(".new mark")).to_have_text(["9", "<b>Ben</b>"])
-    keys.press("Escape")
+    for _ in range(3):
+        keys.press("Escape")
+    expect(dialog.get_by_role("button", name="Discard what I typed")).to_be_focused()
     db.edit("old", "The agent's own edit.")
     keys.press("Control+Enter")
     expect(dialog).to_contain_text("changed since the editor opened")
@@ -44,7 +46,7 @@ def test_correct_retire_keep_and_lift(visit, workspace, db, home):
     while not slow_refreshes:
         page.wait_for_timeout(10)
     slow_refreshes[0].continue_()
-    expect(notice).to_contain_text("Restored 1 memory")
+    expect(notice).to_contain_text("Undid the correction of 1 memory")
     assert text_of(db, "old") == NOTES["old"]
 
     page.goto("/review/flags")

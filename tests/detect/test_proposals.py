@@ -1,5 +1,7 @@
 """The text on which the editor opens."""
 
+from dataclasses import replace
+
 import pytest
 
 from webapp.detect import proposals
@@ -83,3 +85,18 @@ def test_a_merge_adds_only_what_is_neither_repeated_nor_outdated():
 def test_a_merge_keeps_a_renamed_statement_under_its_new_name():
     found = finding("Check it with `tool ‹--all›` first.", "Renamed ‹--all› to ‹--each›.", "`tool --all`")
     assert proposals.for_merge(found.new, found.old, found).endswith("Check it with `tool --each` first.")
+
+
+@pytest.mark.parametrize(
+    ("old", "loses"),
+    [
+        (
+            "‹The tests need the root folder› (the importer uses relative paths)",
+            "the importer uses relative paths",
+        ),
+        ("Kettle.boil(), ‹the tests need the root folder›", "Kettle.boil"),
+    ],
+)
+def test_nothing_is_proposed_that_drops_a_true_clause_or_leaves_a_scrap(old, loses):
+    found = replace(finding(old, "‹The tests now run from any folder›."), loses=loses)
+    assert proposals.for_finding(found) == found.old.text

@@ -126,3 +126,7 @@ def test_a_short_list_says_how_many_there_are(open_dashboard, db, workspace):
         db.add(f"{thing}-new", f"The {thing} limit is 9 MB.")
     run_inspection(workspace)
     assert "All 7 findings" in open_dashboard().get("/").text
+
+
+def test_a_notice_says_which_memory_its_undo_is_for(client):
+    assert "<q>The billing API listens on port 8080.</q>" in press(client, "/review", "Mark this one").text

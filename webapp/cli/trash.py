@@ -18,7 +18,7 @@ from webapp.cli.session import (
 from webapp.decay.credentials import mask, secrets_in
 from webapp.errors import Refused
 from webapp.governance.actions import erase, restore
-from webapp.governance.all_stores import short_key, store_names
+from webapp.governance.all_stores import store_names
 from webapp.governance.queries import held_texts, trash
 
 
@@ -106,7 +106,7 @@ def erase_texts(session: Session, batch: str | None, words: str | None, yes: boo
         cells = [
             (
                 " ".join(each.batches) or "no",
-                " ".join(map(short_key, each.live_in)) or "no store",
+                ", ".join(each.live_in) or "no store",
                 mask(each.text),
             )
             for each in chosen

@@ -42,7 +42,10 @@ def _for_finding(finding: Finding) -> str:
         return old
     span, is_clause = as_clause(old, stale)
     if is_clause and (rest := _rest(old, [span])):
-        return rest
+        return rest if len(words_of(rest)) >= _FEWEST_WORDS_ALONE else old
+    beyond = words_of(old[slice(*span)]) - words_of(finding.stale)
+    if len(beyond & words_of(finding.loses)) >= _FEWEST_WORDS_ALONE:
+        return old  # The clause says more than what is outdated, and a proposal must not drop that.
     # Removing half a clause would leave a fragment, so the new memory's words go in its place.
     evidence, is_all = one_line(finding.evidence), span == (0, len(old))
     says_enough = len(words_of(evidence)) >= (_FEWEST_WORDS_ALONE if is_all else 1)

@@ -45,7 +45,7 @@ def ends_in_retirement(view: StoreView, memory_id: str) -> bool:
 def live(view: StoreView, memory_id: str) -> Memory:
     memory = view.memory(memory_id)
     if memory is None:
-        raise Refused("It is no longer in the store.")
+        raise Refused("It is no longer in the store, or has been rewritten.")
     return memory
 
 

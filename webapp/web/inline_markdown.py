@@ -33,7 +33,7 @@ class Inline:
         self.folded_length = 0
         self.signs: Sequence[Span] = ()
         """Line ends and the signs that open a line. Each is written as one space or line end."""
-        self._in_view_until, self._follows_a_fold = self.in_view[-1][1], False
+        self._follows_a_fold = self._ends_in_a_gap = False
 
     def is_in_view(self, span: Span) -> bool:
         return bool(touching(self.in_view, *span))
@@ -70,9 +70,10 @@ class Inline:
         return Markup("<{0}{1}>{2}</{0}>").format(tag, listed, inner)
 
     def _shown(self, html: Markup, until: int, end: int) -> Markup:
-        is_last = self._in_view_until == until < end and not self.is_in_view((until, until + 1))
-        before, self._follows_a_fold = _GAP * self._follows_a_fold, False
-        return before + html + _GAP * is_last
+        before = _GAP * (self._follows_a_fold and not self._ends_in_a_gap)
+        self._follows_a_fold = False
+        self._ends_in_a_gap = until < end and not self.is_in_view((until, until + 1))
+        return before + html + _GAP * self._ends_in_a_gap
 
     def _folded(self, html: Markup, length: int) -> Markup:
         self.folded_length, self._follows_a_fold = self.folded_length + length, True

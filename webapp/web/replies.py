@@ -44,10 +44,10 @@ def notice(
     status: int = 200,
     refresh: bool = True,
     offer: Offer | None = None,
+    about: str = "",
 ) -> Response:
-    body = render_template(
-        "parts/notice.html", message=message, details=details, undo=undo, offer=offer, failed=status != 200
-    )
+    parts = {"message": message, "details": details, "undo": undo, "offer": offer, "about": about}
+    body = render_template("parts/notice.html", failed=status != 200, **parts)
     # htmx finds no target but the body once the pressed button has left the page. notices.js takes it on.
     response: Response = make_response(
         body,
@@ -71,29 +71,37 @@ def outcome_notice(
     outcome: Outcome, template: str, undo: Undo | None = None, offer: Offer | None = None
 ) -> Response:
     """`template` has a `{}` for the number of memories."""
-    details = list(map(_explained, outcome.refused))
+    details = [_explained(refusal) for refusal in outcome.refused]
     if outcome.requests:
-        return _messages_dialog(outcome, template, details)
+        return _messages_dialog(outcome, template, details, undo)
     if not outcome.done:
         return notice("Nothing was changed.", details, status=409)
     refused = f" {len(details):,} more refused:" if details else ""
     message = template.format(display.count(len(outcome.done), "memory")) + refused
-    return notice(message, details + outcome.notes, undo, offer=offer)
+    about = (
+        _words(outcome.done[0]) if undo and len(outcome.done) == 1 and not (outcome.batch or details) else ""
+    )
+    return notice(message, details + outcome.notes, undo, offer=offer, about=about)
 
 
 def _explained(refusal: Refusal) -> str:
-    """Names the memory by its words, since an id tells a person nothing."""
-    found = [memory for state in current_stores().states if (memory := state.snapshot.memory(refusal.id))]
+    return Markup("{} {}").format(_words(refusal.id) or f"{refusal.id[:8]}:", refusal.reason)
+
+
+def _words(memory_id: str) -> str:
+    """Names a memory by its first words, since an id tells a person nothing."""
+    found = [memory for state in current_stores().states if (memory := state.snapshot.memory(memory_id))]
     if len(found) != 1:
-        return f"{refusal.id[:8]}: {refusal.reason}"
-    words = excerpt(found[0].body, found[0].text, longest=60)
-    return Markup("<q>{}</q> {}").format(words, refusal.reason)
+        return ""
+    return Markup("<q>{}</q>").format(excerpt(found[0].body, found[0].text, longest=60))
 
 
-def _messages_dialog(outcome: Outcome, template: str, refusals: Sequence[str]) -> Response:
+def _messages_dialog(outcome: Outcome, template: str, refusals: Sequence[str], undo: Undo | None) -> Response:
     """Takes the confirmation's place. A notice would be too small for a message, and too easily lost."""
     done = template.format(display.count(len(outcome.done), "memory")) if outcome.done else ""
-    body = render_template("parts/messages.html", messages=outcome.messages, done=done, refusals=refusals)
+    body = render_template(
+        "parts/messages.html", messages=outcome.messages, done=done, refusals=refusals, undo=undo
+    )
     response: Response = make_response(
         body, retarget="#dialog", reswap="innerHTML", trigger=events("changed")
     )

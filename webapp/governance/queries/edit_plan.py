@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from webapp.decay.credentials import MASK, mask, secrets_in
-from webapp.domain import Mark, Memory, StoreView, digest, storable, without_heading
+from webapp.domain import Flag, Mark, Memory, StoreView, digest, storable, without_heading
 from webapp.errors import Refused
 from webapp.governance import rules
 from webapp.governance.queries import summaries
@@ -127,6 +127,8 @@ class Draft(Correction):
 
     sources: tuple[str, ...] = ()
     """The other memories whose words it may hold."""
+    flag: Flag | None = None
+    """The flag that it answers, if any."""
 
     @property
     def masked_body(self) -> str:
@@ -226,7 +228,7 @@ def _with_proposal(draft: Draft, flag_kind: str) -> Draft:
     is_current = memory.id in state.open_findings or memory.id in state.marks
     if finding and is_current and not (flag_kind or finding.is_disputed):
         return replace(draft, text=proposals.for_finding(finding), sources=(finding.new.text,))
-    return replace(draft, text=proposals.for_flag(flags[0])) if flags else draft
+    return replace(draft, text=proposals.for_flag(flags[0]), flag=flags[0]) if flags else draft
 
 
 def _tidied(text: str, like: str) -> str:

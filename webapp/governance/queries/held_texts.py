@@ -25,6 +25,7 @@ class HeldText:
     batches: tuple[str, ...]
     """The batches from which it can still be restored."""
     live_in: tuple[str, ...]
+    """The labels of the stores that still hold it."""
     """The keys of the stores that still have it."""
 
     @property
@@ -92,7 +93,7 @@ def _described(workspace: Workspace, copies: Iterable[TextCopy], texts: Collecti
     for state in readable_stores(workspace).states:
         for memory in (memory for memory in state.snapshot.memories.values() if memory.text in texts):
             ids[memory.text].add((state.store.uid, memory.id))
-            live_in[memory.text].add(state.store.key)
+            live_in[memory.text].add(state.store.label)
     return [
         HeldText(text, frozenset(ids[text]), tuple(sorted(batches[text])), tuple(sorted(live_in[text])))
         for text in sorted(texts)

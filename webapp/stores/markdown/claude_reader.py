@@ -132,7 +132,8 @@ def _topic_flags(
                 yield memory_id, "secret", f"Its {summary} holds a key or password."
                 break
         if not places and named_in_topics.isdisjoint((document.name, name.name)):
-            yield memory_id, "unloaded", f"{NAME} has no line for “{name}”, so the agent is never told of it."
+            missing = f"{NAME} has no line for “{name}”, so the agent is never told of it."
+            yield memory_id, "unloaded", f"{missing} If it is still true, add one in that file."
         elif places and min(places) >= index.loaded_until:
             yield memory_id, "unloaded", f"{_LIMIT}, and the line for “{name}” comes later."
 

@@ -65,6 +65,9 @@ def restore_entries() -> Response:
         entries = [trash.by_key(workspace(), key) for key in request.form.getlist("entry")]
     keep_marks = "keep_marks" in request.args
     outcome = restore.restore(workspace(), entries, keep_marks=keep_marks)
+    if entries and (action := entries[0].action) is not trash.Action.PURGE:
+        what = "correction" if action is trash.Action.CORRECT else "lift"
+        return replies.outcome_notice(outcome, f"Undid the {what} of {{}}.")
     pairs = sum(not mark.is_retirement for mark in outcome.unmarked)
     afterwards = f" Review → Kept now lists {display.count(pairs, 'more pair')}." if pairs else ""
     return replies.outcome_notice(

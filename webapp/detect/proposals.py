@@ -42,7 +42,8 @@ def _for_finding(finding: Finding) -> str:
         return old
     span, is_clause = as_clause(old, stale)
     if is_clause and (rest := _rest(old, [span])):
-        return rest if len(words_of(rest)) >= _FEWEST_WORDS_ALONE else old
+        is_scrap = len(words_of(rest)) < _FEWEST_WORDS_ALONE and is_one_item(old)
+        return old if is_scrap else rest
     beyond = words_of(old[slice(*span)]) - words_of(finding.stale)
     if len(beyond & words_of(finding.loses)) >= _FEWEST_WORDS_ALONE:
         return old  # The clause says more than what is outdated, and a proposal must not drop that.

@@ -158,7 +158,7 @@ def _nearly_full(full: Mapping[str, Any], effect: str) -> str:
     size = f"It is {how} its cap, with {full['used']:,} of {count(full['limit'], unit)}. {effect}"
     if not full["stale"]:
         return f"{size} Shortening its longest memories would free the most." if full["ids"] else size
-    freed = f" {count(full['frees'], unit)}" if unit in TEXT_UNITS else " that much room"
+    freed = f" {count(full['frees'], unit)}" if unit in TEXT_UNITS else " some room"
     return f"{size} Purging {count(full['stale'], 'marked, suggested or flagged memory')} would free{freed}."
 
 

@@ -40,7 +40,10 @@ def test_a_restored_batch_can_be_erased(command, workspace, store, home):
     mark(workspace, store["old"], store["new"])
     batch = purge_now(workspace).batch
     restore_batch(workspace, batch, keep_marks=True)
-    assert f"A live memory in {store.key}" in command("erase", batch, "--yes")["notes"][0]
+    assert (
+        f"A live memory in “{workspace.discover().stores[0].label}”"
+        in command("erase", batch, "--yes")["notes"][0]
+    )
     assert (files_holding(home, "port 424242"), "old" in store.live) == ([], True)
     assert list(store_state(workspace).marks) == [store["old"]]
     assert "already been erased" in command("erase", batch, "--yes", status=1)["error"]

@@ -91,7 +91,7 @@ def _event(workspace: Workspace, uid: str, memory_id: str) -> Event:
 
 def _remaining_copies(workspace: Workspace, chosen: Sequence[HeldText]) -> list[str]:
     notes = []
-    if live := sorted({label for each in chosen for label in each.live_in}):
+    if live := sorted({f"“{label}”" for each in chosen for label in each.live_in}):
         notes.append(
             f"A live memory in {', '.join(live)} has the same text, and an inspection may quote it again."
         )
